@@ -1,0 +1,38 @@
+#' Calibration curves
+#'
+#' Observed frequencies against stated probabilities, with a band for what chance alone would give
+#' a perfectly calibrated forecast. The band is simultaneous: such a forecast's curve stays wholly
+#' inside it 95% of the time.
+#'
+#' @section Distributions:
+#' The curve is the share of outcomes at or below each predicted quantile, at the levels
+#' \eqn{1/M, \ldots, 1}, where \eqn{M} is the option `points` (a whole number, 100 by default, at
+#' most 1,000). Unless `points` is given, forecasts made of quantiles or draws are shown at their
+#' own levels (at most 100 of them), since they say nothing in between. For counts and atoms the
+#' band narrows to match.
+#'
+#' @section Classifiers:
+#' To be written.
+#'
+#' @inheritParams recalibrate
+#' @param x Predictions, as for [recalibrate()], or a named list of them to compare.
+#' @param ... Options: `points` for distributions; see below for classifiers.
+#' @param by A vector, or a data frame of vectors: each group gets its own results.
+#' @param weights A numeric vector of frequencies. Bands and tests take the total weight as the
+#'   number of rows; if the weights are not whole numbers they are `NA`, with a warning.
+#' @return A data frame of class `calibration_curve`, with a [plot()][plot.calibration_curve]
+#'   method. Its columns are `forecast` (for a list), those of `by`, `predicted`, `observed`, and
+#'   the band's `lower` and `upper`.
+#' @examples
+#' set.seed(1)
+#' y <- rnorm(300, sd = 1.5)
+#' curve <- calibration_curve(predictive("norm", mean = 0, sd = rep(1, 300)), y)
+#' head(curve)
+#' plot(curve)
+#' @export
+calibration_curve <- function(x, y, ..., by = NULL, weights = NULL, na.rm = FALSE, event = NULL,
+                              input = NULL) {
+  sets <- read_forecasts(x, if (!missing(y)) y, weights, by, na.rm, event, input)
+  if (!has_whole_weights(sets[[1L]])) warn("There is no band: it ", whole_weights_advice)
+  stack_diagnoses(diagnose(sets, "curve", list(...)), sets, "calibration_curve")
+}

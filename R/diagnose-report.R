@@ -1,0 +1,98 @@
+#' Is the stated uncertainty honest?
+#'
+#' Tests calibration, scores the predictions and names the fault in words. Given a named list it
+#' compares forecasts on the same rows. All scores are losses: lower is better.
+#'
+#' @section Distributions:
+#' * `error` is [calibration_error()], with the options `points` (at most 1,000) and `norm`, and
+#'   `error_floor` is what a perfectly calibrated forecast would show on average on as many
+#'   independent rows.
+#' * `p_value` is from a test of Anderson and Darling's type: the squared gaps of the
+#'   [calibration_curve()], each divided by \eqn{p(1 - p)}. Its null distribution allows for counts
+#'   and atoms. Quantile forecasts are tested at their own levels, and draws by their ranks.
+#' * `log_score` is minus the mean log density (or log probability, at a count or an atom), and
+#'   `crps` the mean continuous ranked probability score. Either may be `Inf`.
+#' * `coverage_50`, `width_50` and so on describe the central intervals at `levels`, ends included.
+#'   Intervals for counts cover more than their level, because their ends are whole.
+#' * `fault` is `"nothing detectable"` if `p_value` is at least 0.05. Otherwise it says whether the
+#'   forecasts are `"biased up"` (too high) or `"biased down"`, `"too narrow"` or `"too wide"`, or,
+#'   failing those, have the `"wrong shape"`.
+#'
+#' [pit_values] alone have no scores or widths, so those are `NA`.
+#'
+#' @section Classifiers:
+#' To be written.
+#'
+#' @inheritParams calibration_curve
+#' @param ... Options: `norm`, and `points` or `bins`, as for [calibration_error()].
+#' @param levels A numeric vector: the levels of the central intervals, for distributions.
+#' @param cluster A vector of labels, such as dates. Rows that share one may be dependent; the test
+#'   and the standard errors then count clusters, not rows, as independent. The test flips the
+#'   signs of whole clusters, so it needs at least six of them to reach 0.05.
+#' @return A data frame of class `calibration_report`, with a row for each forecast and group. Its
+#'   columns are `forecast` (for a list), those of `by`, `n`, `error`, `error_floor`, `p_value`,
+#'   `log_score`, `fault` and those described below. For a list, each score also has columns such
+#'   as `log_score_diff`, its difference from the first forecast's, and `log_score_se`, the standard
+#'   error of that difference.
+#' @examples
+#' set.seed(1)
+#' y <- rnorm(300, sd = 1.5)
+#' narrow <- predictive("norm", mean = 0, sd = rep(1, 300))
+#' right <- predictive("norm", mean = 0, sd = rep(1.5, 300))
+#' calibration_report(list(narrow = narrow, right = right), y)
+#' @export
+calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), cluster = NULL,
+                               weights = NULL, na.rm = FALSE, event = NULL, input = NULL) {
+  ids <- list(cluster = cluster)
+  sets <- read_forecasts(x, if (!missing(y)) y, weights, by, na.rm, event, input, ids)
+  if (!has_whole_weights(sets[[1L]])) warn("There is no test: it ", whole_weights_advice)
+  options <- c(list(...), if (!missing(levels)) list(levels = levels))
+  reports <- diagnose(sets, "report", options)
+  tables <- lapply(reports, lapply, `[[`, "row")
+  if (!is.null(names(sets))) {
+    designs <- map_groups(sets[[1L]], function(data) data[c("weights", "cluster")])
+    tables <- lapply(reports, function(report) Map(compare_row, report, reports[[1L]], designs))
+  }
+  structure(stack_diagnoses(tables, sets, "calibration_report"), norm = reports[[1L]][[1L]]$norm)
+}
+
+# A report's row, with each score's paired difference from that of the `first` forecast.
+compare_row <- function(report, first, design) {
+  row <- report$row
+  for (score in names(report$losses)) {
+    differences <- report$losses[[score]] - first$losses[[score]]
+    row[[paste0(score, "_diff")]] <- weighted_mean(differences, design$weights)
+    row[[paste0(score, "_se")]] <- standard_error(differences, design$weights, design$cluster)
+  }
+  row
+}
+
+#' @rdname calibration_report
+#' @param digits A whole number: the significant digits to print.
+#' @export
+print.calibration_report <- function(x, ..., digits = 3L) {
+  table <- as.data.frame(x)
+  keys <- c(intersect("forecast", names(table)), attr(x, "groups"))
+  # Subsetting columns drops the attributes, and leaves an ordinary table.
+  if (is.null(attr(x, "norm")) || !all(c(keys, "fault") %in% names(table)) || !nrow(table)) {
+    print(table, digits = digits)
+    return(invisible(x))
+  }
+  norm <- c(squared = "mean squared", absolute = "mean absolute", max = "largest")
+  writeLines(paste0("Calibration report (error: ", norm[[attr(x, "norm")]], " gap)\n"))
+  labels <- if (length(keys)) encodeString(group_names(table[keys])) else character(nrow(table))
+  numbers <- table[setdiff(names(table), c(keys, "fault"))]
+  numbers <- numbers[!vapply(numbers, function(column) all(is.na(column)), NA)]
+  cells <- Map(format_measure, numbers, names(numbers), digits)
+  shown <- matrix(unlist(cells), nrow(table), dimnames = list(labels, names(numbers)))
+  print(if (nrow(table) <= 6L) t(shown) else shown, quote = FALSE, right = TRUE)
+  writeLines(c("", paste0("Fault", if (length(keys)) " of ", labels, ": ", table$fault)))
+  invisible(x)
+}
+
+format_measure <- function(values, name, digits) {
+  if (name == "p_value") return(vapply(values, format.pval, "", digits = 2L, eps = 1e-3))
+  # Scores differ in their later digits.
+  if (name %in% c("log_score", "crps", "brier")) digits <- digits + 1L
+  vapply(values, format, "", digits = digits, big.mark = ",", scientific = 3L)
+}

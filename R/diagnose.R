@@ -1,0 +1,49 @@
+# What the three diagnostics share: named lists of forecasts, groups and options.
+
+is_forecast_list <- function(x) {
+  is.list(x) && !is.object(x)
+}
+
+# A list of `data`, one for each forecast in `x`, all on the same rows. It has names if `x` is a
+# list of forecasts.
+read_forecasts <- function(x, y, weights, by, na.rm, event, input, ids = list()) {
+  if (missing(x)) abort("`x` is missing: give the predictions.")
+  forecasts <- if (is_forecast_list(x)) check_forecast_names(x) else list(x)
+  sets <- lapply(forecasts, read_rows, y, weights, by, event, input, ids)
+  if (length(unique(lapply(sets, `[[`, "task"))) > 1L) {
+    abort("`x` mixes kinds of prediction. Compare distributions and classifiers separately.")
+  }
+  if (length(unique(lapply(sets, function(data) NROW(data$x)))) > 1L) {
+    abort("The forecasts in `x` must have the same length, so that they are judged alike.")
+  }
+  lapply(sets, keep_rows, usable_rows(sets, na.rm))
+}
+
+check_forecast_names <- function(x) {
+  names <- names(x)
+  if (!length(x) || is.null(names) || any(is.na(names) | names == "" | duplicated(names))) {
+    abort("A list in `x` needs a distinct name for each forecast: `list(raw = , fixed = )`.")
+  }
+  x
+}
+
+# For each forecast, for each group: the result of the task's function `job`.
+diagnose <- function(sets, job, options) {
+  fn <- find_task(sets[[1L]]$task)[[job]]
+  check_options(options, option_names(fn))
+  lapply(sets, map_groups, function(data) call_with_options(fn, data, options))
+}
+
+# One data frame from a table for each forecast and group.
+stack_diagnoses <- function(tables, sets, class) {
+  groups <- sets[[1L]]$spec$groups
+  stacked <- lapply(tables, stack_groups, groups)
+  if ("forecast" %in% names(groups)) {
+    abort("`by` has a column `forecast`, a name that the result needs. Rename it.")
+  }
+  forecasts <- if (!is.null(names(sets))) list(forecast = names(sets))
+  structure(
+    stack_groups(stacked, forecasts),
+    class = c(class, "data.frame"), task = sets[[1L]]$task, groups = names(groups)
+  )
+}

@@ -1,0 +1,4 @@
+#' @keywords internal
+#' @useDynLib recalibrate, .registration = TRUE
+#' @importFrom stats predict
+"_PACKAGE"

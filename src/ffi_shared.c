@@ -1,0 +1,45 @@
+#include "ffi.h"
+#include "random.h"
+
+#include <math.h>
+
+SEXP ffi_scan_numbers(SEXP x) {
+  const double *values = ffi_doubles(x, ANY_LENGTH);
+  const R_xlen_t n = XLENGTH(x);
+  /* Separate lanes keep each comparison from waiting for the one before. */
+  enum { LANES = 4 };
+  double low[LANES] = {INFINITY, INFINITY, INFINITY, INFINITY};
+  double high[LANES] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  R_xlen_t i = 0;
+  for (; i + LANES <= n; i += LANES) {
+    for (int lane = 0; lane < LANES; lane++) {
+      low[lane] = values[i + lane] < low[lane] ? values[i + lane] : low[lane];
+      high[lane] = values[i + lane] > high[lane] ? values[i + lane] : high[lane];
+    }
+  }
+  for (int lane = 1; lane < LANES; lane++) {
+    low[0] = fmin(low[0], low[lane]);
+    high[0] = fmax(high[0], high[lane]);
+  }
+  for (; i < n; i++) {
+    low[0] = values[i] < low[0] ? values[i] : low[0];
+    high[0] = values[i] > high[0] ? values[i] : high[0];
+  }
+  const char *names[] = {"min", "max", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  *ffi_add_doubles(result, 0, 1) = low[0];
+  *ffi_add_doubles(result, 1, 1) = high[0];
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_private_uniform(SEXP n, SEXP stream) {
+  const double count = ffi_number(n), seed = ffi_number(stream);
+  ffi_require(count >= 0 && count <= 0x1p40 && seed >= 0 && seed <= 0x1p40);
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)count));
+  double *values = REAL(result);
+  uint64_t state = random_state((uint64_t)seed);
+  for (R_xlen_t i = 0; i < (R_xlen_t)count; i++) values[i] = random_uniform(&state);
+  UNPROTECT(1);
+  return result;
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(recalibrate)
+
+test_check("recalibrate")
