@@ -33,5 +33,7 @@ SEXP ffi_fingerprint(SEXP x);
 /* Distributions */
 
 /* Classifiers */
+SEXP ffi_pav(SEXP y, SEXP weights);
+SEXP ffi_pav_along(SEXP y, SEXP weights, SEXP x, SEXP order);
 
 #endif

@@ -16,6 +16,8 @@ static const R_CallMethodDef entries[] = {
     /* Distributions */
 
     /* Classifiers */
+    ENTRY(ffi_pav, 2),
+    ENTRY(ffi_pav_along, 4),
 
     {NULL, NULL, 0},
 };
