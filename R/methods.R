@@ -24,12 +24,7 @@ method_table <- function(task) {
       none = none
     ),
 
-    binary = list(
-      none = none
-    ),
-
-    multiclass = list(
-      none = none
-    )
+    binary = binary_rows(),
+    multiclass = multiclass_rows()
   )
 }

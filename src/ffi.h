@@ -35,5 +35,28 @@ SEXP ffi_fingerprint(SEXP x);
 /* Classifiers */
 SEXP ffi_pav(SEXP y, SEXP weights);
 SEXP ffi_pav_along(SEXP y, SEXP weights, SEXP x, SEXP order);
+SEXP ffi_binary_outcomes(SEXP y);
+SEXP ffi_edge_gaps(SEXP p);
+SEXP ffi_width_bins(SEXP p, SEXP bins);
+SEXP ffi_tally(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range);
+SEXP ffi_rank_bins(SEXP x, SEXP y, SEXP weights, SEXP order, SEXP bins, SEXP fine_ends);
+SEXP ffi_auc(SEXP x, SEXP y, SEXP weights, SEXP order);
+SEXP ffi_isotonic_blocks(SEXP x, SEXP y, SEXP weights);
+SEXP ffi_join_points(SEXP knots, SEXP values, SEXP x);
+SEXP ffi_spline_probabilities(SEXP knots, SEXP values, SEXP slopes, SEXP x);
+SEXP ffi_link_logits(SEXP link, SEXP p);
+SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP z, SEXP y, SEXP weights,
+                       SEXP targets, SEXP with_value);
+SEXP ffi_logistic_probabilities(SEXP centre, SEXP scale, SEXP theta, SEXP z);
+SEXP ffi_draw_binomials(SEXP size, SEXP p, SEXP draws, SEXP stream);
+SEXP ffi_pav_columns(SEXP y, SEXP weights);
+SEXP ffi_row_sums(SEXP x);
+SEXP ffi_top_label(SEXP x, SEXP columns);
+SEXP ffi_relative_logits(SEXP link, SEXP x);
+SEXP ffi_softmax(SEXP logits, SEXP slope, SEXP take_log);
+SEXP ffi_mean_logits(SEXP logits, SEXP y, SEXP weights);
+SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope);
+SEXP ffi_scaled_probabilities(SEXP x, SEXP bias, SEXP slopes);
+SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
 
 #endif

@@ -63,8 +63,9 @@ static int sweep_rows(const double *y, int n, Runs *runs) {
     runs->sum[last] = sum;
     runs->end[last] = i + 1;
   }
-  runs->weight[0] = runs->end[0];
-  for (int i = 1; i <= last; i++) runs->weight[i] = runs->end[i] - runs->end[i - 1];
+  for (int i = 0, first = 0; i <= last; first = runs->end[i++]) {
+    runs->weight[i] = runs->end[i] - first;
+  }
   return size < 1e300 ? last + 1 : 0;
 }
 
@@ -108,6 +109,7 @@ static int sweep_runs(Runs *runs, int n) {
 static bool push_chunk(Stack *stack, const double *y, const double *weights, ptrdiff_t start,
                        int n) {
   Runs runs;
+  runs.end[0] = 0;
   const double *rows = y + start;
   int count =
       weights ? sweep_weighted_rows(rows, weights + start, n, &runs) : sweep_rows(rows, n, &runs);

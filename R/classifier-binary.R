@@ -1,0 +1,72 @@
+# A binary classifier: `x` is a double vector and `y` an integer one, 1 for the event.
+
+binary_task <- function() {
+  list(
+    title = "a binary classifier",
+    read = read_binary,
+    prepare = identity,
+    check_fit_data = function(data) check_two_classes(data$y),
+    describe = function(spec) {
+      paste0("Event: ", spec$event, "; input: ", input_words[[spec$input]])
+    },
+    read_new = read_new_binary,
+    deliver = function(x, newdata, spec) x,
+    sketch = sketch_binary,
+    views = function(fit) classifier_views(fit, binary_map_view),
+    error = function(data, bins = 10L, norm = "absolute") {
+      binned_error(as_probabilities(data), bins, norm)
+    },
+    curve = function(data, type = curve_types, bins = 10L) {
+      reliability_curve(as_probabilities(data), type, bins)
+    },
+    curve_style = reliability_style(),
+    report = report_binary
+  )
+}
+
+input_words <- c(prob = "probabilities", score = "scores")
+
+check_input <- function(input) {
+  check_choice(input %||% "prob", names(input_words), "input")
+}
+
+read_binary <- function(x, y, event, input) {
+  input <- check_input(input)
+  x <- check_predictions(as_numbers(x, "x"), input, "x")
+  outcomes <- read_events(check_outcomes(y, length(x)), event)
+  list(x = x, y = outcomes$y, spec = list(input = input, event = outcomes$event))
+}
+
+read_new_binary <- function(newdata, spec) {
+  if (is.data.frame(newdata) && length(newdata) > 1L) {
+    abort(
+      "`newdata` must be a vector, as `x` was, but it has ", length(newdata), " columns. ",
+      "Give the column for the event, ", spec$event, "."
+    )
+  }
+  check_predictions(as_numbers(newdata, "newdata"), spec$input, "newdata")
+}
+
+check_predictions <- function(x, input, arg) {
+  if (input == "score") return(check_finite(x, arg))
+  advice <- if (arg == "x") {
+    "If they are scores or logits, use `input = \"score\"`."
+  } else {
+    "The fit was made on probabilities; for scores, fit with `input = \"score\"`."
+  }
+  check_unit_interval(x, arg, advice)
+}
+
+# `data` with probabilities in `x`: the diagnostics read scores as logits.
+as_probabilities <- function(data) {
+  if (data$spec$input == "prob") return(data)
+  data$x <- unchanged_probabilities(data$x, "score")
+  data$spec$input <- "prob"
+  data
+}
+
+unchanged_probabilities <- function(x, input) {
+  if (input == "prob") return(x)
+  if (!is.matrix(x)) return(stats::plogis(x))
+  on_complete_rows(x, function(x) softmax(relative_logits(NULL, x)))
+}

@@ -1,0 +1,102 @@
+# Blending by cross-validated log loss, for "auto" with any number of classes.
+#
+# A candidate is a list of `fit(train)`, `apply(model, x)` and `prior`, its pseudo-count of rows.
+
+candidate <- function(fit, apply, prior = 0.25) {
+  list(fit = fit, apply = apply, prior = prior)
+}
+
+# `data` with a fold for each row. Single rows are dealt out evenly within each class. Larger counts
+# are split at random, as their rows would be: even shares would make every fold look the same, and
+# so hide overfitting.
+assign_folds <- function(data, count, stream) {
+  weights <- row_weights(data)
+  units <- pmax(round(weights), 1)
+  single <- which(units == 1)
+  rows <- single[order(data$y[single], private_uniform(length(single), stream))]
+  folds <- rep_len(seq_len(count), length(rows))
+  shares <- rep(1, length(rows))
+  heavy <- which(units > 1)
+  left <- units[heavy]
+  for (fold in seq_len(count * (length(heavy) > 0L))) {
+    chance <- rep(1 / (count - fold + 1), length(left))
+    drawn <- drop(draw_binomials(left, chance, 1L, stream * max_folds + fold))
+    left <- left - drawn
+    rows <- c(rows, heavy[drawn > 0])
+    folds <- c(folds, rep(fold, sum(drawn > 0)))
+    shares <- c(shares, (drawn / units[heavy])[drawn > 0])
+  }
+  data <- take_rows(data, rows)
+  data$weights <- weights[rows] * shares
+  data$folds <- folds
+  data
+}
+
+# A data frame with each candidate's cross-validated log loss and its weight. `chance(p, y)` is the
+# probability that `p` gave to what happened, and `prepare(train)` does work that candidates share.
+weigh_candidates <- function(data, candidates, folds, chance, prepare = identity, repeats = 1L) {
+  score_fold <- function(train, test) {
+    train <- prepare(train)
+    chances <- vapply(candidates, function(candidate) {
+      chance(candidate$apply(candidate$fit(train), test$x), test$y)
+    }, numeric(length(test$y)))
+    cbind(row_weights(test), matrix(chances, length(test$y)))
+  }
+  if (!is.null(data$folds)) repeats <- 1L
+  scored <- do.call(rbind, unlist(recursive = FALSE, lapply(seq_len(repeats), function(round) {
+    split <- if (is.null(data$folds)) assign_folds(data, folds, 10L + round) else data
+    cross_validate(split, folds, score_fold)
+  })))
+  prior <- vapply(candidates, `[[`, 1, "prior", USE.NAMES = FALSE)
+  result <- list(method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior))
+  if (length(scored)) {
+    weights <- scored[, 1L] / repeats
+    chances <- pmax(scored[, -1L, drop = FALSE], 1e-100)
+    result$log_score <- -drop(crossprod(log(chances), weights / sum(weights)))
+    result$weight <- mixing_weights(chances, weights, prior)
+  }
+  list2DF(result)
+}
+
+# The weights w that maximise sum(weights * log(chances %*% w)) + sum(prior * log(w)). A multiplier
+# equal to the total count makes them sum to 1.
+mixing_weights <- function(chances, weights, prior) {
+  weights <- weights * min(1, 1e6 / sum(weights))
+  total <- sum(weights, prior)
+  objective <- function(w) {
+    if (any(w <= 0)) return(list(value = Inf))
+    mixed <- drop(chances %*% w)
+    ratios <- chances / mixed
+    list(
+      value = total * sum(w) - sum(weights * log(mixed), prior * log(w)),
+      gradient = total - drop(crossprod(ratios, weights)) - prior / w,
+      hessian = crossprod(ratios * sqrt(weights)) + diag(prior / w^2, length(w))
+    )
+  }
+  w <- newton(rep(1 / length(prior), length(prior)), objective, 1e-8, 200L)$theta
+  w / sum(w)
+}
+
+# The `members` of a blend are the models of the candidates that have weight.
+fit_members <- function(data, candidates, table) {
+  used <- table$weight > 0
+  list(
+    members = lapply(candidates[used], function(candidate) candidate$fit(data)),
+    weights = table$weight[used], candidates = table
+  )
+}
+
+apply_members <- function(blend, candidates, x) {
+  p <- 0
+  for (i in seq_along(blend$members)) {
+    p <- p + blend$weights[[i]] * candidates[[names(blend$members)[[i]]]]$apply(blend$members[[i]], x)
+  }
+  inside_unit(p)
+}
+
+describe_blend <- function(model) {
+  if (identical(names(model$members), "pooled")) return("The pooled fit, adjusted")
+  shown <- utils::head(order(-model$weights), max(sum(model$weights >= 0.05), 1L))
+  shares <- sprintf("%s %.0f%%", names(model$members)[shown], 100 * model$weights[shown])
+  paste0("Blend: ", paste(c(shares, if (length(shown) < length(model$weights)) "..."), collapse = ", "))
+}

@@ -1,0 +1,163 @@
+# Reading a classifier's outcomes, and matching them to the columns of its predictions.
+
+check_outcomes <- function(y, n) {
+  if (is.null(y)) abort("`y` is missing: give the class that occurred in each row.")
+  y <- check_labels(y, n, "y")
+  if (is.factor(y) && anyNA(levels(y))) y <- factor(y, levels(y))
+  if (is.object(y) && !is.factor(y)) {
+    if (!inherits(y, c("AsIs", "haven_labelled", "ts"))) {
+      abort("`y` must be logical, numeric, a factor or text, not ", show_type(y), ".")
+    }
+    y <- as.vector(unclass(y))
+  }
+  y
+}
+
+# `labels` are the distinct values as text, and `index` is each row's place among them. A factor's
+# unused levels are among the labels, and `seen` leaves them out.
+index_labels <- function(y) {
+  if (is.factor(y)) {
+    index <- as.integer(y)
+    return(list(index = index, labels = levels(y), seen = tabulate(index, nlevels(y)) > 0L))
+  }
+  values <- unique(y)
+  values <- values[!is.na(values)]
+  list(index = match(y, values), labels = label_text(values), seen = rep(TRUE, length(values)))
+}
+
+# `y` as 0 and 1, and `event` as text to print.
+read_events <- function(y, event) {
+  event <- check_event(event)
+  if (is.logical(y) || is.numeric(y)) {
+    outcomes <- if (is.logical(y)) as.integer(y) else .Call(ffi_binary_outcomes, y)
+    if (!is.null(outcomes) && (event %||% "1") %in% c("1", "TRUE", "0", "FALSE")) {
+      happened <- is.null(event) || event %in% c("1", "TRUE")
+      name <- if (is.logical(y)) happened else as.integer(happened)
+      return(list(y = if (happened) outcomes else 1L - outcomes, event = as.character(name)))
+    }
+  }
+  read_labelled_events(y, event)
+}
+
+check_event <- function(event) {
+  if (is.null(event)) return(NULL)
+  plain <- typeof(event) %in% c("logical", "integer", "double", "character")
+  if (!plain || length(event) != 1L || is.na(event)) {
+    abort("`event` must be one label: the class in `y` that `x` is about.")
+  }
+  label_text(as.vector(event))
+}
+
+read_labelled_events <- function(y, event) {
+  outcomes <- index_labels(y)
+  found <- outcomes$labels[outcomes$seen]
+  if (length(found) > 2L) {
+    abort(
+      "`y` must have two classes when `x` is a vector, but it has ", show_count(length(found)),
+      ": ", show_values(found, 8L), ". Mend the labels, or give `x` a column for each class."
+    )
+  }
+  if (is.null(event)) {
+    abort(
+      "`event` is missing: say which class of `y` the predictions are about",
+      if (length(found)) paste0(". The labels are ", show_values(found)), "."
+    )
+  }
+  check_event_label(event, found, outcomes$labels, is.logical(y) || is.numeric(y))
+  is_event <- as.integer(outcomes$labels == event)
+  list(y = is_event[outcomes$index], event = encodeString(event, quote = "\""))
+}
+
+# Text with one label may be a sample in which the event never happened.
+check_event_label <- function(event, found, possible, numeric) {
+  labels <- union(found, event)
+  if (length(labels) > 2L || (!event %in% possible && (numeric || length(possible) > 1L))) {
+    abort(
+      "`event` must be one of the labels in `y` (", show_values(if (length(found)) found else possible),
+      "), not ", show_values(event), "."
+    )
+  }
+  if (anyDuplicated(tolower(encodeString(gsub("[ \t\r\n]", "", labels, useBytes = TRUE))))) {
+    abort(
+      "The labels ", show_values(labels), " in `y` and `event` differ only in case or spaces. ",
+      "Spell each class one way."
+    )
+  }
+}
+
+check_two_classes <- function(y) {
+  first <- y[seq_len(min(length(y), 1000L))]
+  if (all(first == y[[1L]]) && all(y == y[[1L]])) abort_one_class()
+}
+
+abort_one_class <- function() {
+  abort(
+    "`y` has only one class, so there is nothing to learn from. ",
+    "Use rows in which at least two occur."
+  )
+}
+
+# tidymodels' column of predicted labels is no class's probability.
+drop_label_column <- function(x) {
+  if (!is.data.frame(x)) return(x)
+  labels <- names(x) %in% ".pred_class" & !vapply(x, is.numeric, NA)
+  if (any(labels)) list2DF(as.list(x)[!labels], nrow(x)) else x
+}
+
+# The class of each column: its name, less a `.pred_` prefix unless a label has that too.
+column_classes <- function(columns, labels, arg) {
+  prefixed <- startsWith(columns, ".pred_") & !columns %in% labels
+  classes <- columns
+  classes[which(prefixed)] <- substring(columns[which(prefixed)], 7L)
+  if (anyNA(classes) || anyDuplicated(classes)) {
+    abort(
+      "`", arg, "` needs a different name for each class's column, but it has ",
+      show_values(columns, 8L), "."
+    )
+  }
+  classes
+}
+
+# `y` as column numbers. `in_order` says whether the columns follow a factor's levels, if any.
+read_classes <- function(y, x) {
+  outcomes <- index_labels(y)
+  if (is.null(colnames(x))) {
+    if (!is.factor(y) || nlevels(y) != ncol(x)) {
+      abort(
+        "`x` has ", ncol(x), " columns without names, so `y` must be a factor with as many levels, ",
+        "in the columns' order. Or name each column after its class."
+      )
+    }
+    return(list(y = outcomes$index, classes = levels(y), in_order = TRUE))
+  }
+  classes <- column_classes(colnames(x), outcomes$labels, "x")
+  column <- match(outcomes$labels, classes)
+  if (anyNA(column[outcomes$seen])) {
+    abort(
+      "`y` has labels with no column in `x`: ",
+      show_values(outcomes$labels[outcomes$seen & is.na(column)], 8L), ". The columns are ",
+      show_values(classes, 8L), ". Name each column after its class, spelt as in `y`."
+    )
+  }
+  in_order <- !is.factor(y) || !is.unsorted(column, na.rm = TRUE)
+  list(y = column[outcomes$index], classes = classes, in_order = in_order)
+}
+
+# For each of the fit's classes, its column in new predictions.
+match_columns <- function(x, spec) {
+  if (is.null(colnames(x))) {
+    if (ncol(x) == length(spec$classes) && spec$in_order) return(seq_len(ncol(x)))
+    abort(
+      "`newdata` needs a column for each class, named after it: ", show_values(spec$classes, 8L), "."
+    )
+  }
+  classes <- column_classes(colnames(x), spec$classes, "newdata")
+  if (!setequal(classes, spec$classes)) {
+    odd <- c(setdiff(spec$classes, classes), setdiff(classes, spec$classes))
+    abort(
+      "`newdata` must have a column for each of the fit's classes (", show_values(spec$classes, 8L),
+      ") and no others. These do not match: ", show_values(odd), "."
+    )
+  }
+  match(spec$classes, classes)
+}

@@ -1,0 +1,130 @@
+# Platt, temperature and beta scaling: logistic regressions on the logit.
+#
+# A model holds the `link`, and coefficients `theta` for an intercept and for features that are
+# standardised by `centre` and `scale`. `classes` is always `tally_classes(data)`.
+
+fit_platt <- function(data, shrink, classes, monotone = FALSE) {
+  problem <- logistic_problem(data, shrink, classes)
+  straight_logistic(problem, monotone)
+}
+
+straight_logistic <- function(problem, monotone) {
+  model <- flat_logistic(problem, problem$centre)
+  if (diff(problem$range) == 0) return(model)
+  fitted <- solve_logistic(model, problem, 1:2)
+  slope <- fitted$theta[[2L]]
+  if (abs(slope) < 1e-9 || (monotone && slope < 0)) model else fitted
+}
+
+fit_binary_temperature <- function(data, shrink, classes) {
+  problem <- logistic_problem(data, shrink, classes)
+  scale <- max(abs(problem$range), 1e-300)
+  model <- list(link = problem$link, centre = 0, scale = scale, theta = c(0, 0))
+  if (all(problem$range == 0)) return(utils::modifyList(model, list(scale = 1, theta = c(0, 1))))
+  model <- solve_logistic(model, problem, 2L)
+  model$theta[[2L]] <- max(model$theta[[2L]], 0)
+  model
+}
+
+fit_beta <- function(data, shrink, classes) {
+  problem <- logistic_problem(data, shrink, classes)
+  flat <- flat_logistic(problem, c(1, -1) * stats::plogis(c(1, -1) * problem$centre, log.p = TRUE))
+  # Two distinct values, or scores far from 0, cannot tell the two slopes apart.
+  if (rcond(logistic_loss(flat, problem$rows, problem$targets, FALSE)$hessian) < 1e-12) {
+    return(straight_logistic(problem, monotone = TRUE))
+  }
+  free <- 1:3
+  while (length(free) > 1L) {
+    model <- solve_logistic(flat, problem, free)
+    if (all(model$theta[-1L] >= 0)) return(model)
+    free <- setdiff(free, which.min(model$theta[-1L]) + 1L)
+  }
+  flat
+}
+
+# Platt (1999) replaces the outcomes 0 and 1 with these.
+smoothed_targets <- function(class_weights, shrink) {
+  if (shrink) c(1, class_weights[[2L]] + 1) / (class_weights + 2) else c(0, 1)
+}
+
+# Above this many rows, Newton's method starts from its answer on bins of them.
+many_rows <- 20000L
+
+logistic_problem <- function(data, shrink, classes) {
+  share <- classes$weight / sum(classes$weight)
+  range <- c(min(classes$low), max(classes$high))
+  link <- fit_link(data, shrink, range)
+  points <- link_logits(link, c(range, clamp(sum(share * classes$mean), range[[1L]], range[[2L]])))
+  rows <- list(x = link_logits(link, data$x), y = data$y, weights = data$weights)
+  targets <- smoothed_targets(classes$weight, shrink)
+  problem <- list(
+    rows = rows, link = link, range = points[1:2], centre = points[[3L]], targets = targets,
+    base = log(sum(share * targets)) - log(sum(share * (1 - targets)))
+  )
+  if (length(rows$x) > many_rows) {
+    cells <- tally(rows, bins = 2048L, range = problem$range)
+    used <- which(cells$weight > 0)
+    problem$coarse <- list(x = cells$mean[used], y = 1L - used %% 2L, weights = cells$weight[used])
+  }
+  problem
+}
+
+flat_logistic <- function(problem, centre) {
+  scale <- max(diff(problem$range / 2), 1e-300)
+  list(
+    link = problem$link, centre = centre, scale = rep(scale, length(centre)),
+    theta = c(clamp(problem$base, -700, 700), 0 * centre)
+  )
+}
+
+logistic_loss <- function(model, rows, targets, with_value = TRUE) {
+  .Call(
+    ffi_logistic_loss, model$centre, model$scale, model$theta, rows$x, rows$y, rows$weights,
+    targets, with_value
+  )
+}
+
+# Minimises the loss over `theta[free]`.
+solve_logistic <- function(model, problem, free) {
+  objective <- function(rows, with_value = TRUE) {
+    function(theta) {
+      model$theta[free] <- theta
+      loss <- logistic_loss(model, rows, problem$targets, with_value)
+      loss$gradient <- loss$gradient[free]
+      loss$hessian <- loss$hessian[free, free, drop = FALSE]
+      loss
+    }
+  }
+  theta <- model$theta[free]
+  model$theta[free] <- if (is.null(problem$coarse)) {
+    newton(theta, objective(problem$rows))$theta
+  } else {
+    start <- newton(theta, objective(problem$coarse))$theta
+    polish(start, objective(problem$rows, FALSE)) %||% newton(start, objective(problem$rows))$theta
+  }
+  model
+}
+
+# Plain Newton steps from near the minimum, or NULL if `theta` is not near. Features are at most 2
+# in size, so the error after a short step is about its square.
+polish <- function(theta, objective) {
+  for (i in 1:4) {
+    state <- objective(theta)
+    step <- descent_step(state$gradient, state$hessian)
+    if (!all(abs(step) < 0.1)) break
+    theta <- theta + step
+    if (all(abs(step) < 1e-4)) return(theta)
+  }
+  NULL
+}
+
+apply_logistic <- function(model, x) {
+  z <- link_logits(model$link, x)
+  .Call(ffi_logistic_probabilities, model$centre, model$scale, model$theta, z)
+}
+
+# The intercept and slopes on the features' own scale.
+logistic_coefficients <- function(model) {
+  slopes <- model$theta[-1L] / model$scale
+  c(model$theta[[1L]] - sum(slopes * model$centre), slopes)
+}

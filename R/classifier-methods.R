@@ -1,0 +1,126 @@
+# The classifiers' rows of the method table.
+
+binary_rows <- function() {
+  c(
+    list(
+      auto = method_row(
+        fit_binary_auto, apply_binary_auto, "a blend, weighted by cross-validation",
+        describe = describe_blend, fit_group = fit_binary_group
+      ),
+      none = method_row(keep_input, apply_unchanged, "no change")
+    ),
+    Map(binary_row, binary_methods(), names(binary_methods()))
+  )
+}
+
+multiclass_rows <- function() {
+  c(
+    list(
+      auto = method_row(
+        fit_multiclass_auto, apply_multiclass_auto, "a blend, weighted by cross-validation",
+        describe = describe_blend, fit_group = fit_multiclass_group
+      ),
+      none = method_row(keep_input, apply_unchanged, "no change"),
+      temperature = method_row(
+        fit_softmax_temperature, apply_softmax_temperature, "the logits over a temperature",
+        function(model) c(temperature = 1 / model$slope)
+      ),
+      vector = method_row(
+        fit_vector_scaling, apply_scaling, "an intercept and a slope for each class",
+        scaling_coefficients
+      ),
+      matrix = method_row(
+        fit_matrix_scaling, apply_scaling, "a linear map of the logits", scaling_coefficients
+      )
+    ),
+    lapply(stats::setNames(nm = c("platt", "beta", "isotonic", "spline")), one_against_rest_row)
+  )
+}
+
+keep_input <- function(data) {
+  list(input = data$spec$input)
+}
+
+apply_unchanged <- function(model, x) {
+  p <- unchanged_probabilities(x, model$input)
+  if (is.matrix(p)) on_complete_rows(p, identity) else p
+}
+
+# Rows whose `fit(data, shrink, classes)` checks nothing and never warns, so that it also serves
+# one class against the rest.
+binary_methods <- function() {
+  list(
+    platt = method_row(fit_platt, apply_logistic, "logistic regression", function(model) {
+      stats::setNames(logistic_coefficients(model), c("intercept", "slope"))
+    }),
+    temperature = method_row(
+      fit_binary_temperature, apply_logistic, "the logit over a temperature",
+      function(model) c(temperature = model$scale / model$theta[[2L]])
+    ),
+    beta = method_row(fit_beta, apply_logistic, "a slope for each tail", function(model) {
+      coefs <- logistic_coefficients(model)
+      c(intercept = coefs[[1L]], slope_low = coefs[[2L]], slope_high = coefs[[length(coefs)]])
+    }),
+    isotonic = method_row(
+      fit_binary_isotonic, apply_binary_isotonic, "isotonic regression",
+      describe = function(model) paste("A line through", count_of(length(model$knots), "point"))
+    ),
+    spline = method_row(
+      fit_binary_spline, apply_binary_spline, "a monotone spline",
+      describe = function(model) sprintf("Effective degrees of freedom: %.1f", model$df)
+    )
+  )
+}
+
+binary_row <- function(row, name) {
+  row$fit <- function(data, shrink = TRUE) {
+    classes <- tally_classes(data)
+    if (any(classes$weight == 0)) abort_one_class()
+    fitted <- fit_binary(data, name, check_flag(shrink, "shrink"), classes)
+    if (fitted$separable) warn_separable()
+    if (fitted$reversed) warn_reversed()
+    fitted$model
+  }
+  row
+}
+
+# The `model`, and whether to warn that the predictions are `reversed` or the classes `separable`.
+fit_binary <- function(data, name, shrink, classes) {
+  model <- binary_methods()[[name]]$fit(data, shrink, classes)
+  list(
+    model = model,
+    reversed = if (name == "platt") model$theta[[2L]] < 0 else runs_wrong_way(classes),
+    separable = !shrink && is_separable(classes, name, data$spec$input)
+  )
+}
+
+runs_wrong_way <- function(classes) {
+  spread <- max(classes$high) / 2 - min(classes$low) / 2
+  all(classes$weight > 0) && diff(classes$mean / 2) < -1e-9 * spread
+}
+
+# Has the likelihood no maximum? Temperature can only steepen about the middle.
+is_separable <- function(classes, name, input) {
+  low <- classes$low
+  high <- classes$high
+  middle <- if (input == "prob") 0.5 else 0
+  switch(name,
+    isotonic = FALSE,
+    temperature = high[[1L]] <= middle && low[[2L]] >= middle && min(low) < max(high),
+    min(low) < max(high) && (high[[1L]] <= low[[2L]] || (name == "platt" && high[[2L]] <= low[[1L]]))
+  )
+}
+
+warn_reversed <- function() {
+  warn(
+    "The predictions run the wrong way: they are lower where the event happens. ",
+    "Is `event` the class that they are about, and is the score's sign right?"
+  )
+}
+
+warn_separable <- function() {
+  warn(
+    "The predictions separate the classes perfectly, so the likelihood has no maximum and the fit ",
+    "is arbitrarily steep. Use `shrink = TRUE`."
+  )
+}

@@ -1,0 +1,122 @@
+# A classifier with a column a class: `x` is a double matrix and `y` each row's column in it.
+
+max_classes <- 50000L
+
+multiclass_task <- function() {
+  list(
+    title = "a multiclass classifier",
+    read = read_multiclass,
+    prepare = identity,
+    check_fit_data = function(data) check_two_classes(data$y),
+    describe = function(spec) {
+      paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]])
+    },
+    read_new = read_new_multiclass,
+    deliver = deliver_multiclass,
+    sketch = sketch_multiclass,
+    views = function(fit) classifier_views(fit, top_label_map_view),
+    error = function(data, bins = 10L, norm = "absolute") {
+      binned_error(top_label(as_probabilities(data)), bins, norm)
+    },
+    curve = multiclass_curve,
+    curve_style = reliability_style(),
+    report = report_multiclass
+  )
+}
+
+read_multiclass <- function(x, y, event, input) {
+  input <- check_input(input)
+  x <- read_class_matrix(x, input, "x")
+  outcomes <- read_classes(check_outcomes(y, nrow(x)), x)
+  spec <- list(input = input, classes = outcomes$classes, in_order = outcomes$in_order)
+  spec$event <- check_event(event)
+  if (!is.null(event) && (ncol(x) > 2L || !spec$event %in% spec$classes)) {
+    abort(
+      "`event` must be left out when `x` has a column for each class, or name one of two columns."
+    )
+  }
+  list(x = x, y = outcomes$y, spec = spec)
+}
+
+read_class_matrix <- function(x, input, arg) {
+  if (length(dim(x)) == 2L && ncol(x) > max_classes) {
+    abort("`", arg, "` has more than ", show_count(max_classes), " columns, which is the limit.")
+  }
+  x <- as_number_matrix(drop_label_column(x), arg)
+  if (ncol(x) < 2L) {
+    abort(
+      "`", arg, "` must have a column for each class, but it has ", ncol(x), ". ",
+      "For a binary classifier, give the event's column as a vector."
+    )
+  }
+  check_predictions(x, input, arg)
+  if (input == "prob") renormalise(x, arg) else x
+}
+
+# Rounding to two digits moves each probability by at most 0.005.
+renormalise <- function(x, arg) {
+  sums <- .Call(ffi_row_sums, x)
+  scan <- scan_numbers(sums)
+  furthest <- max(1 - scan$min, scan$max - 1)
+  if (furthest < 1e-12) return(x)
+  allowed <- min(0.005 * ncol(x), 0.5) + 1e-9
+  if (furthest > allowed) {
+    far <- which(abs(sums - 1) > allowed)
+    abort(
+      "The probabilities in each row of `", arg, "` must sum to 1, but in ",
+      count_of(length(far), "row"), " they do not: row ", far[[1L]], " sums to ",
+      show_values(sums[[far[[1L]]]]), ". Give every class a column, or divide by `rowSums()`; ",
+      "for scores or logits, use `input = \"score\"`."
+    )
+  }
+  x / sums
+}
+
+read_new_multiclass <- function(newdata, spec) {
+  x <- read_class_matrix(newdata, spec$input, "newdata")
+  columns <- match_columns(x, spec)
+  if (is.unsorted(columns)) x[, columns, drop = FALSE] else x
+}
+
+deliver_multiclass <- function(x, newdata, spec) {
+  shape <- drop_label_column(newdata)
+  columns <- match_columns(shape, spec)
+  if (is.unsorted(columns)) x <- x[, order(columns), drop = FALSE]
+  if (!is.data.frame(newdata)) return(structure(x, dimnames = dimnames(newdata)))
+  structure(
+    lapply(seq_len(ncol(x)), function(j) unname(x[, j])),
+    names = names(shape), row.names = .row_names_info(newdata, 0L),
+    class = c(if (inherits(newdata, "tbl_df")) c("tbl_df", "tbl"), "data.frame")
+  )
+}
+
+# `fn(x)` on the rows with nothing missing, and NA in the others.
+on_complete_rows <- function(x, fn) {
+  if (!anyNA(x)) return(fn(x))
+  rows <- which(!missing_rows(x))
+  combine_rows(list(fn(x[rows, , drop = FALSE])), list(rows), nrow(x))
+}
+
+# A binary problem on the rows of `data`.
+as_binary <- function(data, x, happened) {
+  data$x <- x
+  data$y <- as.integer(happened)
+  data$task <- "binary"
+  data
+}
+
+one_against_rest <- function(data, class) {
+  as_binary(data, data$x[, class], data$y == class)
+}
+
+# Is the most probable class the true one? Names settle ties, so that the columns' order does not.
+top_label <- function(data) {
+  by_name <- order(enc2utf8(data$spec$classes), method = "radix")
+  top <- .Call(ffi_top_label, data$x, by_name)
+  as_binary(data, top$value, top$column == data$y)
+}
+
+# Each row's entry for its true class.
+true_class <- function(x, y) {
+  x[(y - 1) * nrow(x) + seq_along(y)]
+}

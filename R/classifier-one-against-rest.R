@@ -1,0 +1,46 @@
+# A binary method for each class against the rest, with the results renormalised.
+
+one_against_rest_row <- function(name) {
+  method <- binary_methods()[[name]]
+  method_row(
+    fit = function(data, shrink = TRUE) {
+      check_two_classes(data$y)
+      fits <- fit_each_class(data, name, check_flag(shrink, "shrink"))
+      reversed <- vapply(fits, `[[`, NA, "reversed")
+      if (any(reversed)) warn_reversed_columns(data$spec$classes[reversed])
+      if (any(vapply(fits, `[[`, NA, "separable"))) warn_separable()
+      list(classes = data$spec$classes, models = lapply(fits, `[[`, "model"))
+    },
+    apply = function(model, x) apply_each_class(model$models, x, method$apply),
+    label = paste0(method$label, ", each class against the rest"),
+    coef = function(model) {
+      coefs <- lapply(model$models, method$coef)
+      if (!length(coefs[[1L]])) return(numeric())
+      names <- paste0(names(coefs[[1L]]), ":", rep(model$classes, lengths(coefs)))
+      stats::setNames(unlist(coefs), names)
+    }
+  )
+}
+
+fit_each_class <- function(data, name, shrink) {
+  lapply(seq_len(ncol(data$x)), function(class) {
+    binary <- one_against_rest(data, class)
+    classes <- tally_classes(binary)
+    # Shrinking leaves a class that never occurs a positive probability.
+    fit_binary(binary, name, shrink || any(classes$weight == 0), classes)
+  })
+}
+
+apply_each_class <- function(models, x, apply) {
+  for (class in seq_along(models)) x[, class] <- apply(models[[class]], x[, class])
+  sums <- .Call(ffi_row_sums, x)
+  # Plain isotonic regression can give 0 to every class.
+  x[which(sums == 0), ] <- 1
+  sums[which(sums == 0)] <- ncol(x)
+  p <- x / sums
+  # Rounding must not make a class certain while another is possible.
+  certain <- which(p == 1)
+  certain <- certain[rowSums(x[(certain - 1) %% nrow(x) + 1, , drop = FALSE] > 0) > 1]
+  p[certain] <- 1 - 2^-53
+  p
+}

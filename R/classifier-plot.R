@@ -1,0 +1,98 @@
+# Drawing reliability diagrams, and what a fit keeps in order to draw itself.
+
+reliability_style <- function() {
+  list(xlab = "Predicted probability", ylab = "Observed frequency", draw = draw_reliability)
+}
+
+draw_reliability <- function(rows, colour, baseline, series) {
+  draw_where(rows, colour, series)
+  graphics::lines(
+    rows$predicted, rows$observed - baseline, type = if (length(rows$predicted) > 25L) "l" else "o",
+    col = colour, lty = series_line(series), lwd = 2, pch = 16L
+  )
+}
+
+# A histogram of the predictions along the bottom, with the series side by side.
+draw_where <- function(rows, colour, series) {
+  if (is.null(rows[["n"]])) return()
+  area <- graphics::par("usr")
+  width <- diff(area[1:2]) / 43.2
+  bar <- floor(rows$predicted / width - 1e-9)
+  at <- rowsum(rows$predicted * rows$n, bar) / rowsum(rows$n, bar)
+  heights <- rowsum(rows$n, bar)
+  at <- at + (series - 1L) %% 4L * width / 4
+  top <- area[[3L]] + diff(area[3:4]) * (0.008 + 0.1 * heights / max(heights))
+  graphics::segments(at, area[[3L]], at, top, col = colour, lwd = 2, lend = 1L)
+}
+
+sketch_binary <- function(data, after) {
+  range <- unlist(scan_numbers(data$x), use.names = FALSE)
+  before <- as_probabilities(data)
+  data$x <- after
+  c(sketch_tables(before, data), list(range = range))
+}
+
+sketch_multiclass <- function(data, after) {
+  before <- top_label(as_probabilities(data))
+  data$x <- after
+  sketch_tables(before, top_label(data))
+}
+
+# Both tables use the same ten bins of rows, of equal weight before the fit.
+sketch_tables <- function(before, after) {
+  bin <- rank_bins(before, 10L)
+  tables <- list(before = before, after = after)
+  list(
+    error = vapply(tables, binned_error, 1, 10L, "absolute", USE.NAMES = FALSE),
+    tables = lapply(tables, function(data) bin_table(data, bin)[c("n", "events", "mean")]),
+    whole = has_whole_weights(before)
+  )
+}
+
+classifier_views <- function(fit, map_view) {
+  list(
+    calibration = function(view, ...) {
+      series <- lapply(view$sketch$tables, function(table) list2DF(binned_curve(table, view$sketch$whole)))
+      names(series) <- c("Before", "After")
+      series$Before[c("lower", "upper")] <- NA_real_
+      difference <- use_difference(stack_tables(series), view$difference)
+      title <- if (fit$task == "binary") "Calibration (in-sample)" else "Top label (in-sample)"
+      draw_curves(series, reliability_style(), difference, view$title(title), view$legend, ...)
+    },
+    map = function(view, ...) map_view(fit, view, ...)
+  )
+}
+
+binary_map_view <- function(fit, view, ...) {
+  along <- seq(0, 1, length.out = 500L)
+  x <- view$sketch$range[[1L]] * (1 - along) + view$sketch$range[[2L]] * along
+  p <- fit_method(fit)$apply(view$model, x)
+  scores <- fit$spec$input == "score"
+  top <- if (scores || max(x, p) > 0.25) 1 else max(x, p, 1e-10)
+  open_panel(list(
+    xlim = if (scores) clamp(range(x), -1e300, 1e300) else c(0, top), ylim = c(0, top),
+    main = view$title("Fitted map"), xlab = if (scores) "Score" else "Predicted probability",
+    ylab = "Recalibrated probability"
+  ), ...)
+  if (scores) graphics::lines(x, stats::plogis(x), col = "grey45") else graphics::abline(0, 1, col = "grey45")
+  graphics::lines(x, p, type = if (diff(range(x)) > 0) "l" else "p", col = series_colour(2L), lwd = 2)
+  if (view$legend) draw_map_legend()
+}
+
+top_label_map_view <- function(fit, view, ...) {
+  tables <- view$sketch$tables
+  open_panel(list(
+    xlim = c(0, 1), ylim = c(0, 1), main = view$title("Fitted map, on average"),
+    xlab = "Top probability before", ylab = "Top probability after"
+  ), ...)
+  graphics::abline(0, 1, col = "grey45")
+  graphics::lines(tables$before$mean, tables$after$mean, "o", col = series_colour(2L), lwd = 2, pch = 16L)
+  if (view$legend) draw_map_legend()
+}
+
+draw_map_legend <- function() {
+  graphics::legend(
+    "topleft", c("Fit", "No change"), col = c(series_colour(2L), "grey45"), lwd = c(2, 1),
+    bty = "n", cex = 0.85
+  )
+}

@@ -1,0 +1,113 @@
+/* Kernels for a binary classifier's predictions and outcomes. */
+#ifndef RECALIBRATE_BINARY_H
+#define RECALIBRATE_BINARY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `x` is finite, and only the lowest bit of `y` is read. `weights` is NULL for weights of 1. */
+typedef struct {
+  const double *x;
+  const int *y;
+  const double *weights;
+  ptrdiff_t n;
+} Rows;
+
+static inline double row_weight(const Rows *rows, ptrdiff_t i) {
+  return rows->weights ? rows->weights[i] : 1;
+}
+
+static inline double smaller(double a, double b) { return a < b ? a : b; }
+static inline double larger(double a, double b) { return a > b ? a : b; }
+
+/* The nearest probability that is neither 0 nor 1. */
+static inline double inside_unit(double p) { return smaller(larger(p, 1e-300), 1 - 0x1p-53); }
+
+/* Sums of weight times x are kept in this unit when they would overflow otherwise. */
+#define HUGE_UNIT 0x1p-100
+
+/* binary_tally.c */
+
+typedef struct {
+  double weight, mean, low, high;
+} Cell;
+
+/* The bin of p in [0, 1], from 0: bins are closed on the left, and the last on both sides. */
+static inline int width_bin(double p, int bins) {
+  int bin = (int)(smaller(larger(p, 0), 1) * bins);
+  bin += (bin + 1.0) / bins <= p;
+  bin -= (double)bin / bins > p;
+  return bin < 0 ? 0 : bin < bins ? bin : bins - 1;
+}
+
+/* Fills cells[2 * bin + y]. `bin` counts from 1; if it is NULL, the bins cut [from, to] evenly. */
+void tally_rows(const Rows *rows, const int *bin, int bins, double from, double to, Cell *cells);
+
+/* Gives each row a bin, from 1, that rises with x and keeps ties together. `order` sorts x and
+ * counts from 1. Bins hold equal shares of the weight, or if `fine_ends` shrink towards both ends,
+ * and then hold one value each if there are enough of them. Returns the number used. */
+int rank_bins(const Rows *rows, const int *order, int bins, bool fine_ends, int *bin);
+
+/* The chance that an event's x is above a non-event's, with ties counting half. */
+double area_under_roc(const Rows *rows, const int *order);
+
+/* binary_isotonic.c */
+
+typedef struct {
+  double low, high, sum; /* of x */
+  double weight[2];      /* of each outcome */
+} Block;
+
+/* The blocks of the isotonic regression of y on x, in memory from R_alloc(). `sum` is the weighted
+ * sum of x times `unit`. */
+const Block *isotonic_blocks(const Rows *rows, double unit, ptrdiff_t *count);
+
+/* binary_piecewise.c */
+
+/* Joins the points (knots, values) with straight lines, flat beyond them. Knots strictly rise and
+ * values do not fall. NaN passes through. */
+void interpolate(const double *knots, const double *values, ptrdiff_t count, const double *x,
+                 ptrdiff_t n, double *out);
+
+/* The function whose slope joins the points (knots, slopes), and is constant beyond them. `values`
+ * are its values at the knots. */
+double quadratic_spline(const double *knots, const double *values, const double *slopes, int count,
+                        double x);
+
+/* binary_logistic.c */
+
+/* How probabilities become logits. One within 2 * edge of 0 or 1 moves to edge + half its distance,
+ * and logarithms beyond `limit` in size grow only logarithmically. Both keep the order. */
+typedef struct {
+  double edge[2], limit;
+} Link;
+
+void link_logits(const Link *link, const double *p, ptrdiff_t n, double *z);
+void link_logs(const Link *link, const double *p, ptrdiff_t n, double *z);
+
+/* logit = theta[0] + theta[1] f[0] + theta[2] f[1], with f = (feature - centre) / scale. The
+ * features are z and 0, or if `bent`, log(p) and -log(1 - p) for p = plogis(z). */
+typedef struct {
+  bool bent;
+  double centre[2], scale[2], theta[3];
+} Logistic;
+
+typedef struct {
+  double value, gradient[3], hessian[9];
+} LogisticLoss;
+
+/* The log loss, with outcome y replaced by targets[y]. `value` stays 0 unless `with_value`. */
+LogisticLoss logistic_loss(const Logistic *model, const Rows *rows, const double *targets,
+                           bool with_value);
+double logistic_logit(const Logistic *model, double z);
+/* plogis(), kept inside (0, 1). */
+double inside_plogis(double logit);
+
+/* binomial.c */
+
+/* `draws` columns of binomial counts, the same for the same `stream`. `size` holds whole numbers.
+ */
+void draw_binomials(const double *size, const double *p, int n, int draws, int stream,
+                    double *counts);
+
+#endif
