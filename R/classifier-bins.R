@@ -3,7 +3,7 @@
 # For each bin, non-events and then events: their `weight`, and the `mean`, `low` and `high` of x.
 # Without `bin`, the bins cut `range` evenly.
 tally <- function(data, bin = NULL, bins = max(bin), range = c(0, 1)) {
-  .Call(ffi_tally, data$x, data$y, data$weights, bin, bins, range)
+  .Call(ffi_tally_outcomes, data$x, data$y, data$weights, bin, bins, range)
 }
 
 tally_classes <- function(data) {

@@ -38,7 +38,7 @@ SEXP ffi_pav_along(SEXP y, SEXP weights, SEXP x, SEXP order);
 SEXP ffi_binary_outcomes(SEXP y);
 SEXP ffi_edge_gaps(SEXP p);
 SEXP ffi_width_bins(SEXP p, SEXP bins);
-SEXP ffi_tally(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range);
+SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range);
 SEXP ffi_rank_bins(SEXP x, SEXP y, SEXP weights, SEXP order, SEXP bins, SEXP fine_ends);
 SEXP ffi_auc(SEXP x, SEXP y, SEXP weights, SEXP order);
 SEXP ffi_isotonic_blocks(SEXP x, SEXP y, SEXP weights);

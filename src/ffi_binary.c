@@ -65,7 +65,7 @@ SEXP ffi_width_bins(SEXP p, SEXP bins) {
   return result;
 }
 
-SEXP ffi_tally(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range) {
+SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range) {
   const Rows rows = read_rows(x, y, weights);
   const int count = read_count(bins);
   const double *ends = ffi_doubles(range, 2);

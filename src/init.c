@@ -21,7 +21,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_binary_outcomes, 1),
     ENTRY(ffi_edge_gaps, 1),
     ENTRY(ffi_width_bins, 2),
-    ENTRY(ffi_tally, 6),
+    ENTRY(ffi_tally_outcomes, 6),
     ENTRY(ffi_rank_bins, 6),
     ENTRY(ffi_auc, 4),
     ENTRY(ffi_isotonic_blocks, 3),
