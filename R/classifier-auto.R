@@ -40,7 +40,7 @@ binary_candidates <- function(input = "prob") {
     fit_platt(rows, TRUE, tally_classes(rows), monotone = TRUE)
   }
   candidates <- list(
-    none = candidate(function(rows) list(), function(model, z) stats::plogis(z), 2.25),
+    none = candidate(function(rows) list(), function(model, z) stats::plogis(z), 8),
     temperature = named(fit_binary_temperature, apply_logistic),
     platt = named(fit_platt, apply_logistic, monotone = TRUE),
     platt_linear = candidate(linear, function(model, z) apply_logistic(model, stats::plogis(z))),
@@ -103,8 +103,10 @@ multiclass_candidates <- function() {
     )
   }
   list(
-    none = candidate(keep_input, apply_unchanged, 2.25),
-    temperature = candidate(function(data) data$tempered[c("link", "slope")], apply_softmax_temperature),
+    none = candidate(keep_input, apply_unchanged, 8),
+    temperature = candidate(
+      function(data) data$tempered[c("link", "slope")], apply_softmax_temperature, 4
+    ),
     vector = scaling(FALSE, 1),
     matrix = scaling(TRUE, 1),
     matrix_light = scaling(TRUE, 0.05),

@@ -2,7 +2,7 @@
 #
 # A candidate is a list of `fit(train)`, `apply(model, x)` and `prior`, its pseudo-count of rows.
 
-candidate <- function(fit, apply, prior = 0.25) {
+candidate <- function(fit, apply, prior = 0.5) {
   list(fit = fit, apply = apply, prior = prior)
 }
 
@@ -53,7 +53,9 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare = identity
     weights <- scored[, 1L] / repeats
     chances <- pmax(scored[, -1L, drop = FALSE], 1e-100)
     result$log_score <- -drop(crossprod(log(chances), weights / sum(weights)))
-    result$weight <- mixing_weights(chances, weights, prior)
+    # A candidate keeps its pseudo-count only while it is within about 5 nats of the best.
+    behind <- sum(weights) * (result$log_score - min(result$log_score))
+    result$weight <- mixing_weights(chances, weights, 0.05 + prior * stats::plogis(5 - behind))
   }
   list2DF(result)
 }

@@ -43,7 +43,7 @@ fit_binary_group <- function(data, pooled, folds = 5L) {
   adjust <- function(rows) adjust_binary(rows, pooled)
   blend <- if (has_own_blend(data, pooled)) {
     candidates <- binary_candidates()
-    candidates$pooled <- candidate(adjust, apply_adjusted_binary, 4)
+    candidates$pooled <- candidate(adjust, apply_adjusted_binary, 16)
     blend_binary(data, candidates, folds)
   } else {
     list(members = list(pooled = adjust(data)), weights = 1)
@@ -96,7 +96,7 @@ fit_multiclass_group <- function(data, pooled, folds = 5L) {
   adjust <- function(rows) adjust_multiclass(rows, pooled)
   if (!has_own_blend(data, pooled)) return(list(members = list(pooled = adjust(data)), weights = 1))
   candidates <- multiclass_candidates()
-  candidates$pooled <- candidate(adjust, apply_adjusted_multiclass, 4)
+  candidates$pooled <- candidate(adjust, apply_adjusted_multiclass, 16)
   blend_multiclass(with_temperature(data), candidates, folds)
 }
 
