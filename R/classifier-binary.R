@@ -1,4 +1,4 @@
-# A binary classifier: `x` is a double vector and `y` an integer one, 1 for the event.
+# A binary classifier: `x` is a double vector, and `y` is 1 or TRUE for the event and otherwise 0.
 
 binary_task <- function() {
   list(

@@ -1,9 +1,9 @@
 # Binary rows summed in bins: the tables behind fast fits, curves and tests.
 
 # For each bin, non-events and then events: their `weight`, and the `mean`, `low` and `high` of x.
-# Without `bin`, the bins cut `range` evenly.
-tally <- function(data, bin = NULL, bins = max(bin), range = c(0, 1)) {
-  .Call(ffi_tally_outcomes, data$x, data$y, data$weights, bin, bins, range)
+# Without `bin`, the bins cut [0, 1] evenly.
+tally <- function(data, bin = NULL, bins = max(bin)) {
+  .Call(ffi_tally_outcomes, data$x, data$y, data$weights, bin, bins)
 }
 
 tally_classes <- function(data) {

@@ -28,13 +28,11 @@ index_labels <- function(y) {
 # `y` as 0 and 1, and `event` as text to print.
 read_events <- function(y, event) {
   event <- check_event(event)
-  if (is.logical(y) || is.numeric(y)) {
-    outcomes <- if (is.logical(y)) as.integer(y) else .Call(ffi_binary_outcomes, y)
-    if (!is.null(outcomes) && (event %||% "1") %in% c("1", "TRUE", "0", "FALSE")) {
-      happened <- is.null(event) || event %in% c("1", "TRUE")
-      name <- if (is.logical(y)) happened else as.integer(happened)
-      return(list(y = if (happened) outcomes else 1L - outcomes, event = as.character(name)))
-    }
+  zero_one <- is.logical(y) || (is.numeric(y) && .Call(ffi_is_zero_one, y))
+  if (zero_one && (event %||% "1") %in% c("1", "TRUE", "0", "FALSE")) {
+    happened <- is.null(event) || event %in% c("1", "TRUE")
+    name <- if (is.logical(y)) happened else as.integer(happened)
+    return(list(y = if (happened) as.vector(y) else !y, event = as.character(name)))
   }
   read_labelled_events(y, event)
 }

@@ -55,18 +55,21 @@ logistic_problem <- function(data, shrink, classes) {
   range <- c(min(classes$low), max(classes$high))
   link <- fit_link(data, shrink, range)
   points <- link_logits(link, c(range, clamp(sum(share * classes$mean), range[[1L]], range[[2L]])))
-  rows <- list(x = link_logits(link, data$x), y = data$y, weights = data$weights)
+  rows <- list(x = data$x, y = data$y, weights = data$weights, link = link)
   targets <- smoothed_targets(classes$weight, shrink)
   problem <- list(
     rows = rows, link = link, range = points[1:2], centre = points[[3L]], targets = targets,
     base = log(sum(share * targets)) - log(sum(share * (1 - targets)))
   )
-  if (length(rows$x) > many_rows) {
-    cells <- tally(rows, bins = 2048L, range = problem$range)
-    used <- which(cells$weight > 0)
-    problem$coarse <- list(x = cells$mean[used], y = 1L - used %% 2L, weights = cells$weight[used])
-  }
+  if (length(rows$x) > many_rows) problem$coarse <- coarse_rows(rows, range)
   problem
+}
+
+coarse_rows <- function(rows, range) {
+  sums <- .Call(ffi_coarse_sums, rows$x, rows$y, rows$weights, !is.null(rows$link), range)
+  used <- which(sums[1L, ] > 0)
+  x <- clamp(sums[2L, used] / sums[1L, used], range[[1L]], range[[2L]])
+  list(x = link_logits(rows$link, x), y = 1L - used %% 2L, weights = sums[1L, used])
 }
 
 flat_logistic <- function(problem, centre) {
@@ -79,8 +82,8 @@ flat_logistic <- function(problem, centre) {
 
 logistic_loss <- function(model, rows, targets, with_value = TRUE) {
   .Call(
-    ffi_logistic_loss, model$centre, model$scale, model$theta, rows$x, rows$y, rows$weights,
-    targets, with_value
+    ffi_logistic_loss, model$centre, model$scale, model$theta, rows[["link"]], rows$x, rows$y,
+    rows$weights, targets, with_value
   )
 }
 
@@ -113,7 +116,7 @@ polish <- function(theta, objective) {
     step <- descent_step(state$gradient, state$hessian)
     if (!all(abs(step) < 0.1)) break
     theta <- theta + step
-    if (all(abs(step) < 1e-4)) return(theta)
+    if (all(abs(step) < 5e-4)) return(theta)
   }
   NULL
 }

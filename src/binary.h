@@ -2,23 +2,38 @@
 #ifndef RECALIBRATE_BINARY_H
 #define RECALIBRATE_BINARY_H
 
+#include "lanes.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
-/* `x` is finite, and only the lowest bit of `y` is read. `weights` is NULL for weights of 1. */
+/* `x` is finite. The 0/1 outcomes are in `y`, or if that is NULL in `real_y`, so that neither type
+ * needs a copy. `weights` is NULL for weights of 1. */
 typedef struct {
   const double *x;
   const int *y;
-  const double *weights;
+  const double *real_y, *weights;
   ptrdiff_t n;
 } Rows;
+
+static inline int row_outcome(const Rows *rows, ptrdiff_t i) {
+  return rows->y ? rows->y[i] & 1 : rows->real_y[i] > 0;
+}
 
 static inline double row_weight(const Rows *rows, ptrdiff_t i) {
   return rows->weights ? rows->weights[i] : 1;
 }
 
-static inline double smaller(double a, double b) { return a < b ? a : b; }
-static inline double larger(double a, double b) { return a > b ? a : b; }
+static inline void load_outcomes(double *restrict lanes, const Rows *rows, ptrdiff_t start,
+                                 int count) {
+  if (!rows->y) {
+    load_lanes(lanes, rows->real_y + start, count, 0);
+  } else if (count == LANES) {
+    for (int i = 0; i < LANES; i++) lanes[i] = rows->y[start + i];
+  } else {
+    for (int i = 0; i < LANES; i++) lanes[i] = i < count ? rows->y[start + i] : 0;
+  }
+}
 
 /* The nearest probability that is neither 0 nor 1. */
 static inline double inside_unit(double p) { return smaller(larger(p, 1e-300), 1 - 0x1p-53); }
@@ -34,14 +49,24 @@ typedef struct {
 
 /* The bin of p in [0, 1], from 0: bins are closed on the left, and the last on both sides. */
 static inline int width_bin(double p, int bins) {
-  int bin = (int)(smaller(larger(p, 0), 1) * bins);
-  bin += (bin + 1.0) / bins <= p;
-  bin -= (double)bin / bins > p;
+  const double place = smaller(larger(p, 0), 1) * bins;
+  int bin = (int)place;
+  /* The product can round across an edge. */
+  if (place - bin > 0.999999) bin += (bin + 1.0) / bins <= p;
+  if (place - bin < 0.000001) bin -= (double)bin / bins > p;
   return bin < 0 ? 0 : bin < bins ? bin : bins - 1;
 }
 
-/* Fills cells[2 * bin + y]. `bin` counts from 1; if it is NULL, the bins cut [from, to] evenly. */
-void tally_rows(const Rows *rows, const int *bin, int bins, double from, double to, Cell *cells);
+/* Fills cells[2 * bin + y]. `bin` counts from 1; if it is NULL, the bins cut [0, 1] evenly. */
+void tally_rows(const Rows *rows, const int *bin, int bins, Cell *cells);
+
+/* The same for one bin that holds every row. */
+void tally_classes(const Rows *rows, Cell *cells);
+
+/* Sums weight and weight times x, in that order, in sums[4 * bin + 2 * y]. The COARSE_BINS bins cut
+ * [from, to] evenly, or for `probabilities` are about even in the logit. */
+enum { COARSE_BINS = 4096 };
+void coarse_sums(const Rows *rows, bool probabilities, double from, double to, double *sums);
 
 /* Gives each row a bin, from 1, that rises with x and keeps ties together. `order` sorts x and
  * counts from 1. Bins hold equal shares of the weight, or if `fine_ends` shrink towards both ends,
@@ -82,6 +107,9 @@ typedef struct {
   double edge[2], limit;
 } Link;
 
+static inline Link make_link(const double *parts) { return (Link){{parts[0], parts[1]}, parts[2]}; }
+
+/* Both may work in place. NaN passes through. */
 void link_logits(const Link *link, const double *p, ptrdiff_t n, double *z);
 void link_logs(const Link *link, const double *p, ptrdiff_t n, double *z);
 
@@ -96,9 +124,10 @@ typedef struct {
   double value, gradient[3], hessian[9];
 } LogisticLoss;
 
-/* The log loss, with outcome y replaced by targets[y]. `value` stays 0 unless `with_value`. */
-LogisticLoss logistic_loss(const Logistic *model, const Rows *rows, const double *targets,
-                           bool with_value);
+/* The log loss, with outcome y replaced by targets[y]. `link` is NULL if x holds logits. `value`
+ * stays 0 unless `with_value`. */
+LogisticLoss logistic_loss(const Logistic *model, const Link *link, const Rows *rows,
+                           const double *targets, bool with_value);
 double logistic_logit(const Logistic *model, double z);
 /* plogis(), kept inside (0, 1). */
 double inside_plogis(double logit);

@@ -14,7 +14,7 @@
 #include <R_ext/Memory.h>
 #include <math.h>
 
-enum { FEW_ROWS = 64, ROWS_A_BUCKET = 24, SAMPLE = 8192, BATCH = 256 };
+enum { FEW_ROWS = 64, ROWS_A_BUCKET = 24, SAMPLE = 8192 };
 
 typedef struct {
   Block *blocks;
@@ -22,10 +22,21 @@ typedef struct {
   double unit;
 } Stack;
 
+/* The path stands `height` above a minorant, and each unit of an outcome's weight moves it by
+ * `step`. */
 typedef struct {
-  Block rows;
+  double height, step[2];
+} Path;
+
+typedef struct {
+  union {
+    Block rows;
+    Path path;
+  };
   ptrdiff_t count;
 } Bucket;
+
+static const Block no_rows = {INFINITY, -INFINITY, 0, {0, 0}};
 
 static double block_weight(const Block *block) { return block->weight[0] + block->weight[1]; }
 
@@ -55,20 +66,39 @@ static void push(Stack *stack, const Block *block) {
   stack->size = top - stack->blocks + 1;
 }
 
-static void push_few(Stack *stack, const Rows *rows) {
+/* Rows are pooled up to each point at which the path is not above the minorant. */
+static void push_few(Stack *stack, const Rows *rows, Path path) {
   const int n = (int)rows->n;
-  /* A row's place is the number of rows below it, so ties share one, and nothing branches. */
-  Block sorted[FEW_ROWS];
-  memset(sorted, 0, (size_t)n * sizeof(Block));
+  double x[FEW_ROWS + 4], sorted[FEW_ROWS], weights[FEW_ROWS][2];
   for (int i = 0; i < n; i++) {
-    const double x = rows->x[i], weight = row_weight(rows, i);
-    int place = 0;
-    for (int j = 0; j < n; j++) place += rows->x[j] < x;
-    sorted[place].low = sorted[place].high = x;
-    sorted[place].sum += x * stack->unit * weight;
-    sorted[place].weight[rows->y[i] & 1] += weight;
+    x[i] = rows->x[i];
+    weights[i][0] = weights[i][1] = 0;
   }
-  for (int i = 0; i < n; i++) push(stack, sorted + i);
+  for (int i = n; i < n + 4; i++) x[i] = INFINITY;
+  /* A row's place is the number of rows below it, so ties share one, and nothing branches. */
+  for (int i = 0; i < n; i++) {
+    int place = 0;
+    for (int j = 0; j < n; j += 4) {
+      place += (x[j] < x[i]) + (x[j + 1] < x[i]) + (x[j + 2] < x[i]) + (x[j + 3] < x[i]);
+    }
+    sorted[place] = x[i];
+    weights[place][row_outcome(rows, i)] += row_weight(rows, i);
+  }
+  Block block = no_rows;
+  for (int i = 0; i < n; i++) {
+    const double *weight = weights[i];
+    if (!(weight[0] + weight[1] > 0)) continue;
+    block.low = smaller(block.low, sorted[i]);
+    absorb(&block, &(Block){0,
+                            sorted[i],
+                            sorted[i] * stack->unit * (weight[0] + weight[1]),
+                            {weight[0], weight[1]}});
+    path.height += weight[0] * path.step[0] + weight[1] * path.step[1];
+    if (path.height > 0) continue;
+    push(stack, &block);
+    block = no_rows;
+  }
+  push(stack, &block);
 }
 
 /* Only the first call may use a sample: later ones must part their least and greatest x. */
@@ -83,34 +113,24 @@ static Buckets choose_buckets(const Rows *rows, bool first_call) {
   return make_buckets(sample, SAMPLE, wanted);
 }
 
-/* Finding a batch's buckets first lets the cache misses that follow overlap. */
-static int find_batch(const Buckets *map, const Rows *rows, ptrdiff_t start, uint32_t *found) {
-  const Buckets local = *map;
-  const int n = rows->n - start < BATCH ? (int)(rows->n - start) : BATCH;
-  const double *x = rows->x + start;
-  for (int i = 0; i < n; i++) found[i] = find_bucket(&local, x[i]);
-  allow_interrupt(start / BATCH);
-  return n;
-}
-
 static Bucket *fill_buckets(const Buckets *map, const Rows *rows, double unit) {
   Bucket *buckets = (Bucket *)R_alloc((size_t)map->count, sizeof(Bucket));
-  for (ptrdiff_t b = 0; b < map->count; b++) {
-    buckets[b] = (Bucket){{INFINITY, -INFINITY, 0, {0, 0}}, 0};
-  }
+  for (ptrdiff_t b = 0; b < map->count; b++) buckets[b] = (Bucket){.rows = no_rows};
   const Rows r = *rows;
-  uint32_t found[BATCH];
-  for (ptrdiff_t start = 0; start < r.n; start += BATCH) {
-    const int n = find_batch(map, rows, start, found);
+  for (ptrdiff_t start = 0; start < r.n; start += LANES) {
+    const int n = lanes_left(r.n, start);
+    uint32_t found[LANES];
+    find_buckets(map, r.x + start, n, found);
     for (int i = 0; i < n; i++) {
       const double x = r.x[start + i], weight = row_weight(&r, start + i);
       Bucket *bucket = buckets + found[i];
       bucket->rows.low = smaller(bucket->rows.low, x);
       bucket->rows.high = larger(bucket->rows.high, x);
       bucket->rows.sum += x * unit * weight;
-      bucket->rows.weight[r.y[start + i] & 1] += weight;
+      bucket->rows.weight[row_outcome(&r, start + i)] += weight;
       bucket->count++;
     }
+    allow_interrupt(start / LANES);
   }
   return buckets;
 }
@@ -119,21 +139,23 @@ static bool is_mixed(const Block *rows) {
   return rows->low < rows->high && rows->weight[0] > 0 && rows->weight[1] > 0;
 }
 
-/* Marks the buckets in which a block may end. */
-static bool *mark_open(const Bucket *buckets, ptrdiff_t count, double unit) {
+/* Marks the buckets in which a block may end. Their rows are about to be read again, so the path
+ * at their start takes the place of their sums. */
+static bool *mark_open(Bucket *buckets, ptrdiff_t count, double unit) {
   Stack hull = {(Block *)R_alloc(FEW_ROWS, sizeof(Block)), 0, FEW_ROWS, unit};
   for (ptrdiff_t b = 0; b < count; b++) push(&hull, &buckets[b].rows);
   bool *open = (bool *)R_alloc((size_t)count, sizeof(bool));
   ptrdiff_t b = 0;
   for (const Block *block = hull.blocks; block < hull.blocks + hull.size; block++) {
-    const double rise = block->weight[0] / block_weight(block);
-    const double fall = block->weight[1] / block_weight(block);
-    double up = 0, down = 0; /* the path stands up - down above the minorant */
-    for (; b < count && (buckets[b].count == 0 || buckets[b].rows.high <= block->high); b++) {
-      const Block *rows = &buckets[b].rows;
-      down += rows->weight[0] * fall;
-      open[b] = is_mixed(rows) && up <= down * (1 + 1e-9);
-      up += rows->weight[1] * rise;
+    /* The steps lean downwards by more than rounding can lift the path. */
+    const double total = block_weight(block);
+    Path path = {0, {-block->weight[1] / total * (1 + 1e-9), block->weight[0] / total}};
+    for (; b < count && buckets[b].rows.high <= block->high; b++) {
+      const Block rows = buckets[b].rows;
+      const double corner = path.height + rows.weight[0] * path.step[0];
+      open[b] = corner <= 0 && is_mixed(&rows);
+      if (open[b]) buckets[b].path = path;
+      path.height = corner + rows.weight[1] * path.step[1];
     }
   }
   while (b < count) open[b++] = false;
@@ -152,10 +174,12 @@ static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, c
   double *x = (double *)R_alloc((size_t)total, sizeof(double));
   double *weights = rows->weights ? (double *)R_alloc((size_t)total, sizeof(double)) : NULL;
   int *y = (int *)R_alloc((size_t)total, sizeof(int));
-  uint32_t found[BATCH];
-  int chosen[BATCH];
-  for (ptrdiff_t start = 0; total > 0 && start < rows->n; start += BATCH) {
-    const int n = find_batch(map, rows, start, found);
+  for (ptrdiff_t start = 0; total > 0 && start < rows->n; start += LANES) {
+    const int n = lanes_left(rows->n, start);
+    uint32_t found[LANES];
+    find_buckets(map, rows->x + start, n, found);
+    allow_interrupt(start / LANES);
+    int chosen[LANES];
     int count = 0;
     for (int i = 0; i < n; i++) {
       chosen[count] = i;
@@ -164,19 +188,15 @@ static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, c
     for (int i = 0; i < count; i++) {
       const ptrdiff_t from = start + chosen[i], to = buckets[found[chosen[i]]].count++;
       x[to] = rows->x[from];
-      y[to] = rows->y[from];
+      y[to] = row_outcome(rows, from);
       if (weights) weights[to] = rows->weights[from];
     }
   }
-  return (Rows){x, y, weights, total};
+  return (Rows){x, y, NULL, weights, total};
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each level narrows the range of the 64-bit keys. */
 static void push_rows(Stack *stack, const Rows *rows, bool first_call) {
-  if (rows->n <= FEW_ROWS) {
-    push_few(stack, rows);
-    return;
-  }
   const Buckets map = choose_buckets(rows, first_call);
   Bucket *buckets = fill_buckets(&map, rows, stack->unit);
   const bool *open = mark_open(buckets, map.count, stack->unit);
@@ -184,10 +204,11 @@ static void push_rows(Stack *stack, const Rows *rows, bool first_call) {
   ptrdiff_t start = 0;
   for (ptrdiff_t b = 0; b < map.count; b++) {
     if (open[b]) {
-      const Rows inner = {gathered.x + start, gathered.y + start,
+      const Rows inner = {gathered.x + start, gathered.y + start, NULL,
                           gathered.weights ? gathered.weights + start : NULL,
                           buckets[b].count - start};
-      push_rows(stack, &inner, false);
+      if (inner.n <= FEW_ROWS) push_few(stack, &inner, buckets[b].path);
+      if (inner.n > FEW_ROWS) push_rows(stack, &inner, false);
       start = buckets[b].count;
     } else {
       push(stack, &buckets[b].rows);

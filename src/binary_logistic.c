@@ -1,7 +1,6 @@
 /* The logit link, and the logistic regressions behind Platt, temperature and beta scaling. */
 #include "binary.h"
 #include "interrupt.h"
-#include "lanes.h"
 
 #include <math.h>
 
@@ -13,18 +12,22 @@ static inline double damp(double z, double limit) {
   return fabs(z) > limit ? copysign(limit + log1p(fabs(z) - limit), z) : z;
 }
 
-static void link_lanes(const Link *link, const double *p, ptrdiff_t n, bool odds, double *z) {
+static void link_batch(const Link *link, const double *p, int count, bool odds, double *z) {
   const Link at = *link;
+  double in[LANES], out[LANES];
+  load_lanes(in, p, count, 0.5);
+  for (int i = 0; i < LANES; i++) out[i] = off_edge(in[i], at.edge[0]);
+  if (odds) {
+    for (int i = 0; i < LANES; i++) out[i] /= off_edge(1 - in[i], at.edge[1]);
+  }
+  log_lanes(out);
+  for (int i = 0; i < LANES; i++) out[i] += in[i] * 0; /* keeps NaN */
+  for (int i = 0; i < count; i++) z[i] = damp(out[i], at.limit);
+}
+
+static void link_lanes(const Link *link, const double *p, ptrdiff_t n, bool odds, double *z) {
   for (ptrdiff_t start = 0; start < n; start += LANES) {
-    const int count = n - start < LANES ? (int)(n - start) : LANES;
-    double in[LANES], out[LANES];
-    load_lanes(in, p + start, count, 0.5);
-    for (int i = 0; i < LANES; i++) out[i] = off_edge(in[i], at.edge[0]);
-    if (odds) {
-      for (int i = 0; i < LANES; i++) out[i] /= off_edge(1 - in[i], at.edge[1]);
-    }
-    log_lanes(out);
-    for (int i = 0; i < count; i++) z[start + i] = isnan(in[i]) ? in[i] : damp(out[i], at.limit);
+    link_batch(link, p + start, lanes_left(n, start), odds, z + start);
     allow_interrupt(start / LANES);
   }
 }
@@ -66,12 +69,16 @@ typedef struct {
   double f[2][LANES], weight[LANES], target[LANES];
 } Batch;
 
-static void load_batch(const Logistic *model, const Rows *rows, const double *targets,
-                       ptrdiff_t start, int count, Batch *batch) {
+static void load_batch(const Logistic *model, const Link *link, const Rows *rows,
+                       const double *targets, ptrdiff_t start, int count, Batch *restrict batch) {
   const Logistic m = *model;
-  load_lanes(batch->f[0], rows->x + start, count, m.centre[0]);
+  const double base = targets[0], rise = targets[1] - targets[0];
+  if (link) link_batch(link, rows->x + start, count, true, batch->f[0]);
+  if (!link) load_lanes(batch->f[0], rows->x + start, count, 0);
+  for (int i = count; i < LANES; i++) batch->f[0][i] = m.centre[0];
   load_weights(batch->weight, rows->weights, start, count);
-  for (int i = 0; i < count; i++) batch->target[i] = targets[rows->y[start + i] & 1];
+  load_outcomes(batch->target, rows, start, count);
+  for (int i = 0; i < LANES; i++) batch->target[i] = base + rise * batch->target[i];
   if (m.bent) {
     for (int i = 0; i < count; i++) bend(&m, batch->f[0][i], batch->f[0] + i, batch->f[1] + i);
     for (int i = count; i < LANES; i++) batch->f[0][i] = batch->f[1][i] = 0;
@@ -114,14 +121,14 @@ static double add_batch(const Logistic *model, const Batch *restrict batch, bool
   return value;
 }
 
-LogisticLoss logistic_loss(const Logistic *model, const Rows *rows, const double *targets,
-                           bool with_value) {
+LogisticLoss logistic_loss(const Logistic *model, const Link *link, const Rows *rows,
+                           const double *targets, bool with_value) {
   LogisticLoss loss = {0};
   LaneSums sums = {0};
   Batch batch = {0};
   for (ptrdiff_t start = 0; start < rows->n; start += LANES) {
-    const int count = rows->n - start < LANES ? (int)(rows->n - start) : LANES;
-    load_batch(model, rows, targets, start, count, &batch);
+    const int count = lanes_left(rows->n, start);
+    load_batch(model, link, rows, targets, start, count, &batch);
     loss.value += add_batch(model, &batch, with_value, &sums);
     allow_interrupt(start / LANES);
   }

@@ -24,12 +24,23 @@ static inline ptrdiff_t bisect(const double *knots, ptrdiff_t low, ptrdiff_t hig
 /* For each bucket, the last piece that starts in an earlier one. */
 static const int *index_pieces(const Buckets *map, const double *knots, ptrdiff_t pieces) {
   int *before = (int *)R_alloc((size_t)map->count + 1, sizeof(int));
-  int piece = 0;
-  for (ptrdiff_t b = 0; b <= map->count; b++) {
-    while (piece + 1 < pieces && find_bucket(map, knots[piece + 1]) < b) piece++;
-    before[b] = piece;
+  memset(before, 0, ((size_t)map->count + 1) * sizeof(int));
+  for (ptrdiff_t start = 1; start < pieces; start += LANES) {
+    uint32_t found[LANES];
+    const int count = lanes_left(pieces, start);
+    find_buckets(map, knots + start, count, found);
+    for (int i = 0; i < count; i++) before[found[i] + 1]++;
   }
+  for (ptrdiff_t b = 0; b < map->count; b++) before[b + 1] += before[b];
   return before;
+}
+
+static inline double along_piece(const double *knot, const double *value, double x) {
+  const double width = knot[1] - knot[0];
+  const double along = width < INFINITY ? (x - knot[0]) / width
+                                        : (x / 2 - knot[0] / 2) / (knot[1] / 2 - knot[0] / 2);
+  /* In this order, a NaN passes through. */
+  return smaller(value[1], larger(value[0], value[0] + along * (value[1] - value[0])));
 }
 
 void interpolate(const double *knots, const double *values, ptrdiff_t count, const double *x,
@@ -42,18 +53,16 @@ void interpolate(const double *knots, const double *values, ptrdiff_t count, con
   wanted = wanted < MOST_BUCKETS ? wanted : MOST_BUCKETS;
   const Buckets map = make_buckets(knots, count, wanted);
   const int *before = index_pieces(&map, knots, count - 1);
-  const double low = knots[0], high = knots[count - 1];
-  for (ptrdiff_t i = 0; i < n; i++) {
-    const double at = smaller(larger(x[i], low), high);
-    const uint32_t bucket = find_bucket(&map, at);
-    const ptrdiff_t piece = bisect(knots, before[bucket], before[bucket + 1], at);
-    const double *knot = knots + piece, *value = values + piece;
-    const double width = knot[1] - knot[0];
-    const double along = width < INFINITY ? (at - knot[0]) / width
-                                          : (at / 2 - knot[0] / 2) / (knot[1] / 2 - knot[0] / 2);
-    const double fitted = smaller(value[0] + along * (value[1] - value[0]), value[1]);
-    out[i] = isnan(x[i]) ? x[i] : fitted;
-    allow_interrupt(i);
+  for (ptrdiff_t start = 0; start < n; start += LANES) {
+    const int length = lanes_left(n, start);
+    uint32_t found[LANES];
+    find_buckets(&map, x + start, length, found);
+    for (int i = 0; i < length; i++) {
+      const double at = smaller(map.high, larger(map.low, x[start + i]));
+      const ptrdiff_t piece = bisect(knots, before[found[i]], before[found[i] + 1], at);
+      out[start + i] = along_piece(knots + piece, values + piece, at);
+    }
+    allow_interrupt(start / LANES);
   }
 }
 

@@ -6,14 +6,14 @@
 #ifndef RECALIBRATE_BUCKETS_H
 #define RECALIBRATE_BUCKETS_H
 
+#include "lanes.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 typedef struct {
-  bool unit; /* the sample lies in [0, 1], so keys are as fine near 1 as near 0 */
-  uint64_t lowest, span;
+  double low, high; /* of the sample; values beyond them share their buckets */
+  bool unit;        /* the sample lies in [0, 1], so keys are as fine near 1 as near 0 */
+  uint64_t lowest;
   int stretch, cell_bits;
   uint32_t *first; /* each cell's first bucket */
   ptrdiff_t count;
@@ -23,35 +23,14 @@ typedef struct {
  * greatest values get different ones unless they are equal. Memory is from R_alloc(). */
 Buckets make_buckets(const double *sample, ptrdiff_t n, ptrdiff_t wanted);
 
-static inline uint64_t double_bits(double x) {
-  uint64_t bits = 0;
-  memcpy(&bits, &x, sizeof bits);
-  return bits;
-}
+/* The buckets of `count` values, at most LANES. NaN gets the first. */
+void find_buckets(const Buckets *buckets, const double *x, int count, uint32_t *found);
 
-static inline uint64_t signed_key(double x) {
-  const uint64_t bits = double_bits(x + 0.0); /* -0 becomes 0 */
-  return bits ^ ((0 - (bits >> 63)) | UINT64_C(1) << 63);
-}
-
-/* Keys of x in [0, 1]. Values outside it share the key of the nearer end. */
+/* The key of x in [0, 1], and of LANES such values. */
 static inline uint64_t unit_key(double x) {
-  const int64_t half = (int64_t)double_bits(0.5);
-  int64_t below = (int64_t)double_bits(x), above = (int64_t)double_bits(1 - x);
-  below = below > 0 ? below : 0;
-  above = above > 0 ? above : 0;
-  return (uint64_t)((below < half ? below : half) + half - (above < half ? above : half));
+  return to_bits(smaller(x, 0.5) + 0.0) + (to_bits(0.5) - to_bits(smaller(1 - x, 0.5)));
 }
 
-static inline uint64_t order_key(double x, bool unit) { return unit ? unit_key(x) : signed_key(x); }
-
-static inline uint32_t find_bucket(const Buckets *buckets, double x) {
-  uint64_t key = order_key(x, buckets->unit);
-  key = (key > buckets->lowest ? key : buckets->lowest) - buckets->lowest;
-  key = (key < buckets->span ? key : buckets->span) << buckets->stretch;
-  const uint32_t *first = buckets->first + (key >> (64 - buckets->cell_bits));
-  const uint64_t fraction = (key << buckets->cell_bits) >> 32;
-  return first[0] + (uint32_t)((fraction * (first[1] - first[0])) >> 32);
-}
+void unit_keys(const double *x, uint64_t *keys);
 
 #endif

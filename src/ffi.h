@@ -35,17 +35,18 @@ SEXP ffi_fingerprint(SEXP x);
 /* Classifiers */
 SEXP ffi_pav(SEXP y, SEXP weights);
 SEXP ffi_pav_along(SEXP y, SEXP weights, SEXP x, SEXP order);
-SEXP ffi_binary_outcomes(SEXP y);
+SEXP ffi_is_zero_one(SEXP y);
 SEXP ffi_edge_gaps(SEXP p);
 SEXP ffi_width_bins(SEXP p, SEXP bins);
-SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range);
+SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins);
+SEXP ffi_coarse_sums(SEXP x, SEXP y, SEXP weights, SEXP probabilities, SEXP range);
 SEXP ffi_rank_bins(SEXP x, SEXP y, SEXP weights, SEXP order, SEXP bins, SEXP fine_ends);
 SEXP ffi_auc(SEXP x, SEXP y, SEXP weights, SEXP order);
 SEXP ffi_isotonic_blocks(SEXP x, SEXP y, SEXP weights);
 SEXP ffi_join_points(SEXP knots, SEXP values, SEXP x);
 SEXP ffi_spline_probabilities(SEXP knots, SEXP values, SEXP slopes, SEXP x);
 SEXP ffi_link_logits(SEXP link, SEXP p);
-SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP z, SEXP y, SEXP weights,
+SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights,
                        SEXP targets, SEXP with_value);
 SEXP ffi_logistic_probabilities(SEXP centre, SEXP scale, SEXP theta, SEXP z);
 SEXP ffi_draw_binomials(SEXP size, SEXP p, SEXP draws, SEXP stream);

@@ -9,7 +9,13 @@
 static Rows read_rows(SEXP x, SEXP y, SEXP weights) {
   const double *values = ffi_doubles(x, ANY_LENGTH);
   const R_xlen_t n = XLENGTH(x);
-  return (Rows){values, ffi_integers(y, n), ffi_optional_doubles(weights, n), n};
+  Rows rows = {values, NULL, NULL, ffi_optional_doubles(weights, n), n};
+  if (TYPEOF(y) == REALSXP) {
+    rows.real_y = ffi_doubles(y, n);
+  } else {
+    rows.y = TYPEOF(y) == LGLSXP && XLENGTH(y) == n ? LOGICAL_RO(y) : ffi_integers(y, n);
+  }
+  return rows;
 }
 
 static int read_count(SEXP x) {
@@ -18,26 +24,23 @@ static int read_count(SEXP x) {
   return (int)count;
 }
 
-/* 0/1 numbers as integers, with NA kept; NULL if there is any other value. */
-SEXP ffi_binary_outcomes(SEXP y) {
+/* Is every number 0, 1 or missing? */
+SEXP ffi_is_zero_one(SEXP y) {
   const R_xlen_t n = Rf_xlength(y);
-  bool valid = true;
   if (TYPEOF(y) == INTSXP) {
     const int *values = INTEGER_RO(y), missing = NA_INTEGER;
-    for (R_xlen_t i = 0; i < n; i++) valid &= ((unsigned)values[i] <= 1) | (values[i] == missing);
-    return valid ? y : R_NilValue;
+    for (R_xlen_t i = 0; i < n; i++) {
+      if ((unsigned)values[i] > 1 && values[i] != missing) return Rf_ScalarLogical(false);
+    }
+    return Rf_ScalarLogical(true);
   }
   const double *values = ffi_doubles(y, n);
-  SEXP result = PROTECT(Rf_allocVector(INTSXP, n));
-  int *outcomes = INTEGER(result);
-  for (R_xlen_t i = 0; i < n; i++) {
-    outcomes[i] = values[i] > 0;
-    if (values[i] == outcomes[i]) continue;
-    outcomes[i] = NA_INTEGER;
-    valid = valid && isnan(values[i]);
+  double worst[LANES] = {0}, batch[LANES];
+  for (R_xlen_t start = 0; start < n; start += LANES) {
+    load_lanes(batch, values + start, lanes_left(n, start), 0);
+    for (int i = 0; i < LANES; i++) worst[i] = larger(fabs(batch[i] * (1 - batch[i])), worst[i]);
   }
-  UNPROTECT(1);
-  return valid ? result : R_NilValue;
+  return Rf_ScalarLogical(sum_lanes(worst) == 0);
 }
 
 /* The least distances from 0 and from 1 that are not 0. */
@@ -65,13 +68,13 @@ SEXP ffi_width_bins(SEXP p, SEXP bins) {
   return result;
 }
 
-SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP range) {
+SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins) {
   const Rows rows = read_rows(x, y, weights);
   const int count = read_count(bins);
-  const double *ends = ffi_doubles(range, 2);
   Cell *cells = (Cell *)R_alloc(2 * (size_t)count, sizeof(Cell));
   const int *given = Rf_isNull(bin) ? NULL : ffi_indices(bin, rows.n, count);
-  tally_rows(&rows, given, count, ends[0], ends[1], cells);
+  if (count == 1) tally_classes(&rows, cells);
+  if (count > 1) tally_rows(&rows, given, count, cells);
   const char *names[] = {"weight", "mean", "low", "high", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   double *columns[4];
@@ -82,6 +85,16 @@ SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins, SEXP 
     columns[2][i] = cells[i].low;
     columns[3][i] = cells[i].high;
   }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_coarse_sums(SEXP x, SEXP y, SEXP weights, SEXP probabilities, SEXP range) {
+  const Rows rows = read_rows(x, y, weights);
+  const double *ends = ffi_doubles(range, 2);
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, 2, 2 * COARSE_BINS));
+  memset(REAL(result), 0, sizeof(double) * 4 * COARSE_BINS);
+  coarse_sums(&rows, ffi_flag(probabilities), ends[0], ends[1], REAL(result));
   UNPROTECT(1);
   return result;
 }
@@ -155,7 +168,8 @@ SEXP ffi_spline_probabilities(SEXP knots, SEXP values, SEXP slopes, SEXP x) {
 SEXP ffi_link_logits(SEXP link, SEXP p) {
   const double *parts = ffi_doubles(link, 3), *values = ffi_doubles(p, ANY_LENGTH);
   SEXP result = PROTECT(Rf_allocVector(REALSXP, XLENGTH(p)));
-  link_logits(&(Link){{parts[0], parts[1]}, parts[2]}, values, XLENGTH(p), REAL(result));
+  const Link given = make_link(parts);
+  link_logits(&given, values, XLENGTH(p), REAL(result));
   UNPROTECT(1);
   return result;
 }
@@ -173,12 +187,14 @@ static Logistic read_logistic(SEXP centre, SEXP scale, SEXP theta) {
   return model;
 }
 
-SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP z, SEXP y, SEXP weights,
+SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights,
                        SEXP targets, SEXP with_value) {
   const Logistic model = read_logistic(centre, scale, theta);
-  const Rows rows = read_rows(z, y, weights);
-  const LogisticLoss loss =
-      logistic_loss(&model, &rows, ffi_doubles(targets, 2), ffi_flag(with_value));
+  const Rows rows = read_rows(x, y, weights);
+  const double *parts = ffi_optional_doubles(link, 3);
+  const Link given = parts ? make_link(parts) : (Link){0};
+  const LogisticLoss loss = logistic_loss(&model, parts ? &given : NULL, &rows,
+                                          ffi_doubles(targets, 2), ffi_flag(with_value));
   const int size = model.bent ? 3 : 2;
   const char *names[] = {"value", "gradient", "hessian", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));

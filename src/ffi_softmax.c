@@ -47,7 +47,7 @@ SEXP ffi_top_label(SEXP x, SEXP columns) {
 SEXP ffi_relative_logits(SEXP link, SEXP x) {
   const Matrix m = read_matrix(x);
   const double *parts = ffi_optional_doubles(link, 3);
-  const Link given = parts ? (Link){{parts[0], parts[1]}, parts[2]} : (Link){{0, 0}, 0};
+  const Link given = parts ? make_link(parts) : (Link){0};
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, m.n, m.k));
   relative_logits(&m, parts ? &given : NULL, REAL(result));
   UNPROTECT(1);

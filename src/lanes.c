@@ -1,23 +1,8 @@
 #include "lanes.h"
 
-#include <stdint.h>
-#include <string.h>
-
 /* log(2), split so that its first part times an exponent is exact. */
 #define LOG2_HIGH 0x1.62e42feep-1
 #define LOG2_LOW 0x1.a39ef35793c76p-33
-
-static inline uint64_t to_bits(double x) {
-  uint64_t bits = 0;
-  memcpy(&bits, &x, sizeof bits);
-  return bits;
-}
-
-static inline double from_bits(uint64_t bits) {
-  double x = 0;
-  memcpy(&x, &bits, sizeof x);
-  return x;
-}
 
 /* exp(x) = 2^k exp(r) with |r| <= log(2) / 2, and exp(r) is its (6, 6) Pade approximant. */
 void exp_lanes(double *x) {

@@ -11,7 +11,7 @@
 
 static int lanes_from(const Matrix *x, ptrdiff_t start) {
   allow_interrupt(start / LANES | 0xFC0); /* every 64th batch, as a batch holds many values */
-  return x->n - start < LANES ? (int)(x->n - start) : LANES;
+  return lanes_left(x->n, start);
 }
 
 static void fill_lanes(double *lanes, double value) {
