@@ -2,7 +2,7 @@
 
 fit_binary_auto <- function(data, folds = 5L) {
   classes <- tally_classes(data)
-  if (runs_wrong_way(classes)) warn_reversed()
+  if (runs_wrong_way(data, classes)) warn_reversed()
   link <- fit_link(data, TRUE, c(min(classes$low), max(classes$high)))
   data$x <- link_logits(link, data$x)
   model <- c(list(link = link), blend_binary(data, binary_candidates(data$spec$input), folds))

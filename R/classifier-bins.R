@@ -34,6 +34,10 @@ fine_table <- function(data, bins) {
   bin_table(data, rank_bins(data, bins, fine_ends = TRUE))
 }
 
+area_under_roc <- function(data) {
+  .Call(ffi_auc, data$x, data$y, data$weights, order(data$x, method = "radix"))
+}
+
 # A table as weighted rows: in each bin, one for the non-events and one for the events.
 table_rows <- function(table) {
   weights <- c(table$n - table$events, table$events)

@@ -89,14 +89,15 @@ fit_binary <- function(data, name, shrink, classes) {
   model <- binary_methods()[[name]]$fit(data, shrink, classes)
   list(
     model = model,
-    reversed = if (name == "platt") model$theta[[2L]] < 0 else runs_wrong_way(classes),
+    reversed = if (name == "platt") model$theta[[2L]] < 0 else runs_wrong_way(data, classes),
     separable = !shrink && is_separable(classes, name, data$spec$input)
   )
 }
 
-runs_wrong_way <- function(classes) {
+# The classes' means cost nothing, and ranks then rule out an outlier as the cause.
+runs_wrong_way <- function(data, classes) {
   spread <- max(classes$high) / 2 - min(classes$low) / 2
-  all(classes$weight > 0) && diff(classes$mean / 2) < -1e-9 * spread
+  all(classes$weight > 0) && diff(classes$mean / 2) < -1e-9 * spread && area_under_roc(data) < 0.5
 }
 
 # Has the likelihood no maximum? Temperature can only steepen about the middle.

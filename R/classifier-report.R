@@ -66,7 +66,7 @@ ranking_measures <- function(data) {
   classes <- tally_classes(data)
   row <- list(auc = NA_real_, intercept = NA_real_, slope = NA_real_)
   if (any(classes$weight == 0)) return(list(row = row, backwards = FALSE))
-  row$auc <- .Call(ffi_auc, data$x, data$y, data$weights, order(data$x, method = "radix"))
+  row$auc <- area_under_roc(data)
   if (min(classes$low) < max(classes$high) && !is_separable(classes, "platt", data$spec$input)) {
     row[c("intercept", "slope")] <- logistic_coefficients(fit_platt(data, FALSE, classes))
   }

@@ -12,20 +12,20 @@ fit_binary_spline <- function(data, shrink, classes) {
   table <- fine_table(data, spline_bins)
   model <- c(list(link = link), spline_frame(table, classes$weight))
   table$mean <- spline_argument(model, table$mean)
-  line <- fit_platt(table_rows(table), shrink, tally_classes(table_rows(table)), monotone = TRUE)
-  line <- logistic_coefficients(line)
-  if (line[[2L]] == 0 || length(model$knots) < 3L) {
-    model[c("knots", "logits", "slopes", "df")] <- list(0, line[[1L]], line[[2L]], 1 + (line[[2L]] > 0))
-    return(model)
+  rows <- table_rows(table)
+  line <- logistic_coefficients(fit_platt(rows, shrink, tally_classes(rows), monotone = TRUE))
+  if (length(model$knots) < 3L || !isTRUE(area_under_roc(rows) > 0.5)) {
+    straight <- list(knots = 0, logits = line[[1L]], slopes = line[[2L]], df = 1 + (line[[2L]] > 0))
+    return(utils::modifyList(model, straight))
   }
+  # A few confident misses can flatten the line, though the ranks run the right way.
+  line[[2L]] <- max(line[[2L]], 0.1)
   targets <- smoothed_targets(classes$weight, shrink)
   events <- table$events * targets[[2L]] + (table$n - table$events) * targets[[1L]]
-  basis <- slope_basis(table$mean, model$knots)
-  best <- smoothest_fit(basis, table$n, events, line)
-  model$slopes <- exp(best$theta[-1L])
-  model$logits <- cummax(best$theta[[1L]] + drop(slope_basis(model$knots, model$knots) %*% model$slopes))
-  model$df <- best$df
-  model
+  best <- smoothest_fit(slope_basis(table$mean, model$knots), table$n, events, line)
+  slopes <- exp(best$theta[-1L])
+  logits <- best$theta[[1L]] + drop(slope_basis(model$knots, model$knots) %*% slopes)
+  c(model, list(logits = cummax(logits), slopes = slopes, df = best$df))
 }
 
 # The centre, scale and knots, from quantiles in which both classes count alike.

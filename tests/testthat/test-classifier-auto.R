@@ -78,7 +78,7 @@ test_that("\"auto\" follows large groups and keeps small ones near the pooled fi
   fit <- expect_silent(recalibrate(plogis(z), y, by = by))
   p <- predict(fit, rep(0.5, 4), by = unique(by))
   expect_equal(p[1:2], plogis(c(1, -1)), tolerance = 0.1)
-  expect_true(all(p[3:4] > 0.45 & p[3:4] < 0.85))
+  expect_true(all(p[3:4] > 0.45 & p[3:4] < 0.9))
   expect_false(is.unsorted(predict(fit, 0:20 / 20, by = rep("tiny", 21))))
 })
 

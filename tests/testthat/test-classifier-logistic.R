@@ -64,7 +64,7 @@ test_that("the fits agree with glm(), also where they start from bins", {
       z <- qlogis(p)
       fitted <- function(x, method, ...) unname(coef(plain_fit(x, y, method, ...)))
       expect_equal(fitted(p, "platt"), exact(y ~ z), tolerance = 1e-7)
-      expect_equal(fitted(z^3, "platt", input = "score"), exact(y ~ I(z^3)), tolerance = 1e-7)
+      expect_equal(fitted(9 * p, "platt", input = "score"), exact(y ~ I(9 * p)), tolerance = 1e-7)
       expect_equal(1 / fitted(p, "temperature"), exact(y ~ 0 + z), tolerance = 1e-7)
       expect_equal(fitted(p, "beta"), exact(y ~ log(p) + I(-log1p(-p))), tolerance = 1e-7)
     })

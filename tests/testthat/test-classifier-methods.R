@@ -3,6 +3,7 @@ test_that("every binary map rises strictly, stays inside (0, 1) and keeps NA in 
   for (n in c(30, 400)) {
     sample <- binary_sample(n)
     sample$p[1:2] <- c(0, 1e-60)
+    sample$y[1:2] <- 0
     grid <- c(0, 1e-60, 1e-30, seq(0.001, max(sample$p), length.out = 300))
     for (method in c(binary_names, "auto")) {
       p <- predict(recalibrate(sample$p, sample$y, method), c(NA, 1, grid))
@@ -76,6 +77,9 @@ test_that("the spline follows a shape that Platt cannot, and shrugs off an outli
   x <- replace(exp(z), which.max(z), 1e12)
   fit <- recalibrate(x, y, "spline", input = "score")
   expect_lt(mean(abs(predict(fit, x) - plogis(z))), 0.02)
+  # A few confident misses neither flatten the fit nor pass for the wrong sign.
+  fit <- expect_silent(recalibrate(c(z, -1e9, -1e9), c(y, 1, 1), "spline", input = "score"))
+  expect_lt(mean(abs(predict(fit, z) - plogis(z))), 0.02)
 })
 
 test_that("\"none\" turns scores into probabilities, and leaves probabilities alone", {
