@@ -30,7 +30,7 @@ fit_beta <- function(data, shrink, classes) {
   problem <- logistic_problem(data, shrink, classes)
   flat <- flat_logistic(problem, c(1, -1) * stats::plogis(c(1, -1) * problem$centre, log.p = TRUE))
   # Two distinct values, or scores far from 0, cannot tell the two slopes apart.
-  if (rcond(logistic_loss(flat, problem$rows, problem$targets, FALSE)$hessian) < 1e-12) {
+  if (rcond(logistic_loss(flat, problem$nodes %||% problem$rows, c(0, 1))$hessian) < 1e-12) {
     return(straight_logistic(problem, monotone = TRUE))
   }
   free <- 1:3
@@ -47,7 +47,7 @@ smoothed_targets <- function(class_weights, shrink) {
   if (shrink) c(1, class_weights[[2L]] + 1) / (class_weights + 2) else c(0, 1)
 }
 
-# Above this many rows, Newton's method starts from its answer on bins of them.
+# Above this many rows, the loss is summed by quadrature.
 many_rows <- 20000L
 
 logistic_problem <- function(data, shrink, classes) {
@@ -61,15 +61,21 @@ logistic_problem <- function(data, shrink, classes) {
     rows = rows, link = link, range = points[1:2], centre = points[[3L]], targets = targets,
     base = log(sum(share * targets)) - log(sum(share * (1 - targets)))
   )
-  if (length(rows$x) > many_rows) problem$coarse <- coarse_rows(rows, range)
+  if (length(rows$x) > many_rows) {
+    problem$nodes <- .Call(ffi_quadrature_rows, link, rows$x, rows$y, rows$weights, range)
+  }
   problem
 }
 
-coarse_rows <- function(rows, range) {
-  sums <- .Call(ffi_coarse_sums, rows$x, rows$y, rows$weights, !is.null(rows$link), range)
-  used <- which(sums[1L, ] > 0)
-  x <- clamp(sums[2L, used] / sums[1L, used], range[[1L]], range[[2L]])
-  list(x = link_logits(rows$link, x), y = 1L - used %% 2L, weights = sums[1L, used])
+# The quadrature's error is under the fourth power of the fitted logit's change across a bin, over
+# 4,000: here 1e-8. Probabilities under 2^-63 have no bins of their own.
+is_quadrature_exact <- function(model, problem) {
+  steepest <- max(abs(model$theta[-1L] / model$scale))
+  if (is.null(model$link)) {
+    width <- diff(problem$range / 2) / 512
+    return(width > 1e-290 && width * max(steepest, length(model$centre) - 1) < 0.08)
+  }
+  model$link[[1L]] >= 2^-64 && steepest / 32 < 0.08
 }
 
 flat_logistic <- function(problem, centre) {
@@ -98,13 +104,11 @@ solve_logistic <- function(model, problem, free) {
       loss
     }
   }
-  theta <- model$theta[free]
-  model$theta[free] <- if (is.null(problem$coarse)) {
-    newton(theta, objective(problem$rows))$theta
-  } else {
-    start <- newton(theta, objective(problem$coarse))$theta
-    polish(start, objective(problem$rows, FALSE)) %||% newton(start, objective(problem$rows))$theta
-  }
+  model$theta[free] <- newton(model$theta[free], objective(problem$nodes %||% problem$rows))$theta
+  if (is.null(problem$nodes) || is_quadrature_exact(model, problem)) return(model)
+  near <- model$theta[free]
+  model$theta[free] <- polish(near, objective(problem$rows, FALSE)) %||%
+    newton(near, objective(problem$rows))$theta
   model
 }
 
@@ -116,7 +120,7 @@ polish <- function(theta, objective) {
     step <- descent_step(state$gradient, state$hessian)
     if (!all(abs(step) < 0.1)) break
     theta <- theta + step
-    if (all(abs(step) < 5e-4)) return(theta)
+    if (all(abs(step) < 1e-4)) return(theta)
   }
   NULL
 }

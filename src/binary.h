@@ -63,11 +63,6 @@ void tally_rows(const Rows *rows, const int *bin, int bins, Cell *cells);
 /* The same for one bin that holds every row. */
 void tally_classes(const Rows *rows, Cell *cells);
 
-/* Sums weight and weight times x, in that order, in sums[4 * bin + 2 * y]. The COARSE_BINS bins cut
- * [from, to] evenly, or for `probabilities` are about even in the logit. */
-enum { COARSE_BINS = 4096 };
-void coarse_sums(const Rows *rows, bool probabilities, double from, double to, double *sums);
-
 /* Gives each row a bin, from 1, that rises with x and keeps ties together. `order` sorts x and
  * counts from 1. Bins hold equal shares of the weight, or if `fine_ends` shrink towards both ends,
  * and then hold one value each if there are enough of them. Returns the number used. */
@@ -75,6 +70,22 @@ int rank_bins(const Rows *rows, const int *order, int bins, bool fine_ends, int 
 
 /* The chance that an event's x is above a non-event's, with ties counting half. */
 double area_under_roc(const Rows *rows, const int *order);
+
+/* binary_nodes.c */
+
+/* Two weighted points that stand for the rows of one outcome in a narrow bin: Gauss's quadrature,
+ * which keeps their first four moments. For probabilities, `at` is the distance from 1 if `upper`,
+ * and otherwise from 0. */
+typedef struct {
+  double at[2], weight[2];
+  int y;
+  bool upper;
+} Nodes;
+
+/* Bins cut [from, to] evenly; for `probabilities`, each halving of the distance from 0 or 1 has 64,
+ * and a distance under 2^-63 counts as 0. Memory is from R_alloc(). */
+const Nodes *quadrature_nodes(const Rows *rows, bool probabilities, double from, double to,
+                              ptrdiff_t *count);
 
 /* binary_isotonic.c */
 

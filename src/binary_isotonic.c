@@ -119,7 +119,7 @@ static Bucket *fill_buckets(const Buckets *map, const Rows *rows, double unit) {
   const Rows r = *rows;
   for (ptrdiff_t start = 0; start < r.n; start += LANES) {
     const int n = lanes_left(r.n, start);
-    uint32_t found[LANES];
+    int found[LANES];
     find_buckets(map, r.x + start, n, found);
     for (int i = 0; i < n; i++) {
       const double x = r.x[start + i], weight = row_weight(&r, start + i);
@@ -176,7 +176,7 @@ static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, c
   int *y = (int *)R_alloc((size_t)total, sizeof(int));
   for (ptrdiff_t start = 0; total > 0 && start < rows->n; start += LANES) {
     const int n = lanes_left(rows->n, start);
-    uint32_t found[LANES];
+    int found[LANES];
     find_buckets(map, rows->x + start, n, found);
     allow_interrupt(start / LANES);
     int chosen[LANES];

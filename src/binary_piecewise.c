@@ -26,7 +26,7 @@ static const int *index_pieces(const Buckets *map, const double *knots, ptrdiff_
   int *before = (int *)R_alloc((size_t)map->count + 1, sizeof(int));
   memset(before, 0, ((size_t)map->count + 1) * sizeof(int));
   for (ptrdiff_t start = 1; start < pieces; start += LANES) {
-    uint32_t found[LANES];
+    int found[LANES];
     const int count = lanes_left(pieces, start);
     find_buckets(map, knots + start, count, found);
     for (int i = 0; i < count; i++) before[found[i] + 1]++;
@@ -55,7 +55,7 @@ void interpolate(const double *knots, const double *values, ptrdiff_t count, con
   const int *before = index_pieces(&map, knots, count - 1);
   for (ptrdiff_t start = 0; start < n; start += LANES) {
     const int length = lanes_left(n, start);
-    uint32_t found[LANES];
+    int found[LANES];
     find_buckets(&map, x + start, length, found);
     for (int i = 0; i < length; i++) {
       const double at = smaller(map.high, larger(map.low, x[start + i]));

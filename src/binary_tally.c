@@ -1,6 +1,5 @@
 /* Summaries of a binary classifier's rows, by bin and by rank. */
 #include "binary.h"
-#include "buckets.h"
 #include "interrupt.h"
 
 #include <R_ext/Constants.h>
@@ -41,87 +40,24 @@ void tally_rows(const Rows *rows, const int *bin, int bins, Cell *cells) {
   if (!tally_in_unit(rows, bin, bins, 1, cells)) tally_in_unit(rows, bin, bins, HUGE_UNIT, cells);
 }
 
-typedef struct {
-  double weight[LANES], sum[LANES], low[LANES], high[LANES];
-} ClassLanes;
-
-/* `other` is 1 for rows of the other class. Multiplying it up to infinity hides their x from the
- * extremes without a branch. */
-static void add_class(ClassLanes *restrict lanes, const double *x, const double *weight,
-                      const double *other) {
-  for (int i = 0; i < LANES; i++) {
-    const double own = weight[i] - weight[i] * other[i], hide = other[i] * 0x1p600 * 0x1p600;
-    lanes->weight[i] += own;
-    lanes->sum[i] += own * x[i];
-    lanes->low[i] = smaller(lanes->low[i], x[i] + hide);
-    lanes->high[i] = larger(lanes->high[i], x[i] - hide);
-  }
-}
-
-static void merge_lanes(const ClassLanes *lanes, Cell *cell) {
-  *cell = (Cell){sum_lanes(lanes->weight), sum_lanes(lanes->sum), INFINITY, -INFINITY};
-  for (int i = 0; i < LANES; i++) {
-    cell->low = smaller(cell->low, lanes->low[i]);
-    cell->high = larger(cell->high, lanes->high[i]);
-  }
-}
-
+/* Sums stay in registers, and the extremes seldom change. */
 void tally_classes(const Rows *rows, Cell *cells) {
-  ClassLanes lanes[2] = {0};
-  for (int i = 0; i < LANES; i++) {
-    lanes[0].low[i] = lanes[1].low[i] = INFINITY;
-    lanes[0].high[i] = lanes[1].high[i] = -INFINITY;
-  }
-  double weight[LANES], y[LANES];
-  ptrdiff_t start = 0;
-  for (; start + LANES <= rows->n; start += LANES) {
-    if (rows->weights || start == 0) load_weights(weight, rows->weights, start, LANES);
-    load_outcomes(y, rows, start, LANES);
-    add_class(lanes, rows->x + start, weight, y);
-    for (int i = 0; i < LANES; i++) y[i] = 1 - y[i];
-    add_class(lanes + 1, rows->x + start, weight, y);
-  }
-  merge_lanes(lanes, cells);
-  merge_lanes(lanes + 1, cells + 1);
-  for (ptrdiff_t i = start; i < rows->n; i++) {
-    add_row(cells + row_outcome(rows, i), rows->x[i], row_weight(rows, i), 1);
-  }
-  if (!finish_cells(cells, 2, 1)) tally_in_unit(rows, NULL, 1, HUGE_UNIT, cells);
-}
-
-/* A probability's key has 32 steps in each halving of its distance from 0 or 1, down to 2^-64. */
-static void coarse_bins(const double *x, bool probabilities, double from, double to, int *bin) {
-  double place[LANES];
-  if (probabilities) {
-    const uint64_t lowest = unit_key(0x1p-64);
-    for (int i = 0; i < LANES; i++) place[i] = larger(x[i], 0x1p-64);
-    for (int i = 0; i < LANES; i++) place[i] = smaller(place[i], 1 - 0x1p-53);
-    uint64_t keys[LANES];
-    unit_keys(place, keys);
-    for (int i = 0; i < LANES; i++) bin[i] = (int)((keys[i] - lowest) >> 47);
-  } else {
-    const double stretch = COARSE_BINS / larger(to / 2 - from / 2, 1e-290);
-    for (int i = 0; i < LANES; i++) place[i] = larger((x[i] / 2 - from / 2) * stretch, 0);
-    for (int i = 0; i < LANES; i++) place[i] = smaller(place[i], COARSE_BINS - 1);
-    for (int i = 0; i < LANES; i++) bin[i] = (int)place[i];
-  }
-}
-
-void coarse_sums(const Rows *rows, bool probabilities, double from, double to, double *sums) {
   const Rows r = *rows;
-  for (ptrdiff_t start = 0; start < r.n; start += LANES) {
-    const int count = lanes_left(r.n, start);
-    double x[LANES];
-    int bin[LANES];
-    load_lanes(x, r.x + start, count, from);
-    coarse_bins(x, probabilities, from, to, bin);
-    for (int i = 0; i < count; i++) {
-      double *cell = sums + 2 * (ptrdiff_t)(2 * bin[i] + row_outcome(&r, start + i));
-      const double weight = row_weight(&r, start + i), old[2] = {cell[0], cell[1]};
-      cell[0] = old[0] + weight;
-      cell[1] = old[1] + weight * x[i];
+  double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
+  double weight[2] = {0, 0}, sum[2] = {0, 0};
+  static const double belongs[2][2] = {{1, 0}, {0, 1}};
+  for (ptrdiff_t i = 0; i < r.n; i++) {
+    const double x = r.x[i], w = row_weight(&r, i);
+    const int y = row_outcome(&r, i);
+    for (int j = 0; j < 2; j++) {
+      weight[j] += w * belongs[y][j];
+      sum[j] += w * belongs[y][j] * x;
     }
+    if (x < low[y]) low[y] = x;
+    if (x > high[y]) high[y] = x;
   }
+  for (int j = 0; j < 2; j++) cells[j] = (Cell){weight[j], sum[j], low[j], high[j]};
+  if (!finish_cells(cells, 2, 1)) tally_in_unit(rows, NULL, 1, HUGE_UNIT, cells);
 }
 
 /* The end of the run of equal x that starts at `start` in the order, and its weight by outcome. */

@@ -39,7 +39,7 @@ SEXP ffi_is_zero_one(SEXP y);
 SEXP ffi_edge_gaps(SEXP p);
 SEXP ffi_width_bins(SEXP p, SEXP bins);
 SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins);
-SEXP ffi_coarse_sums(SEXP x, SEXP y, SEXP weights, SEXP probabilities, SEXP range);
+SEXP ffi_quadrature_rows(SEXP link, SEXP x, SEXP y, SEXP weights, SEXP range);
 SEXP ffi_rank_bins(SEXP x, SEXP y, SEXP weights, SEXP order, SEXP bins, SEXP fine_ends);
 SEXP ffi_auc(SEXP x, SEXP y, SEXP weights, SEXP order);
 SEXP ffi_isotonic_blocks(SEXP x, SEXP y, SEXP weights);

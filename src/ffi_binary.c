@@ -89,12 +89,30 @@ SEXP ffi_tally_outcomes(SEXP x, SEXP y, SEXP weights, SEXP bin, SEXP bins) {
   return result;
 }
 
-SEXP ffi_coarse_sums(SEXP x, SEXP y, SEXP weights, SEXP probabilities, SEXP range) {
+/* Rows of logits, in pairs. */
+SEXP ffi_quadrature_rows(SEXP link, SEXP x, SEXP y, SEXP weights, SEXP range) {
   const Rows rows = read_rows(x, y, weights);
-  const double *ends = ffi_doubles(range, 2);
-  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, 2, 2 * COARSE_BINS));
-  memset(REAL(result), 0, sizeof(double) * 4 * COARSE_BINS);
-  coarse_sums(&rows, ffi_flag(probabilities), ends[0], ends[1], REAL(result));
+  const double *ends = ffi_doubles(range, 2), *parts = ffi_optional_doubles(link, 3);
+  ptrdiff_t count = 0;
+  const Nodes *nodes = quadrature_nodes(&rows, parts != NULL, ends[0], ends[1], &count);
+  const char *names[] = {"x", "y", "weights", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *columns[3];
+  for (int j = 0; j < 3; j++) columns[j] = ffi_add_doubles(result, j, 2 * count);
+  ptrdiff_t lower = 0;
+  for (ptrdiff_t i = 0; i < 2 * count; i++) {
+    columns[0][i] = nodes[i / 2].at[i % 2];
+    columns[1][i] = nodes[i / 2].y;
+    columns[2][i] = nodes[i / 2].weight[i % 2];
+    lower += !nodes[i / 2].upper;
+  }
+  if (parts) {
+    /* The upper nodes come last, and their logits are those of the mirrored link, negated. */
+    const Link given = make_link(parts), mirrored = {{parts[1], parts[0]}, parts[2]};
+    link_logits(&given, columns[0], lower, columns[0]);
+    link_logits(&mirrored, columns[0] + lower, 2 * count - lower, columns[0] + lower);
+    for (ptrdiff_t i = lower; i < 2 * count; i++) columns[0][i] = -columns[0][i];
+  }
   UNPROTECT(1);
   return result;
 }

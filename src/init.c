@@ -22,7 +22,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_edge_gaps, 1),
     ENTRY(ffi_width_bins, 2),
     ENTRY(ffi_tally_outcomes, 5),
-    ENTRY(ffi_coarse_sums, 5),
+    ENTRY(ffi_quadrature_rows, 5),
     ENTRY(ffi_rank_bins, 6),
     ENTRY(ffi_auc, 4),
     ENTRY(ffi_isotonic_blocks, 3),

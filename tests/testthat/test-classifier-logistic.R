@@ -56,7 +56,7 @@ test_that("scores that run the wrong way draw a warning, and only Platt follows 
   expect_caution(recalibrate(x, y), "wrong way")
 })
 
-test_that("the fits agree with glm(), also where they start from bins", {
+test_that("the fits agree with glm(), also where they sum by quadrature", {
   set.seed(1)
   exact <- function(formula) unname(coef(glm(formula, binomial, control = list(epsilon = 1e-13))))
   for (n in c(300, 25000)) {
@@ -68,6 +68,25 @@ test_that("the fits agree with glm(), also where they start from bins", {
       expect_equal(1 / fitted(p, "temperature"), exact(y ~ 0 + z), tolerance = 1e-7)
       expect_equal(fitted(p, "beta"), exact(y ~ log(p) + I(-log1p(-p))), tolerance = 1e-7)
     })
+  }
+})
+
+test_that("quadrature agrees with the sum over rows, on awkward predictions too", {
+  set.seed(3)
+  n <- many_rows + 500L
+  z <- rnorm(n, -1, 2)
+  y <- rbinom(n, 1, plogis(z))
+  weights <- 1 + rexp(n)
+  sets <- list(
+    prob = plogis(z / 100), prob = plogis(12 * z), prob = round(plogis(z), 1),
+    prob = plogis(3 * z + 20), prob = plogis(z / 2), score = exp(z), score = 1e6 + z
+  )
+  for (i in seq_along(sets)) {
+    data <- read_data(sets[[i]], y, weights, input = names(sets)[i])
+    problem <- logistic_problem(data, TRUE, tally_classes(data))
+    fast <- straight_logistic(problem, FALSE)
+    plain <- straight_logistic(problem[names(problem) != "nodes"], FALSE)
+    expect_equal(fast$theta, plain$theta, tolerance = 1e-7)
   }
 })
 
