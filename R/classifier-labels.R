@@ -85,14 +85,12 @@ check_event_label <- function(event, found, possible, numeric) {
 
 check_two_classes <- function(y) {
   first <- y[seq_len(min(length(y), 1000L))]
-  if (all(first == y[[1L]]) && all(y == y[[1L]])) abort_one_class()
-}
-
-abort_one_class <- function() {
-  abort(
-    "`y` has only one class, so there is nothing to learn from. ",
-    "Use rows in which at least two occur."
-  )
+  if (all(first == y[[1L]]) && min(y) == max(y)) {
+    abort(
+      "`y` has only one class, so there is nothing to learn from. ",
+      "Use rows in which at least two occur."
+    )
+  }
 }
 
 # tidymodels' column of predicted labels is no class's probability.

@@ -74,9 +74,8 @@ binary_methods <- function() {
 
 binary_row <- function(row, name) {
   row$fit <- function(data, shrink = TRUE) {
-    classes <- tally_classes(data)
-    if (any(classes$weight == 0)) abort_one_class()
-    fitted <- fit_binary(data, name, check_flag(shrink, "shrink"), classes)
+    check_two_classes(data$y)
+    fitted <- fit_binary(data, name, check_flag(shrink, "shrink"))
     if (fitted$separable) warn_separable()
     if (fitted$reversed) warn_reversed()
     fitted$model
@@ -85,7 +84,8 @@ binary_row <- function(row, name) {
 }
 
 # The `model`, and whether to warn that the predictions are `reversed` or the classes `separable`.
-fit_binary <- function(data, name, shrink, classes) {
+# Isotonic regression on many rows seldom needs `classes`, and then skips that pass.
+fit_binary <- function(data, name, shrink, classes = tally_classes(data)) {
   model <- binary_methods()[[name]]$fit(data, shrink, classes)
   list(
     model = model,
@@ -94,22 +94,25 @@ fit_binary <- function(data, name, shrink, classes) {
   )
 }
 
-# The classes' means cost nothing, and ranks then rule out an outlier as the cause.
+# A sample's means settle most cases, and ranks rule out an outlier as the cause.
 runs_wrong_way <- function(data, classes) {
+  if (length(data$x) > many_rows) {
+    sample <- tally_classes(thin_rows(data, 4000L))
+    if (all(sample$weight >= 10) && sample$mean[[2L]] > sample$mean[[1L]]) return(FALSE)
+  }
   spread <- max(classes$high) / 2 - min(classes$low) / 2
   all(classes$weight > 0) && diff(classes$mean / 2) < -1e-9 * spread && area_under_roc(data) < 0.5
 }
 
 # Has the likelihood no maximum? Temperature can only steepen about the middle.
 is_separable <- function(classes, name, input) {
+  if (name == "isotonic") return(FALSE)
   low <- classes$low
   high <- classes$high
   middle <- if (input == "prob") 0.5 else 0
-  switch(name,
-    isotonic = FALSE,
-    temperature = high[[1L]] <= middle && low[[2L]] >= middle && min(low) < max(high),
-    min(low) < max(high) && (high[[1L]] <= low[[2L]] || (name == "platt" && high[[2L]] <= low[[1L]]))
-  )
+  if (min(low) == max(high)) return(FALSE)
+  if (name == "temperature") return(high[[1L]] <= middle && low[[2L]] >= middle)
+  high[[1L]] <= low[[2L]] || (name == "platt" && high[[2L]] <= low[[1L]])
 }
 
 warn_reversed <- function() {

@@ -40,13 +40,21 @@ sketch_multiclass <- function(data, after) {
 
 # Both tables use the same ten bins of rows, of equal weight before the fit.
 sketch_tables <- function(before, after) {
-  bin <- rank_bins(before, 10L)
+  bin <- decile_bins(before)
   tables <- list(before = before, after = after)
   list(
     error = vapply(tables, binned_error, 1, 10L, "absolute", USE.NAMES = FALSE),
     tables = lapply(tables, function(data) bin_table(data, bin)[c("n", "events", "mean")]),
     whole = has_whole_weights(before)
   )
+}
+
+# On many rows, sorting a few of them finds the edges well enough.
+decile_bins <- function(data) {
+  if (length(data$x) <= 4000L) return(rank_bins(data, 10L))
+  few <- thin_rows(data, 2000L)
+  low <- tally(few, rank_bins(few, 10L))$low
+  findInterval(data$x, pmin.int(low[c(TRUE, FALSE)], low[c(FALSE, TRUE)])[-1L]) + 1L
 }
 
 classifier_views <- function(fit, map_view) {

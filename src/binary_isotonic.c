@@ -14,7 +14,7 @@
 #include <R_ext/Memory.h>
 #include <math.h>
 
-enum { FEW_ROWS = 64, ROWS_A_BUCKET = 24, SAMPLE = 8192 };
+enum { FEW_ROWS = 64, ROWS_A_BUCKET = 36, SAMPLE = 8192 };
 
 typedef struct {
   Block *blocks;
@@ -113,15 +113,26 @@ static Buckets choose_buckets(const Rows *rows, bool first_call) {
   return make_buckets(sample, SAMPLE, wanted);
 }
 
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
+/* Each batch's buckets are fetched into the cache while the batch before is added. */
 static Bucket *fill_buckets(const Buckets *map, const Rows *rows, double unit) {
   Bucket *buckets = (Bucket *)R_alloc((size_t)map->count, sizeof(Bucket));
   for (ptrdiff_t b = 0; b < map->count; b++) buckets[b] = (Bucket){.rows = no_rows};
   const Rows r = *rows;
+  int batches[2][LANES] = {{0}};
+  find_buckets(map, r.x, lanes_left(r.n, 0), batches[0]);
   for (ptrdiff_t start = 0; start < r.n; start += LANES) {
-    const int n = lanes_left(r.n, start);
-    int found[LANES];
-    find_buckets(map, r.x + start, n, found);
+    const int n = lanes_left(r.n, start), *found = batches[start / LANES % 2];
+    int *next = batches[1 - start / LANES % 2];
+    if (start + n < r.n) find_buckets(map, r.x + start + n, lanes_left(r.n, start + n), next);
     for (int i = 0; i < n; i++) {
+      PREFETCH(&buckets[next[i]].rows.low);
+      PREFETCH(&buckets[next[i]].count);
       const double x = r.x[start + i], weight = row_weight(&r, start + i);
       Bucket *bucket = buckets + found[i];
       bucket->rows.low = smaller(bucket->rows.low, x);

@@ -53,8 +53,9 @@ void tally_classes(const Rows *rows, Cell *cells) {
       weight[j] += w * belongs[y][j];
       sum[j] += w * belongs[y][j] * x;
     }
-    if (x < low[y]) low[y] = x;
-    if (x > high[y]) high[y] = x;
+    if (x >= low[y] && x <= high[y]) continue;
+    low[y] = smaller(low[y], x);
+    high[y] = larger(high[y], x);
   }
   for (int j = 0; j < 2; j++) cells[j] = (Cell){weight[j], sum[j], low[j], high[j]};
   if (!finish_cells(cells, 2, 1)) tally_in_unit(rows, NULL, 1, HUGE_UNIT, cells);

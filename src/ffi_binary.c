@@ -35,9 +35,13 @@ SEXP ffi_is_zero_one(SEXP y) {
     return Rf_ScalarLogical(true);
   }
   const double *values = ffi_doubles(y, n);
-  double worst[LANES] = {0}, batch[LANES];
+  double worst[LANES] = {0}, padded[LANES];
   for (R_xlen_t start = 0; start < n; start += LANES) {
-    load_lanes(batch, values + start, lanes_left(n, start), 0);
+    const double *batch = values + start;
+    if (n - start < LANES) {
+      load_lanes(padded, batch, lanes_left(n, start), 0);
+      batch = padded;
+    }
     for (int i = 0; i < LANES; i++) worst[i] = larger(fabs(batch[i] * (1 - batch[i])), worst[i]);
   }
   return Rf_ScalarLogical(sum_lanes(worst) == 0);
