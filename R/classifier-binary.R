@@ -5,7 +5,7 @@ binary_task <- function() {
     title = "a binary classifier",
     read = read_binary,
     prepare = identity,
-    check_fit_data = function(data) check_two_classes(data$y),
+    check_fit_data = function(data, method) check_two_classes(data$y),
     describe = function(spec) {
       paste0("Event: ", spec$event, "; input: ", input_words[[spec$input]])
     },

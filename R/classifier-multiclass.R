@@ -7,7 +7,7 @@ multiclass_task <- function() {
     title = "a multiclass classifier",
     read = read_multiclass,
     prepare = identity,
-    check_fit_data = function(data) check_two_classes(data$y),
+    check_fit_data = function(data, method) check_two_classes(data$y),
     describe = function(spec) {
       paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]])
     },

@@ -13,7 +13,7 @@
 #'   `after`. These are in-sample, so `after` flatters the fit, and they rest on a sample of 20,000
 #'   rows where there are more;
 #' * `candidates`, for `"auto"`: each candidate's cross-validated score, and its `weight` in the
-#'   result.
+#'   result. In a fit by group, the rows whose group is `NA` are those of the pooled fit.
 #' @examples
 #' set.seed(1)
 #' fit <- recalibrate(predictive("norm", mean = rep(0, 300), sd = 1), rnorm(300, sd = 2))
@@ -48,6 +48,7 @@ fit_heading <- function(fit) {
 describe_groups <- function(fit, method, most = 6L) {
   shown <- seq_len(min(nrow(fit$groups), most))
   lines <- vapply(fit$models[shown], function(model) {
+    if (is.null(model)) return("Used: the pooled fit")
     coefs <- method$coef(model)
     numbers <- if (length(coefs) <= 4L) sprintf("%s %.4g", names(coefs), coefs)
     paste(c(method$describe(model), numbers), collapse = "  ")
@@ -55,6 +56,7 @@ describe_groups <- function(fit, method, most = 6L) {
   names <- format(encodeString(group_names(take_groups(fit$groups, shown))))
   rows <- format(vapply(fit$n[shown], count_of, "", "row"), justify = "right")
   c(
+    if (!is.null(fit$pooled)) c("All groups pooled:", paste0("  ", method$describe(fit$pooled)), "By group:"),
     trimws(paste0("  ", names, "  ", rows, "  ", lines), "right"),
     if (nrow(fit$groups) > most) paste("  and", nrow(fit$groups) - most, "more: see summary()")
   )
@@ -80,10 +82,15 @@ summary.recalibration <- function(object, ...) {
   candidates <- lapply(object$models, `[[`, "candidates")
   compared <- which(lengths(candidates) > 0L)
   groups <- if (!is.null(object$groups)) take_groups(object$groups, compared)
+  tables <- candidates[compared]
+  if (!is.null(object$pooled$candidates)) {
+    tables <- c(list(object$pooled$candidates), tables)
+    groups <- take_groups(object$groups, c(NA_integer_, compared))
+  }
   summary <- list(
     heading = fit_heading(object), method = object$method, n = sum(object$n),
     coefficients = coef(object), errors = stack_groups(errors, object$groups),
-    candidates = if (length(compared)) stack_groups(candidates[compared], groups)
+    candidates = if (length(tables)) stack_groups(tables, groups)
   )
   structure(summary, class = "summary.recalibration")
 }
@@ -108,7 +115,7 @@ print.summary.recalibration <- function(x, ...) {
 coef.recalibration <- function(object, ...) {
   check_no_dots(...)
   check_fit(object)
-  coefs <- lapply(object$models, fit_method(object)$coef)
+  coefs <- lapply(fit_models(object), fit_method(object)$coef)
   if (is.null(object$groups)) return(coefs[[1L]])
   matrix(
     unlist(coefs), nrow = length(coefs), byrow = TRUE,

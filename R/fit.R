@@ -3,14 +3,14 @@
 # Raise this, and migrate in check_fit() and forecast_blocks(), when a stored field changes.
 storage_format <- 1L
 
-fit_fields <- c("format", "task", "method", "spec", "groups", "models", "n", "sketches")
+fit_fields <- c("format", "task", "method", "spec", "groups", "models", "pooled", "n", "sketches")
 
-# `fitted` has an entry for each group, or one for all rows.
-new_fit <- function(task, method, spec, fitted) {
+# `fitted` has an entry for each group, or one for all rows. A NULL model stands for `pooled`.
+new_fit <- function(task, method, spec, fitted, pooled) {
   fit <- list(
     format = storage_format, task = task, method = method,
     spec = spec[names(spec) != "groups"], groups = spec$groups,
-    models = lapply(fitted, `[[`, "model"),
+    models = lapply(fitted, `[[`, "model"), pooled = pooled,
     n = vapply(fitted, `[[`, 1, "n"),
     sketches = lapply(fitted, `[[`, "sketch")
   )
@@ -46,4 +46,9 @@ check_fit <- function(fit, arg = "object") {
 
 fit_method <- function(fit) {
   method_table(fit$task)[[fit$method]]
+}
+
+# The model of each group.
+fit_models <- function(fit) {
+  lapply(fit$models, `%||%`, fit$pooled)
 }

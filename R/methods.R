@@ -6,7 +6,8 @@
 #   coef(model)          a named vector, of the same length for every group
 #   describe(model)      lines for print()
 #   min_rows             the total weight below which the method refuses to fit
-#   fit_group(data, pooled, ...)  if present, fits a group with help from the pooled model
+#   fit_group(data, pooled, ...)  if present, fits a group with help from the pooled model, or
+#                        returns NULL to use that model as it is
 #
 # A model may hold `candidates`, a data frame that summary() shows.
 method_row <- function(fit, apply, label, coef = function(model) numeric(),
@@ -21,7 +22,15 @@ method_table <- function(task) {
   none <- method_row(function(data) list(), function(model, x) x, "no change")
   switch(task,
     distribution = list(
-      none = none
+      auto = auto_distribution_method(),
+      none = none,
+      temperature = temperature_method(),
+      isotonic = isotonic_map_method(),
+      affine = affine_method(),
+      spline = spline_map_method(),
+      conformal = conformal_method(),
+      emos = emos_method(),
+      idr = idr_method()
     ),
 
     binary = binary_rows(),

@@ -38,7 +38,7 @@ plot.recalibration <- function(x, which = c("calibration", "map", "pit", "object
   draw_panels(nrow(panels), function(panel) {
     group <- panels$group[[panel]]
     view <- list(
-      model = x$models[[shown[[group]]]], sketch = x$sketches[[shown[[group]]]],
+      model = x$models[[shown[[group]]]] %||% x$pooled, sketch = x$sketches[[shown[[group]]]],
       title = function(text) paste(c(names(shown)[group], text), collapse = ": "),
       legend = group == 1L, difference = difference
     )

@@ -10,16 +10,19 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
   folds <- take_fold_ids(check_options(list(...), option_names(row$fit)))
   data <- read_data(x, if (!missing(y)) y, weights, by, na.rm, event, input, folds$ids)
   task <- find_task(data$task)
-  task$check_fit_data(data)
+  task$check_fit_data(data, method)
 
-  fit_one <- model_fitter(data, method, row, folds$options)
+  borrows <- !is.null(data$by) && !is.null(row$fit_group)
+  pooled <- if (borrows) call_with_options(row$fit, data, folds$options)
   fitted <- map_groups(data, function(group) {
-    model <- fit_one(group)
+    check_enough_rows(total_weight(group), method, row$min_rows)
+    fit <- if (borrows) function(group, ...) row$fit_group(group, pooled, ...) else row$fit
+    model <- call_with_options(fit, group, folds$options)
     sample <- thin_rows(group, sketch_rows)
-    sketch <- task$sketch(sample, row$apply(model, sample$x))
+    sketch <- task$sketch(sample, row$apply(model %||% pooled, sample$x))
     list(model = model, n = total_weight(group), sketch = c(sketch, n = total_weight(sample)))
   })
-  new_fit(data$task, method, data$spec, fitted)
+  new_fit(data$task, method, data$spec, fitted, pooled)
 }
 
 # A fit's plots and in-sample errors rest on at most this many rows.
@@ -27,18 +30,6 @@ sketch_rows <- 20000L
 
 # Named methods warn below this many rows.
 few_rows <- 10
-
-# The function that fits one group.
-model_fitter <- function(data, method, row, options) {
-  if (!is.null(data$by) && !is.null(row$fit_group)) {
-    pooled <- call_with_options(row$fit, data, options)
-    return(function(group) call_with_options(row$fit_group, group, c(list(pooled), options)))
-  }
-  function(group) {
-    check_enough_rows(total_weight(group), method, row$min_rows)
-    call_with_options(row$fit, group, options)
-  }
-}
 
 check_enough_rows <- function(n, method, min_rows) {
   advice <- "Use more rows, or method \"auto\", which is safe on few."
@@ -88,9 +79,12 @@ apply_models <- function(fit, x, by) {
     return(apply_model(fit$models[[1L]], x))
   }
   if (is.null(by)) abort("`by` is missing: this fit was made by group, so give each row's group.")
-  rows <- rows_by_index(match_groups(by, fit$groups, NROW(x)), nrow(fit$groups))
-  # The first group is always run, so that even an empty result has the right shape.
-  used <- union(1L, which(lengths(rows) > 0L))
-  pieces <- Map(function(model, at) apply_model(model, slice(x, at)), fit$models[used], rows[used])
+  # Groups that share the pooled model are done together.
+  models <- c(fit$models, list(fit$pooled))
+  model_of <- replace(seq_along(fit$models), vapply(fit$models, is.null, NA), length(models))
+  rows <- rows_by_index(model_of[match_groups(by, fit$groups, NROW(x))], length(models))
+  # One model is always run, so that even an empty result has the right shape.
+  used <- union(model_of[[1L]], which(lengths(rows) > 0L))
+  pieces <- Map(function(model, at) apply_model(model, slice(x, at)), models[used], rows[used])
   combine_rows(pieces, rows[used], NROW(x))
 }

@@ -3,7 +3,7 @@
 #   title                    what is predicted, for print()
 #   read(x, y, event, input) a list of `x`, `y` and `spec`, checked, with missing values left in
 #   prepare(data)            `data` made ready, once missing and weightless rows are gone
-#   check_fit_data(data)     raises what recalibrate() objects to and the diagnostics accept
+#   check_fit_data(data, method)  raises what recalibrate() objects to and the diagnostics accept
 #   describe(spec)           lines for print()
 #   read_new(newdata, spec)  `newdata` in the shape of `data$x`
 #   deliver(x, newdata, spec) a method's output in the shape of `newdata`

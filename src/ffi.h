@@ -24,6 +24,8 @@ bool ffi_flag(SEXP x);
 const int *ffi_indices(SEXP x, R_xlen_t length, R_xlen_t limit);
 /* Allocates element `at` of a protected list, filled with zeros. */
 double *ffi_add_doubles(SEXP list, R_xlen_t at, R_xlen_t length);
+/* The list that newton() takes, filled with zeros: `value`, `gradient` and `hessian`. */
+SEXP ffi_objective(int size);
 
 /* Shared */
 SEXP ffi_scan_numbers(SEXP x);
@@ -31,6 +33,26 @@ SEXP ffi_private_uniform(SEXP n, SEXP stream);
 SEXP ffi_fingerprint(SEXP x);
 
 /* Distributions */
+SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEXP x);
+SEXP ffi_quantiles(SEXP op, SEXP values, SEXP levels, SEXP levels_z, SEXP rows, SEXP x);
+SEXP ffi_idr(SEXP op, SEXP thresholds, SEXP starts, SEXP knots, SEXP chances, SEXP centres, SEXP x);
+SEXP ffi_sort_rows(SEXP values);
+SEXP ffi_decode_positions(SEXP codes, SEXP offset, SEXP size);
+SEXP ffi_pit_cdf(SEXP lower, SEXP upper, SEXP weights, SEXP normal_scale, SEXP levels, SEXP cluster,
+                 SEXP clusters);
+SEXP ffi_log_between(SEXP lower, SEXP upper);
+SEXP ffi_z_midway(SEXP lower, SEXP upper);
+SEXP ffi_z_from_log(SEXP log_p);
+SEXP ffi_tally(SEXP values, SEXP weights, SEXP order, SEXP midway);
+SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
+SEXP ffi_temperature_map(SEXP op, SEXP temperature, SEXP z);
+SEXP ffi_temperature_best_step(SEXP values, SEXP cumulative, SEXP points, SEXP limit);
+SEXP ffi_isotonic_map(SEXP op, SEXP knots, SEXP levels, SEXP z);
+SEXP ffi_spread_intervals(SEXP lower, SEXP upper, SEXP weights, SEXP knots);
+SEXP ffi_spline_map(SEXP op, SEXP knots, SEXP theta, SEXP z);
+SEXP ffi_spline_loss(SEXP knots, SEXP theta, SEXP lower, SEXP upper, SEXP weights);
+SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights);
+SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weights, SEXP thresholds);
 
 /* Classifiers */
 SEXP ffi_pav(SEXP y, SEXP weights);

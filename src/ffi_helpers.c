@@ -53,3 +53,14 @@ double *ffi_add_doubles(SEXP list, R_xlen_t at, R_xlen_t length) {
   if (length > 0) memset(values, 0, (size_t)length * sizeof(double));
   return values;
 }
+
+SEXP ffi_objective(int size) {
+  const char *names[] = {"value", "gradient", "hessian", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  ffi_add_doubles(result, 0, 1);
+  ffi_add_doubles(result, 1, size);
+  double *hessian = REAL(SET_VECTOR_ELT(result, 2, Rf_allocMatrix(REALSXP, size, size)));
+  memset(hessian, 0, (size_t)size * (size_t)size * sizeof(double));
+  UNPROTECT(1);
+  return result;
+}

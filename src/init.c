@@ -14,6 +14,25 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_fingerprint, 1),
 
     /* Distributions */
+    ENTRY(ffi_family, 6),
+    ENTRY(ffi_quantiles, 6),
+    ENTRY(ffi_idr, 7),
+    ENTRY(ffi_sort_rows, 1),
+    ENTRY(ffi_decode_positions, 3),
+    ENTRY(ffi_pit_cdf, 7),
+    ENTRY(ffi_log_between, 2),
+    ENTRY(ffi_z_midway, 2),
+    ENTRY(ffi_z_from_log, 1),
+    ENTRY(ffi_tally, 4),
+    ENTRY(ffi_bin_tally, 3),
+    ENTRY(ffi_temperature_map, 3),
+    ENTRY(ffi_temperature_best_step, 4),
+    ENTRY(ffi_isotonic_map, 4),
+    ENTRY(ffi_spread_intervals, 4),
+    ENTRY(ffi_spline_map, 4),
+    ENTRY(ffi_spline_loss, 5),
+    ENTRY(ffi_emos_loss, 6),
+    ENTRY(ffi_idr_fit, 6),
 
     /* Classifiers */
     ENTRY(ffi_pav, 2),

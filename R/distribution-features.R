@@ -1,0 +1,64 @@
+# What EMOS and IDR see of a forecast: its centre, its spread and its limits.
+
+# The mean of the nine deciles, and their mean distance from the median, scaled to be the standard
+# deviation of a normal. Both exist for every forecast, and shrug off wild tails.
+form_features <- function(form, rows) {
+  at <- function(z) clamp(form_quantile(form, rows, rep(z, length(rows))), -max_value, max_value)
+  steps <- stats::qnorm(6:9 / 10)
+  median <- at(0)
+  offset <- spread <- 0
+  for (z in steps) {
+    above <- at(z) - median
+    below <- median - at(-z)
+    offset <- offset + (above - below) / 9
+    spread <- spread + (above + below) / (2 * sum(steps))
+  }
+  # A symmetric forecast's centre is its median exactly.
+  offset[abs(offset) < 1e-13 * (abs(median) + spread)] <- 0
+  list(centre = median + offset, spread = spread)
+}
+
+feature_names <- c("centre", "spread", "lower", "upper", "counts")
+
+forecast_features <- function(x) {
+  features <- lapply(stats::setNames(nm = feature_names), function(name) rep(NA, length(x)))
+  for (piece in forecast_pieces(x)) {
+    for (at in chunks(seq_along(piece$at), 4)) {
+      own <- c(form_features(piece$form, piece$rows[at]), form_limits(piece$form, piece$rows[at]))
+      for (name in feature_names) features[[name]][piece$at[at]] <- own[[name]]
+    }
+  }
+  features
+}
+
+# `data` holds the features under these names, since `upper` there belongs to the PITs.
+feature_fields <- c("centre", "spread", "lowest", "highest", "counts")
+
+with_features <- function(data) {
+  if (is.null(data$centre)) data[feature_fields] <- forecast_features(data$x)
+  data
+}
+
+data_features <- function(data) {
+  stats::setNames(data[feature_fields], feature_names)
+}
+
+weighted_quantile <- function(x, weights, p) {
+  tally_quantile(tally_values(x, weights), p)
+}
+
+# The median of the positive values, or 0 if there are none.
+typical_size <- function(x, weights) {
+  if (any(x > 0)) weighted_quantile(x[x > 0], weights[x > 0], 0.5) else 0
+}
+
+# The mean absolute deviation from the mean, which cannot overflow as a variance can.
+mean_deviation <- function(x, weights) {
+  weighted_mean(abs(x - weighted_mean(x, weights)), weights)
+}
+
+# Each row's mean pinball loss, for a matrix with a column for each of `levels`.
+pinball_loss <- function(quantiles, y, levels) {
+  misses <- y - quantiles
+  drop(misses %*% levels - rowSums(pmin(misses, 0))) / length(levels)
+}

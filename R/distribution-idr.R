@@ -1,0 +1,83 @@
+# Isotonic distributional regression on the forecast's centre. See src/idr.h.
+
+max_thresholds <- 10000L
+
+fit_idr <- function(data, thresholds = 1000) {
+  most <- check_count(thresholds, "thresholds", 2L, max_thresholds)
+  data <- with_features(data)
+  outcomes <- tally_values(data$y, data$weights)
+  thresholds <- outcomes$value
+  if (length(thresholds) > most) {
+    inner <- tally_quantile(outcomes, seq_len(most - 2L) / (most - 1L))
+    thresholds <- unique(c(thresholds[[1L]], inner, thresholds[[length(thresholds)]]))
+  }
+  centres <- tally_values(data$centre, data$weights)
+  # Centres that differ only by rounding are ties.
+  last <- c(diff(centres$value) > 1e-12 * abs(centres$value[-1L]), TRUE)
+  knots <- centres$value[last]
+  passed <- findInterval(data$y, thresholds, left.open = TRUE)
+  by_outcome <- order(passed, decreasing = TRUE)
+  table <- .Call(
+    ffi_idr_fit, knots, diff(c(0, centres$cumulative[last])),
+    count_below(data$centre, knots)[by_outcome] + 1L, passed[by_outcome], data$weights[by_outcome],
+    length(thresholds)
+  )
+  list(idr = list(
+    thresholds = thresholds, starts = c(0L, cumsum(lengths(table$knots))),
+    knots = unlist(table$knots), chances = unlist(table$chances), range = range(data$centre)
+  ))
+}
+
+# findInterval() is fast only on sorted values.
+count_below <- function(x, knots) {
+  sorted <- order(x, method = "radix")
+  replace(sorted, sorted, findInterval(x[sorted], knots, left.open = TRUE))
+}
+
+idr_forecast <- function(idr, features) {
+  new_form("idr", list(centre = features$centre), idr)
+}
+
+warn_extrapolation <- function(idr, x) {
+  centre <- forecast_features(x)$centre
+  outside <- sum(centre < idr$range[[1L]] | centre > idr$range[[2L]], na.rm = TRUE)
+  if (outside) {
+    warn(
+      count_of(outside, "forecast"), " in `newdata` had a centre outside the range that \"idr\" ",
+      "was fitted on, ", paste(signif(idr$range, 4L), collapse = " to "), ". It cannot ",
+      "extrapolate, and gives the distribution at the nearer end. Method \"emos\" can."
+    )
+  }
+}
+
+idr_kernel <- function(operation, form, rows, x) {
+  if (operation == "log_density") return(form_log_mass(form, rows, x))
+  idr <- form$spec
+  .Call(ffi_idr, operations[[operation]], idr$thresholds, idr$starts, idr$knots, idr$chances, form$data$centre[rows], x)
+}
+
+idr_form <- function() {
+  c(kernel_operations(idr_kernel), list(
+    breaks = function(form, rows) over_columns(form_z, form, rows, shared_breaks(rows, form$spec$thresholds)),
+    traits = function(form) c(atoms = TRUE, sampled = TRUE),
+    format = format_by_median("idr")
+  ))
+}
+
+# IDR as "auto" uses it: as quantiles, so that it has a density and tails, and moved along with a
+# centre that lies outside the fitted range.
+idr_quantiles <- function(idr, features, levels) {
+  rows <- seq_along(features$centre)
+  z <- shared_breaks(rows, stats::qnorm(levels))
+  beyond <- features$centre - clamp(features$centre, idr$range[[1L]], idr$range[[2L]])
+  quantiles <- over_columns(form_quantile, idr_forecast(idr, features), rows, z) + beyond
+  clamp(quantiles, pmax(features$lower, -max_value), pmin(features$upper, max_value))
+}
+
+idr_method <- function() {
+  method_row(
+    fit_idr, apply_distribution_model, "isotonic distributional regression on the centre",
+    describe = function(model) paste("Thresholds:", show_count(length(model$idr$thresholds))),
+    min_rows = 10
+  )
+}

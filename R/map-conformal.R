@@ -1,0 +1,58 @@
+# The conformal map: each quantile is an order statistic of the past PITs, or infinite.
+#
+# An interval PIT is ranked by its midpoint. Any point inside it has the outcome as its quantile, so
+# the guarantee holds on both sides, and the midpoint is less conservative than the ends.
+
+fit_conformal_map <- function(data) {
+  if (!has_whole_weights(data)) abort("Method \"conformal\" ", whole_weights_advice)
+  data <- with_scores(data)
+  pits <- tally_values(z_midway(data$z, data$upper), if (!is.null(data$weights)) round(data$weights))
+  list(map = list(kind = "conformal", knots = pits$value, ranks = pits$cumulative))
+}
+
+conformal_size <- function(map) {
+  map$ranks[[length(map$ranks)]] + 1
+}
+
+# A quantile must still cover an outcome that ties with it, after rounding on the way there and back.
+conformal_slack <- function(z) {
+  1e-12 * (1 + pmin(abs(z), max_value))
+}
+
+conformal_forward <- function(map, z, left) {
+  size <- conformal_size(map)
+  passed <- findInterval(z + conformal_slack(z) * if (left) -100 else 100, map$knots)
+  rank <- map$ranks[pmax(passed, 1L)] * (passed > 0L)
+  level <- ifelse(2 * rank >= size, rank / size, pmin((rank + 1) / size, 0.5))
+  replace(stats::qnorm(level), is.infinite(z), z[is.infinite(z)])
+}
+
+conformal_inverse <- function(map, z) {
+  size <- conformal_size(map)
+  upper <- z >= 0
+  # The margin keeps (n + 1) p whole where it is so but for rounding.
+  beyond <- floor(size * stats::pnorm(-abs(z)) * (1 + 1e-13) + size * 2e-16)
+  rank <- ifelse(upper, size - beyond, pmin(beyond, ceiling(size / 2) - 1))
+  knot <- map$knots[findInterval(rank, map$ranks, left.open = TRUE) + 1L]
+  knot[rank >= size] <- Inf
+  knot[rank < 1] <- -Inf
+  knot + ifelse(upper, 1, -1) * conformal_slack(knot)
+}
+
+conformal_map <- function() {
+  list(
+    forward = conformal_forward, inverse = conformal_inverse,
+    log_ratio = function(map, z) rep(-Inf, length(z)),
+    breaks = function(map) c(-max_value, thin_breaks(map$knots)), steps = TRUE
+  )
+}
+
+conformal_method <- function() {
+  method_row(
+    fit_conformal_map, apply_distribution_model, "order statistics, with guaranteed coverage",
+    describe = function(model) {
+      widest <- floor(1e4 * max(1 - 2 / conformal_size(model$map), 0)) / 100
+      paste0("Central intervals are finite up to ", widest, "%")
+    }
+  )
+}

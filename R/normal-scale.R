@@ -1,0 +1,28 @@
+# The normal scale, z = qnorm(u), on which forecasts and maps meet. See src/normal_scale.h.
+
+# qnorm(log_p, log.p = TRUE), to full precision on every version of R.
+z_from_log <- function(log_p) {
+  .Call(ffi_z_from_log, log_p)
+}
+
+# log(pnorm(upper) - pnorm(lower)), exact in both tails.
+log_between <- function(lower, upper) {
+  .Call(ffi_log_between, lower, upper)
+}
+
+# The z halfway between two in probability.
+z_midway <- function(lower, upper) {
+  if (is.null(upper)) lower else .Call(ffi_z_midway, lower, upper)
+}
+
+# The distinct `value`s in order, with the weight at or below each in `cumulative`; or there, with
+# `midway`, each value's mean rank over (total weight + 1).
+tally_values <- function(values, weights = NULL, midway = FALSE) {
+  .Call(ffi_tally, values, weights, order(values, method = "radix"), midway)
+}
+
+# The smallest values with at least the share `p` of the weight at or below them.
+tally_quantile <- function(tally, p) {
+  total <- tally$cumulative[[length(tally$value)]]
+  tally$value[findInterval(p * total * (1 - 1e-12), tally$cumulative, left.open = TRUE) + 1L]
+}

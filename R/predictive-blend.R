@@ -1,0 +1,124 @@
+# The form whose quantiles are a weighted mean of its parts' quantiles.
+
+# What "auto" delivers when its `model` holds EMOS or IDR.
+blend_models <- function(model, form, features) {
+  weights <- model$weights[model$weights > 0]
+  # Counts are rounded once, at the end.
+  parts <- lapply(names(weights), function(part) {
+    switch(part,
+      map = map_form(form, model[["map"]]),
+      emos = within_limits(emos_forecast(model$emos, features), features, FALSE, model$emos$floor),
+      idr = {
+        levels <- seq_len(49L) / 50
+        quantiles <- idr_quantiles(model$idr, features, levels)
+        within_limits(new_quantiles_form(quantiles, levels, "idr"), features, FALSE)
+      }
+    )
+  })
+  blend <- new_form("blend", spec = list(weights = unname(weights)), parts = parts)
+  constrain_form(if (length(parts) == 1L) parts[[1L]] else blend, -Inf, Inf, features$counts)
+}
+
+blend_form <- function() {
+  list(
+    z = blend_z, quantile = blend_quantile, log_density = blend_log_density,
+    breaks = function(form, rows) do.call(cbind, lapply(form$parts, form_breaks, rows)),
+    mean = function(form, rows) weighted_sum(lapply(form$parts, form_mean, rows), form$spec$weights),
+    traits = function(form) {
+      c(atoms = all(vapply(form$parts, function(part) form_traits(part)[["atoms"]], NA)), counts = FALSE)
+    },
+    format = format_by_median("blend")
+  )
+}
+
+weighted_sum <- function(terms, weights) {
+  Reduce(`+`, Map(`*`, terms, weights))
+}
+
+# Where the parts agree, as on a bound, the result is exactly their value.
+mean_quantiles <- function(quantiles, weights) {
+  mean <- clamp(weighted_sum(quantiles, weights), do.call(pmin, quantiles), do.call(pmax, quantiles))
+  replace(mean, is.nan(mean), 0)
+}
+
+blend_quantile <- function(form, rows, z) {
+  mean_quantiles(lapply(form$parts, form_quantile, rows, z), form$spec$weights)
+}
+
+blend_z <- function(form, rows, y, left) {
+  z <- solve_blend(form, rows, y, FALSE)
+  if (!left || !form_traits(form)[["atoms"]]) return(z)
+  # The search is not exact, so a second one is made only where the quantile function is flat.
+  flat <- which(z > -Inf & blend_quantile(form, rows, pmin(z, 8) - 1e-7) >= y | z == Inf)
+  replace(z, flat, solve_blend(form, rows[flat], y[flat], TRUE))
+}
+
+# The last z whose quantile is at most y, or with `left` below y. It lies among the parts' own z.
+solve_blend <- function(form, rows, y, left) {
+  each <- lapply(form$parts, form_z, rows, y, left)
+  low <- do.call(pmin, each)
+  high <- do.call(pmax, each)
+  # Positive past the root.
+  excess <- function(at, z) {
+    gap <- blend_quantile(form, rows[at], z) - y[at]
+    if (left) replace(gap, gap == 0, .Machine$double.xmin) else gap
+  }
+  # Far quantiles are slow and may be infinite, so close in from the middle outwards.
+  for (probe in c(4.5, -4.5, 40, -40, 1e4, -1e4, 1e8, -1e8)) {
+    at <- which(low < probe & probe < high)
+    past <- excess(at, rep(probe, length(at))) > 0
+    high[at[past]] <- probe
+    low[at[!past]] <- probe
+  }
+  open <- which(low < high & is.finite(low) & is.finite(high))
+  z <- ifelse(high == Inf, Inf, low)
+  replace(z, open, find_roots(function(at, z) excess(open[at], z), low[open], high[open]))
+}
+
+# For each i, the last z in [low, high] where the non-decreasing `fn(i, z)` is at most 0: false
+# position in its Illinois form, with a halving every third step.
+find_roots <- function(fn, low, high) {
+  at <- seq_along(low)
+  f_low <- fn(at, low)
+  f_high <- fn(at, high)
+  low[f_high <= 0] <- high[f_high <= 0]
+  at <- which(f_low <= 0 & f_high > 0)
+  last <- rep(NA, length(low))
+  for (step in seq_len(200L)) {
+    margin <- 1e-13 * (1 + abs(low[at]))
+    open <- high[at] - low[at] > 2 * margin
+    at <- at[open]
+    if (!length(at)) break
+    share <- f_low[at] / (f_low[at] - f_high[at])
+    share[step %% 3L == 0L | !is.finite(f_high[at] - f_low[at]) | is.na(share)] <- 0.5
+    z <- clamp(low[at] + share * (high[at] - low[at]), low[at] + margin[open], high[at] - margin[open])
+    f <- fn(at, z)
+    past <- f > 0
+    damping <- ifelse(!is.na(last[at]) & past == last[at], 0.5, 1)
+    f_low[at] <- ifelse(past, f_low[at] * damping, f)
+    f_high[at] <- ifelse(past, f, f_high[at] * damping)
+    high[at[past]] <- z[past]
+    low[at[!past]] <- z[!past]
+    last[at] <- past
+  }
+  low
+}
+
+# The slopes of the parts' quantile functions add. A part that sits on an atom has none.
+blend_log_density <- function(form, rows, y) {
+  z <- blend_z(form, rows, y, FALSE)
+  quantiles <- lapply(form$parts, form_quantile, rows, z)
+  log_slopes <- Map(function(part, quantile, weight) {
+    slope <- log(weight) - form_log_density(part, rows, quantile)
+    if (form_traits(part)[["atoms"]]) slope[form_log_mass(part, rows, quantile) > -Inf] <- -Inf
+    slope
+  }, form$parts, quantiles, form$spec$weights)
+  largest <- do.call(pmax, log_slopes)
+  density <- -largest - log(Reduce(`+`, lapply(log_slopes, function(slope) exp(slope - largest))))
+  # If a part has steps, y may lie in a gap that no quantile reaches.
+  reached <- abs(mean_quantiles(quantiles, form$spec$weights) - y) <= 1e-6 * (abs(y) + exp(-density))
+  density[!(reached %in% TRUE) | is.infinite(z)] <- -Inf
+  if (!form_traits(form)[["atoms"]]) return(density)
+  mass <- log_between(blend_z(form, rows, y, TRUE), z)
+  replace(density, mass > -Inf, mass[mass > -Inf])
+}

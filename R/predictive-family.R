@@ -1,0 +1,71 @@
+# The form of parametric forecasts and their mixtures.
+
+family_kernel <- function(operation, form, rows, x) {
+  parameters <- form$data[names(families[[form$spec$family]])]
+  # R's special functions warn about lost digits far out; the kernel checks its own results.
+  suppressWarnings(.Call(
+    ffi_family, operations[[operation]], form$spec$family, parameters, form$data$mixing, rows, x
+  ))
+}
+
+family_form <- function() {
+  c(kernel_operations(family_kernel), list(
+    breaks = family_breaks, mean = family_mean, crps = family_crps, format = format_family,
+    traits = function(form) {
+      counts <- form$spec$family %in% c("pois", "nbinom", "binom")
+      point <- form$spec$family == "point"
+      c(atoms = counts || point, counts = counts, sampled = point)
+    }
+  ))
+}
+
+# A mixture's quantile function leaps between components that lie far apart.
+family_breaks <- function(form, rows) {
+  components <- NCOL(form$data$mixing)
+  point <- form$spec$family == "point"
+  if (components == 1L || (components > 16L && !point)) return(shared_breaks(rows, numeric()))
+  z <- shared_breaks(rows, if (point) 0 else c(-6, -4.5, -3:3, 4.5, 6))
+  y <- lapply(seq_len(components), function(k) {
+    single <- form
+    single$data <- lapply(form$data[names(form$data) != "mixing"], function(x) x[rows, k])
+    over_columns(form_quantile, single, seq_along(rows), z)
+  })
+  over_columns(form_z, form, rows, do.call(cbind, y))
+}
+
+family_mean <- function(form, rows) {
+  p <- lapply(form$data, slice, rows)
+  means <- switch(form$spec$family,
+    norm = p$mean,
+    t = ifelse(p$df > 1, p$location, NaN),
+    lnorm = exp(p$meanlog + p$sdlog^2 / 2),
+    gamma = p$shape * p$scale,
+    weibull = exp(log(p$scale) + lgamma(1 + 1 / p$shape)),
+    exp = 1 / p$rate,
+    beta = p$shape1 / (p$shape1 + p$shape2),
+    pois = p$lambda,
+    nbinom = p$mu,
+    binom = p$size * p$prob,
+    p$location
+  )
+  if (is.null(p$mixing)) means else rowSums(replace(means * p$mixing, p$mixing == 0, 0))
+}
+
+# The normal's closed form (Gneiting, Raftery, Westveld and Goldman 2005), as the commonest case.
+family_crps <- function(form, rows, y) {
+  if (form$spec$family != "norm" || !is.null(form$data$mixing)) return(NULL)
+  z <- form_z(form, rows, y)
+  (y - form$data$mean[rows]) * (2 * stats::pnorm(z) - 1) +
+    form$data$sd[rows] * (2 * stats::dnorm(z) - 1 / sqrt(pi))
+}
+
+format_family <- function(form, rows, digits) {
+  family <- form$spec$family
+  if (!is.null(form$data$mixing)) {
+    return(rep(paste0("mixture(", ncol(form$data$mixing), " ", family, ")"), length(rows)))
+  }
+  values <- lapply(form$data, function(x) format_number(x[rows], digits))
+  # These two have a choice of last parameter, so it is named.
+  if (family %in% names(alternatives)) values[[2L]] <- paste0(names(values)[[2L]], " = ", values[[2L]])
+  paste0(family, "(", do.call(paste, c(unname(values), sep = ", ")), ")")
+}

@@ -1,0 +1,126 @@
+# A form is many forecasts of one kind, as a plain list:
+#
+#   kind   its row in form_kind()
+#   data   vectors and matrices with an element or a row for each forecast
+#   spec   what all the forecasts share
+#   parts  the forms that it is made from, row by row
+#
+# A kind supplies these, where `rows` and `y` or `z` pair up and are never missing:
+#
+#   z(form, rows, y, left)      qnorm(P(Y <= y)), or with `left` qnorm(P(Y < y))
+#   quantile(form, rows, z)     the smallest y that reaches z; the support's ends at infinite z
+#   log_density(form, rows, y)  at an atom, the log of its probability
+#   breaks(form, rows)          a matrix with a row for each of `rows`: z where the quantile bends
+#   mean(form, rows)            optional: a closed form, or NULL
+#   crps(form, rows, y)         optional, likewise
+#   traits(form)                optional: the flags of form_traits() that it sets
+#   format(form, rows, digits)  a string for each row
+
+new_form <- function(kind, data = list(), spec = list(), parts = list()) {
+  list(kind = kind, data = data, spec = spec, parts = parts)
+}
+
+form_kind <- function(form) {
+  switch(form$kind,
+    family = family_form,
+    quantiles = quantiles_form,
+    bounded = bounded_form,
+    rounded = rounded_form,
+    mapped = mapped_form,
+    linked = linked_form,
+    idr = idr_form,
+    blend = blend_form
+  )()
+}
+
+# What the C kernels are asked for.
+operations <- c(z = 1L, z_left = 2L, quantile = 3L, log_density = 4L)
+
+# The three evaluations of a kind whose `kernel(operation, form, rows, x)` does them all.
+kernel_operations <- function(kernel) {
+  list(
+    z = function(form, rows, y, left) kernel(if (left) "z_left" else "z", form, rows, y),
+    quantile = function(form, rows, z) kernel("quantile", form, rows, z),
+    log_density = function(form, rows, y) kernel("log_density", form, rows, y)
+  )
+}
+
+form_z <- function(form, rows, y, left = FALSE) {
+  form_kind(form)$z(form, rows, y, left)
+}
+
+form_quantile <- function(form, rows, z) {
+  form_kind(form)$quantile(form, rows, z)
+}
+
+form_log_density <- function(form, rows, y) {
+  form_kind(form)$log_density(form, rows, y)
+}
+
+form_breaks <- function(form, rows) {
+  form_kind(form)$breaks(form, rows)
+}
+
+form_format <- function(form, rows, digits) {
+  form_kind(form)$format(form, rows, digits)
+}
+
+# `atoms`: single values may have probability. `counts`: only whole numbers do. `sampled`: the shape
+# between and beyond some given values is the package's guess. Each passes up from the first part.
+form_traits <- function(form) {
+  traits <- if (length(form$parts)) {
+    form_traits(form$parts[[1L]])
+  } else {
+    c(atoms = FALSE, counts = FALSE, sampled = FALSE)
+  }
+  own <- form_kind(form)$traits
+  if (!is.null(own)) own <- own(form)
+  replace(traits, names(own), own)
+}
+
+# The log probability of y itself, from the distribution function on either side of it.
+form_log_mass <- function(form, rows, y) {
+  log_between(form_z(form, rows, y, left = TRUE), form_z(form, rows, y))
+}
+
+# The same `z` as breaks of every row.
+shared_breaks <- function(rows, z) {
+  matrix(z, length(rows), length(z), byrow = TRUE)
+}
+
+# `fn(form, rows, x)` for a matrix `x` with a row for each of `rows`.
+over_columns <- function(fn, form, rows, x, ...) {
+  matrix(fn(form, rep(rows, ncol(x)), as.vector(x), ...), nrow(x), ncol(x))
+}
+
+form_size <- function(form) {
+  if (length(form$data)) NROW(form$data[[1L]]) else form_size(form$parts[[1L]])
+}
+
+slice_form <- function(form, rows) {
+  form$data[] <- lapply(form$data, slice, rows)
+  form$parts[] <- lapply(form$parts, slice_form, rows)
+  form
+}
+
+# Joins forms that are identical but for their rows.
+bind_forms <- function(forms) {
+  form <- forms[[1L]]
+  if (length(forms) == 1L) return(form)
+  gather <- function(field, i) lapply(forms, function(other) other[[field]][[i]])
+  form$data[] <- lapply(seq_along(form$data), function(i) {
+    do.call(if (is.matrix(form$data[[i]])) rbind else c, gather("data", i))
+  })
+  form$parts[] <- lapply(seq_along(form$parts), function(i) bind_forms(gather("parts", i)))
+  form
+}
+
+# Every column of numbers in the form and its parts.
+form_columns <- function(form) {
+  own <- lapply(form$data, function(x) if (is.matrix(x)) asplit(x, 2L) else list(x))
+  unlist(c(own, lapply(form$parts, form_columns)), recursive = FALSE, use.names = FALSE)
+}
+
+format_number <- function(x, digits) {
+  sprintf("%.*g", ifelse(abs(x) < 1e9, pmax(digits, floor(log10(abs(x))) + 1L), digits), x)
+}

@@ -1,0 +1,149 @@
+# The storage of a forecast vector.
+#
+# Its attribute `blocks` is a list of forms, whose rows are numbered on from one to the next. Each
+# element is the number of its row, or NA, plus an offset taken from the blocks' fingerprint. A tool
+# that slices the numbers and keeps the attributes therefore gets the right forecasts, and one that
+# joins two vectors' numbers under one set of attributes is caught.
+
+new_predictive <- function(blocks, positions) {
+  seal <- fingerprint(blocks)
+  structure(
+    positions + code_offset(seal),
+    blocks = blocks, seal = seal, format = storage_format, class = "predictive"
+  )
+}
+
+code_offset <- function(seal) {
+  seal %% 2^21 * 2^31
+}
+
+# `form` holds the rows that are not `missing`.
+predictive_from_form <- function(form, missing) {
+  if (!any(missing)) {
+    size <- form_size(form)
+    return(new_predictive(if (size) list(form) else list(), seq_len(size)))
+  }
+  positions <- replace(cumsum(!missing), missing, NA)
+  new_predictive(if (all(missing)) list() else list(form), positions)
+}
+
+forecast_blocks <- function(x) {
+  check_format(attr(x, "format"), "x")
+  blocks <- attr(x, "blocks")
+  if (!is.list(blocks) || !is_number(attr(x, "seal"))) abort_damaged()
+  blocks
+}
+
+check_predictive <- function(x, arg) {
+  if (missing(x) || !inherits(x, "predictive")) {
+    abort(
+      "`", arg, "` must be a vector of forecasts", if (!missing(x)) paste(", not", show_type(x)),
+      ". Make one with `predictive()`, `predictive_quantiles()` or `predictive_draws()`."
+    )
+  }
+  if (!identical(fingerprint(forecast_blocks(x)), attr(x, "seal"))) abort_damaged()
+  invisible(x)
+}
+
+block_sizes <- function(blocks) {
+  vapply(blocks, form_size, 1L)
+}
+
+forecast_positions <- function(x, codes = x) {
+  size <- sum(block_sizes(forecast_blocks(x)))
+  .Call(ffi_decode_positions, codes, code_offset(attr(x, "seal")), size) %||% abort(
+    "A forecast vector was joined or changed by a tool that dropped its parameters. ",
+    "Join forecasts with `c()`, `rbind()` or `dplyr::bind_rows()`."
+  )
+}
+
+# For each block that `positions` use: its `form`, the `rows` of it, and where they are (`at`).
+split_positions <- function(blocks, positions) {
+  if (length(blocks) == 1L && length(positions) && !anyNA(positions)) {
+    return(list(list(form = blocks[[1L]], rows = positions, at = seq_along(positions))))
+  }
+  starts <- cumsum(c(0L, block_sizes(blocks)))
+  at <- rows_by_index(findInterval(positions, starts, left.open = TRUE), length(blocks))
+  lapply(which(lengths(at) > 0L), function(b) {
+    list(form = blocks[[b]], rows = positions[at[[b]]] - starts[[b]], at = at[[b]])
+  })
+}
+
+forecast_pieces <- function(x) {
+  split_positions(forecast_blocks(x), forecast_positions(x))
+}
+
+# `fn(form, rows, values)` over the forecasts in `x`, paired with `values`; either may have length
+# 1. Rows that are missing in either give NA.
+over_forecasts <- function(x, fn, values, ...) {
+  positions <- forecast_positions(x)
+  if (length(positions) == 1L) positions <- rep(positions, length(values))
+  if (length(values) == 1L) values <- rep(values, length(positions))
+  if (anyNA(values)) positions[is.na(values)] <- NA
+  pieces <- split_positions(forecast_blocks(x), positions)
+  if (length(pieces) == 1L && length(pieces[[1L]]$at) == length(positions)) {
+    return(fn(pieces[[1L]]$form, pieces[[1L]]$rows, values, ...))
+  }
+  result <- rep(NA_real_, length(positions))
+  for (piece in pieces) result[piece$at] <- fn(piece$form, piece$rows, values[piece$at], ...)
+  result
+}
+
+# The forecasts with each block replaced by `fn(form)`, which must keep its rows.
+update_forms <- function(x, fn) {
+  updated <- new_predictive(lapply(forecast_blocks(x), fn), forecast_positions(x))
+  `names<-`(updated, names(x))
+}
+
+has_trait <- function(x, trait) {
+  vapply(forecast_blocks(x), function(form) form_traits(form)[[trait]], NA)
+}
+
+# The vector of `positions` among `blocks`, in its one canonical storage: blocks of the same shape
+# joined, unused rows dropped, and the rest in order of first use.
+compact_forecasts <- function(blocks, positions) {
+  used <- unique(positions[!is.na(positions)])
+  pieces <- split_positions(blocks, used)
+  pieces <- pieces[order(vapply(pieces, function(piece) piece$at[[1L]], 1L))]
+  shapes <- match_identical(lapply(pieces, function(piece) slice_form(piece$form, integer())))
+  joined <- lapply(unname(split(pieces, shapes)), function(alike) {
+    form <- bind_forms(lapply(alike, function(piece) slice_form(piece$form, piece$rows)))
+    at <- unlist(lapply(alike, `[[`, "at"))
+    list(form = if (is.unsorted(at)) slice_form(form, order(at)) else form, at = sort(at))
+  })
+  stored <- used[unlist(lapply(joined, `[[`, "at"))]
+  new_predictive(lapply(joined, `[[`, "form"), match(positions, stored))
+}
+
+# For each element of a list, the first that is identical to it.
+match_identical <- function(x) {
+  first <- seq_along(x)
+  if (length(x) < 2L) return(first)
+  keys <- vapply(x, fingerprint, 1)
+  open <- first
+  while (length(open)) {
+    first[open] <- open[match(keys[open], keys[open])]
+    open <- open[!vapply(open, function(i) identical(x[[i]], x[[first[[i]]]]), NA)]
+  }
+  first
+}
+
+# The forecasts with the given (subsetted) codes of `x`.
+forecasts_at <- function(x, codes) {
+  `names<-`(compact_forecasts(forecast_blocks(x), forecast_positions(x, codes)), names(codes))
+}
+
+# A number for each forecast, equal for equal forecasts.
+forecast_keys <- function(x) {
+  x <- x[seq_along(x)]
+  keys <- rep(NA_real_, length(x))
+  for (piece in forecast_pieces(x)) {
+    first <- 1
+    for (column in form_columns(piece$form)) {
+      pairs <- complex(real = first, imaginary = column[piece$rows])
+      first <- match(pairs, pairs)
+    }
+    keys[piece$at] <- piece$at[first]
+  }
+  keys
+}

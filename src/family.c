@@ -1,0 +1,157 @@
+/* Each family's log tail, quantile and log density, over R's own. */
+#include "family.h"
+#include "normal_scale.h"
+
+#include <string.h>
+
+/* A quantile is taken from the smaller tail: this one, which is the lower if z <= 0. */
+static double log_smaller_tail(double z) { return log_cdf(-fabs(z)); }
+
+/* R's count densities warn about fractions. */
+static bool is_count(double y) { return y >= 0 && y == floor(y) && y < INFINITY; }
+
+static double count_start(double z, double mean, double variance, double most) {
+  if (isinf(z)) return z < 0 || mean == 0 ? 0 : most;
+  return fmin(fmax(floor(mean + z * sqrt(variance) + 0.5), 0), fmin(most, 1e300));
+}
+
+static double norm_tail(double y, const double *a, int lower) {
+  return pnorm(y, a[0], a[1], lower, 1);
+}
+static double norm_quantile(double z, const double *a) { return a[0] + a[1] * z; }
+static double norm_density(double y, const double *a) { return dnorm(y, a[0], a[1], 1); }
+
+static double logis_tail(double y, const double *a, int lower) {
+  return plogis(y, a[0], a[1], lower, 1);
+}
+static double logis_quantile(double z, const double *a) {
+  return a[0] + a[1] * (log_cdf(z) - log_cdf(-z));
+}
+static double logis_density(double y, const double *a) {
+  const double x = fabs(y - a[0]) / a[1];
+  return -x - 2 * log1p(exp(-x)) - log(a[1]);
+}
+
+static double lnorm_tail(double y, const double *a, int lower) {
+  return plnorm(y, a[0], a[1], lower, 1);
+}
+static double lnorm_quantile(double z, const double *a) { return exp(a[0] + a[1] * z); }
+static double lnorm_density(double y, const double *a) {
+  return y > 0 && y < INFINITY ? dnorm(log(y), a[0], a[1], 1) - log(y) : -INFINITY;
+}
+
+static double t_tail(double y, const double *a, int lower) {
+  return pt((y - a[1]) / a[2], a[0], lower, 1);
+}
+static double t_quantile(double z, const double *a) {
+  if (z == 0) return a[1];
+  /* Below one degree of freedom qt() bisects slowly; the Cauchy is start enough. */
+  return a[1] + a[2] * qt(log_smaller_tail(z), fmax(a[0], 1), z <= 0, 1);
+}
+static double t_density(double y, const double *a) {
+  return dt((y - a[1]) / a[2], a[0], 1) - log(a[2]);
+}
+
+static double gamma_tail(double y, const double *a, int lower) {
+  return pgamma(y, a[0], a[1], lower, 1);
+}
+static double gamma_quantile(double z, const double *a) {
+  return a[1] * qgamma(log_smaller_tail(z), a[0], 1, z <= 0, 1);
+}
+static double gamma_density(double y, const double *a) { return dgamma(y, a[0], a[1], 1); }
+
+static double weibull_tail(double y, const double *a, int lower) {
+  return pweibull(y, a[0], a[1], lower, 1);
+}
+static double weibull_quantile(double z, const double *a) {
+  return qweibull(log_smaller_tail(z), a[0], a[1], z <= 0, 1);
+}
+static double weibull_density(double y, const double *a) {
+  if (y <= 0 || y == INFINITY) return dweibull(y, a[0], a[1], 1);
+  const double log_power = a[0] * (log(y) - log(a[1]));
+  return log(a[0]) - log(y) + log_power - exp(log_power);
+}
+
+static double exp_tail(double y, const double *a, int lower) { return pexp(y * a[0], 1, lower, 1); }
+static double exp_quantile(double z, const double *a) { return fabs(log_cdf(-z)) / a[0]; }
+static double exp_density(double y, const double *a) {
+  return y < 0 ? -INFINITY : log(a[0]) - y * a[0];
+}
+
+static double beta_tail(double y, const double *a, int lower) {
+  return pbeta(y, a[0], a[1], lower, 1);
+}
+static double beta_quantile(double z, const double *a) {
+  if (fabs(z) > 20) return z > 0;
+  return qbeta(log_smaller_tail(z), a[0], a[1], z <= 0, 1);
+}
+static double beta_density(double y, const double *a) { return dbeta(y, a[0], a[1], 1); }
+
+static double pois_tail(double y, const double *a, int lower) { return ppois(y, a[0], lower, 1); }
+static double pois_quantile(double z, const double *a) {
+  return count_start(z, a[0], a[0], INFINITY);
+}
+static double pois_density(double y, const double *a) {
+  return is_count(y) ? dpois(y, a[0], 1) : -INFINITY;
+}
+
+static double nbinom_tail(double y, const double *a, int lower) {
+  return pnbinom_mu(y, a[0], a[1], lower, 1);
+}
+static double nbinom_quantile(double z, const double *a) {
+  return count_start(z, a[1], a[1] + a[1] * a[1] / a[0], INFINITY);
+}
+static double nbinom_density(double y, const double *a) {
+  return is_count(y) ? dnbinom_mu(y, a[0], a[1], 1) : -INFINITY;
+}
+
+static double binom_tail(double y, const double *a, int lower) {
+  return pbinom(y, a[0], a[1], lower, 1);
+}
+static double binom_quantile(double z, const double *a) {
+  return count_start(z, a[0] * a[1], a[0] * a[1] * (1 - a[1]), a[0]);
+}
+static double binom_density(double y, const double *a) {
+  return is_count(y) ? dbinom(y, a[0], a[1], 1) : -INFINITY;
+}
+
+static double point_tail(double y, const double *a, int lower) {
+  return (y >= a[0]) == lower ? 0 : -INFINITY;
+}
+static double point_quantile(double z, const double *a) { return isinf(z) ? z : a[0]; }
+static double point_density(double y, const double *a) { return y == a[0] ? 0 : -INFINITY; }
+
+static double norm_z(double y, const double *a) { return (y - a[0]) / a[1]; }
+static double lnorm_z(double y, const double *a) {
+  return y > 0 ? (log(y) - a[0]) / a[1] : -INFINITY;
+}
+
+/* R's iterative quantiles lose digits far out, and at small shapes. */
+static bool trusted_near(double z, const double *a) { return fabs(z) < 5 && a[0] >= 1; }
+static bool trusted_never(double z, const double *a) {
+  (void)z;
+  (void)a;
+  return false;
+}
+
+static const family families[] = {
+    {"norm", 2, CONTINUOUS, norm_tail, norm_quantile, norm_density, NULL, norm_z},
+    {"logis", 2, CONTINUOUS, logis_tail, logis_quantile, logis_density, NULL, NULL},
+    {"lnorm", 2, CONTINUOUS, lnorm_tail, lnorm_quantile, lnorm_density, NULL, lnorm_z},
+    {"t", 3, CONTINUOUS, t_tail, t_quantile, t_density, trusted_near, NULL},
+    {"gamma", 2, CONTINUOUS, gamma_tail, gamma_quantile, gamma_density, trusted_near, NULL},
+    {"weibull", 2, CONTINUOUS, weibull_tail, weibull_quantile, weibull_density, NULL, NULL},
+    {"exp", 1, CONTINUOUS, exp_tail, exp_quantile, exp_density, NULL, NULL},
+    {"beta", 2, CONTINUOUS, beta_tail, beta_quantile, beta_density, trusted_never, NULL},
+    {"pois", 1, COUNT, pois_tail, pois_quantile, pois_density, trusted_never, NULL},
+    {"nbinom", 2, COUNT, nbinom_tail, nbinom_quantile, nbinom_density, trusted_never, NULL},
+    {"binom", 2, COUNT, binom_tail, binom_quantile, binom_density, trusted_never, NULL},
+    {"point", 1, POINT, point_tail, point_quantile, point_density, NULL, NULL},
+};
+
+const family *find_family(const char *name) {
+  for (size_t i = 0; i < sizeof families / sizeof families[0]; i++) {
+    if (strcmp(families[i].name, name) == 0) return &families[i];
+  }
+  return NULL;
+}

@@ -1,0 +1,101 @@
+/* Summaries of PITs. */
+#include "ffi.h"
+#include "interrupt.h"
+#include "normal_scale.h"
+#include "pit_cdf.h"
+
+SEXP ffi_pit_cdf(SEXP lower, SEXP upper, SEXP weights, SEXP normal_scale, SEXP levels, SEXP cluster,
+                 SEXP clusters) {
+  const R_xlen_t n = Rf_xlength(lower), m = Rf_xlength(levels);
+  const pit_sample pits = {ffi_doubles(lower, n), ffi_optional_doubles(upper, n),
+                           ffi_optional_doubles(weights, n), n, ffi_flag(normal_scale)};
+  const R_xlen_t count = (R_xlen_t)ffi_number(clusters);
+  ffi_require(count >= 1 && m >= 1);
+  const int *ids = Rf_isNull(cluster) ? NULL : ffi_indices(cluster, n, count);
+  SEXP parts = PROTECT(Rf_allocVector(VECSXP, 2));
+  double *scratch = ffi_add_doubles(parts, 0, 3 * (m + 1) * count);
+  pit_cdf(&pits, ffi_doubles(levels, m), m, ids, count, scratch,
+          ffi_add_doubles(parts, 1, m * count));
+  UNPROTECT(1);
+  return VECTOR_ELT(parts, 1);
+}
+
+typedef double (*interval_function)(double lower, double upper);
+
+static SEXP evaluate_intervals(interval_function function, SEXP lower, SEXP upper) {
+  const R_xlen_t n = Rf_xlength(lower);
+  const double *from = ffi_doubles(lower, n), *to = ffi_doubles(upper, n);
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    out[i] = function(from[i], to[i]);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_log_between(SEXP lower, SEXP upper) {
+  return evaluate_intervals(log_between, lower, upper);
+}
+
+static double z_midway(double lower, double upper) {
+  return lower < upper ? z_within(lower, upper, -M_LN2, -M_LN2) : lower;
+}
+
+SEXP ffi_z_midway(SEXP lower, SEXP upper) { return evaluate_intervals(z_midway, lower, upper); }
+
+static double z_from_first(double log_p, double unused) {
+  (void)unused;
+  return z_from_log(log_p);
+}
+
+SEXP ffi_z_from_log(SEXP log_p) { return evaluate_intervals(z_from_first, log_p, log_p); }
+
+/* The distinct values, which `order` sorts, with the weight at or below each. With `midway`, each
+ * value's mean rank over (total + 1) instead. */
+SEXP ffi_tally(SEXP values, SEXP weights, SEXP order, SEXP midway) {
+  const R_xlen_t n = Rf_xlength(values);
+  const double *value = ffi_doubles(values, n), *weight = ffi_optional_doubles(weights, n);
+  const int *index = ffi_indices(order, n, n);
+  const char *names[] = {"value", "cumulative", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *sorted = ffi_add_doubles(result, 0, n), *cumulative = ffi_add_doubles(result, 1, n);
+  for (R_xlen_t i = 0; i < n; i++) sorted[i] = value[index[i] - 1];
+  R_xlen_t distinct = 0;
+  double total = 0;
+  for (R_xlen_t i = 0; i < n; i++) {
+    total += weight ? weight[index[i] - 1] : 1;
+    if (distinct == 0 || sorted[i] != sorted[distinct - 1]) sorted[distinct++] = sorted[i];
+    cumulative[distinct - 1] = total;
+  }
+  if (ffi_flag(midway)) {
+    for (R_xlen_t j = distinct - 1; j >= 0; j--) {
+      cumulative[j] = ((j > 0 ? cumulative[j - 1] : 0) + cumulative[j] + 1) / 2 / (total + 1);
+    }
+  }
+  for (int k = 0; k < 2 && distinct < n; k++) {
+    SET_VECTOR_ELT(result, k, Rf_xlengthgets(VECTOR_ELT(result, k), distinct));
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+/* The weight and the weighted mean of a tally's values in each cell up to an edge, and beyond. */
+SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges) {
+  const R_xlen_t n = Rf_xlength(values), m = Rf_xlength(edges);
+  const double *value = ffi_doubles(values, n), *total = ffi_doubles(cumulative, n);
+  const double *edge = ffi_doubles(edges, m);
+  const char *names[] = {"value", "weight", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *mean = ffi_add_doubles(result, 0, m + 1), *weight = ffi_add_doubles(result, 1, m + 1);
+  for (R_xlen_t i = 0, cell = 0; i < n; i++) {
+    while (cell < m && value[i] > edge[cell]) cell++;
+    const double own = total[i] - (i > 0 ? total[i - 1] : 0);
+    weight[cell] += own;
+    mean[cell] += own * value[i];
+  }
+  for (R_xlen_t cell = 0; cell <= m; cell++) mean[cell] /= weight[cell];
+  UNPROTECT(1);
+  return result;
+}
