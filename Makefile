@@ -1,0 +1,74 @@
+# Each target installs what it needs: from Debian as root, otherwise from CRAN into build/library.
+
+DATA ?= ../shared/data/forecasts
+
+LIBRARY := $(CURDIR)/build/library
+export R_LIBS := $(LIBRARY)$(if $(R_LIBS),:$(R_LIBS))
+
+NEED := Rscript tools/need.R
+SOURCES := DESCRIPTION NAMESPACE R src/Makevars $(wildcard R/* src/*.[ch] man/*.Rd inst/* inst/*/*)
+
+.PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz portable clean
+.PHONY: arena simulate
+
+demo: install
+	Rscript tools/demo.R build/demo.png
+
+test: install
+	@$(NEED) testthat
+	Rscript tools/test.R $(FILTER)
+
+install: build/installed
+
+# --preclean drops the unoptimised objects that pkgload and roxygen2 leave in src/.
+build/installed: $(SOURCES)
+	@mkdir -p "$(LIBRARY)"
+	@$(NEED) compiler
+	R CMD INSTALL --preclean --clean --library="$(LIBRARY)" . > build/install.log 2>&1 \
+	  || { cat build/install.log; exit 1; }
+	@touch $@
+
+docs:
+	@$(NEED) compiler roxygen2 pkgbuild
+	Rscript -e 'roxygen2::roxygenise()'
+
+lint: lint-r lint-c
+
+lint-r: install
+	@$(NEED) lintr cyclocomp
+	Rscript tools/lint.R
+
+lint-c:
+	@$(NEED) compiler clang-format clang-tidy
+	bash tools/lint-c.sh
+
+check:
+	@$(NEED) compiler pandoc qpdf Suggests
+	bash tools/check.sh build/check
+
+coverage:
+	@$(NEED) compiler covr Suggests
+	Rscript tools/coverage.R
+
+sanitize: install
+	@$(NEED) testthat
+	bash tools/sanitize.sh
+	Rscript tools/torture.R
+
+fuzz: install
+	Rscript tools/fuzz/run.R $(FUZZ)
+
+portable:
+	@$(NEED) compiler pandoc qpdf Suggests
+	bash tools/check-matrix.sh
+	bash tools/check-readme.sh
+
+arena: install
+	Rscript bench/arena-classifiers.R "$(DATA)"
+	Rscript bench/arena-distributions.R "$(DATA)"
+
+simulate: install
+	for script in bench/simulate-*.R; do Rscript "$$script" || exit 1; done
+
+clean:
+	rm -rf build src/*.o src/*.so
