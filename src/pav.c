@@ -145,8 +145,19 @@ ptrdiff_t pav_blocks(const double *y, const double *weights, ptrdiff_t n, double
   return stack.size;
 }
 
+static bool is_own_fit(const double *y, const double *weights, ptrdiff_t n) {
+  for (ptrdiff_t i = 0; i < n; i++) {
+    if ((i > 0 && y[i] < y[i - 1]) || (weights && weights[i] == 0)) return false;
+  }
+  return true;
+}
+
 void pav_fit(const double *y, const double *weights, ptrdiff_t n, double *fitted,
              PavBlock *scratch) {
+  if (is_own_fit(y, weights, n)) {
+    for (ptrdiff_t i = 0; i < n; i++) fitted[i] = y[i];
+    return;
+  }
   /* From the last block back, so that each mean is read before its place is written. */
   for (ptrdiff_t block = pav_blocks(y, weights, n, fitted, scratch) - 1; block >= 0; block--) {
     const double mean = fitted[block];
