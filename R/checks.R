@@ -168,7 +168,7 @@ call_with_options <- function(fn, data, options) {
   do.call(function(...) fn(data, ...), options, quote = TRUE)
 }
 
-`%||%` <- function(x, default) {
+`%||%` <- function(x, default) { # nolint: object_name_linter.
   if (is.null(x)) default else x
 }
 

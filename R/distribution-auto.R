@@ -79,7 +79,11 @@ challenge <- function(data, incumbent, title, folds, candidates) {
     quantiles <- contest_quantiles(data, incumbent, entrants, folds)
     weights <- judge_quantiles(quantiles, names(weights), logs$best)
   }
-  model <- if (identical(names(weights), "pooled")) list(used = "pooled") else fit_winners(weights, data)
+  model <- if (identical(names(weights), "pooled")) {
+    list(used = "pooled")
+  } else {
+    fit_winners(weights, data)
+  }
   c(model, list(candidates = candidate_table(logs, quantiles, weights)))
 }
 

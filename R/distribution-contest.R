@@ -57,16 +57,24 @@ contest_maps <- function(data, incumbent, title, maps, folds) {
 contest_quantiles <- function(data, incumbent, entrants, folds) {
   data <- with_features(thin_rows(data, quantile_contest_rows))
   own <- own_levels(data$x)
-  levels <- if (identical(own$source, "quantiles")) thin_breaks(own$levels, 25L) else (1:25 - 0.5) / 25
+  levels <- if (identical(own$source, "quantiles")) {
+    thin_breaks(own$levels, 25L)
+  } else {
+    (1:25 - 0.5) / 25
+  }
   # EMOS's link and degrees of freedom are chosen once; its coefficients are cross-validated.
   emos <- if ("emos" %in% entrants) try_candidate("emos", data)$emos
   contest <- run_contest(data, entrants, folds, function(name, train, test) {
     if (name == "emos") {
-      return(if (!is.null(emos)) emos_quantiles(refit_emos(emos, train), data_features(test), levels))
+      return(
+        if (!is.null(emos)) emos_quantiles(refit_emos(emos, train), data_features(test), levels)
+      )
     }
     model <- if (name == "pooled") incumbent else try_candidate(name, train)
     if (name == "idr") return(idr_quantiles(model$idr, data_features(test), levels))
-    if (!is.null(model)) quantile_matrix(apply_distribution_model(model, test$x), stats::qnorm(levels))
+    if (!is.null(model)) {
+      quantile_matrix(apply_distribution_model(model, test$x), stats::qnorm(levels))
+    }
   })
   if (is.null(contest$values$none)) return(NULL)
   test <- contest$test
@@ -74,7 +82,9 @@ contest_quantiles <- function(data, incumbent, entrants, folds) {
   scale <- test$spread + 0.1 * typical_size(test$spread, test$weights)
   if (!all(scale > 0)) scale <- max(mean_deviation(test$y, test$weights), 1 / max_value)
   contest$loss <- function(quantiles) pmin(pinball_loss(quantiles, test$y, levels) / scale, 1e100)
-  contest$scores <- vapply(contest$values, function(q) weighted_mean(contest$loss(q), test$weights), 1)
+  contest$scores <- vapply(
+    contest$values, function(q) weighted_mean(contest$loss(q), test$weights), 1
+  )
   c(contest, list(keep_density = !any(has_trait(data$x, "atoms")), censors = !is.null(emos$floor)))
 }
 
@@ -83,7 +93,9 @@ judge_quantiles <- function(contest, holder, map) {
   kept <- function() stats::setNames(1, holder)
   if (!holder %in% names(contest$values)) return(kept())
   beats_holder <- function(quantiles) {
-    gain <- mean_gain(contest$loss(contest$values[[holder]]) - contest$loss(quantiles), contest$test)
+    gain <- mean_gain(
+      contest$loss(contest$values[[holder]]) - contest$loss(quantiles), contest$test
+    )
     gain$mean > clear_gain * gain$error
   }
   if (map %in% names(contest$values) && beats_holder(contest$values[[map]])) holder <- map
@@ -91,7 +103,11 @@ judge_quantiles <- function(contest, holder, map) {
   base <- if (contest$keep_density && holder != "pooled") holder else names(which.min(maps))
   weights <- best_blend(contest, c(base, intersect(c("emos", "idr"), names(contest$values))))
   blended <- any(names(weights) != base)
-  if (blended && beats_holder(mean_quantiles(contest$values[names(weights)], weights))) weights else kept()
+  if (blended && beats_holder(mean_quantiles(contest$values[names(weights)], weights))) {
+    weights
+  } else {
+    kept()
+  }
 }
 
 # The best weights, in tenths, for the quantiles of `parts`, the first of which is a map.

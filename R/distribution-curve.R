@@ -6,7 +6,9 @@ even_levels <- function(points) {
 
 # The share of the weight at or below each level; with `cluster`, a matrix of each one's weight.
 interval_cdf <- function(lower, upper, weights, levels, normal_scale = FALSE, cluster = NULL) {
-  below <- .Call(ffi_pit_cdf, lower, upper, weights, normal_scale, levels, cluster, max(cluster, 1L))
+  below <- .Call(
+    ffi_pit_cdf, lower, upper, weights, normal_scale, levels, cluster, max(cluster, 1L)
+  )
   if (!is.null(cluster)) return(matrix(below, ncol = length(levels), byrow = TRUE))
   share <- clamp(below / if (is.null(weights)) length(lower) else sum(weights), 0, 1)
   replace(share, levels == 1, 1)
@@ -24,7 +26,9 @@ distribution_error <- function(data, points = 100, norm = "squared") {
 # The `levels` and `source` of forecasts that are all unrecalibrated quantiles or draws at the same
 # levels; otherwise NULL.
 own_levels <- function(x) {
-  core <- function(form) if (form$kind %in% c("bounded", "rounded")) core(form$parts[[1L]]) else form
+  core <- function(form) {
+    if (form$kind %in% c("bounded", "rounded")) core(form$parts[[1L]]) else form
+  }
   if (!inherits(x, "predictive")) return(NULL)
   specs <- unique(lapply(forecast_blocks(x), function(form) core(form)$spec))
   if (length(specs) == 1L && isTRUE(specs[[1L]]$source %in% c("quantiles", "draws"))) specs[[1L]]
@@ -59,7 +63,9 @@ rank_pits <- function(data, own) {
 # The `data` and `levels` on which calibration is tested.
 test_design <- function(data, points) {
   own <- if (is.null(points)) own_levels(data$x)
-  if (!is.null(own)) return(list(data = rank_pits(data, own), levels = thin_breaks(own$levels, 100L)))
+  if (!is.null(own)) {
+    return(list(data = rank_pits(data, own), levels = thin_breaks(own$levels, 100L)))
+  }
   list(data = data, levels = even_levels(check_count(points %||% 100, "points", 2L, max_points)))
 }
 
@@ -115,7 +121,8 @@ null_gaps <- function(n, levels, covariance) {
     cells <- length(levels) + 1L
     cell <- findInterval(private_uniform(n * band_draws, 3L), levels) + 1L
     counts <- tabulate(cell + cells * rep(seq_len(band_draws) - 1L, each = n), cells * band_draws)
-    below <- t(matrix(cumsum(counts), cells))[, -cells, drop = FALSE] - n * (seq_len(band_draws) - 1)
+    below <- t(matrix(cumsum(counts), cells))[, -cells, drop = FALSE] -
+      n * (seq_len(band_draws) - 1)
     return(below / n - rep(levels, each = band_draws))
   }
   parts <- eigen(covariance %||% bridge_covariance(levels), symmetric = TRUE)

@@ -1,5 +1,5 @@
 # Ensemble model output statistics (Gneiting, Raftery, Westveld and Goldman 2005): a Student t
-# regression of the outcome on the forecast's centre and spread. ?distribution-methods has the model.
+# regression of the outcome on the forecast's centre and spread. See ?distribution-methods.
 
 min_emos_rows <- 20
 
@@ -37,10 +37,14 @@ outcome_floor <- function(data) {
 # The straight link, and for outcomes with a floor or a long right tail three that bend like a log.
 emos_links <- function(data, floor) {
   quantiles <- weighted_quantile(data$centre, data$weights, c(0.01, 0.5, 0.99))
-  straight <- list(origin = quantiles[[2L]], unit = mean_deviation(data$y, data$weights), bent = FALSE)
+  straight <- list(
+    origin = quantiles[[2L]], unit = mean_deviation(data$y, data$weights), bent = FALSE
+  )
   straight$unit <- max(straight$unit, 1 / max_value)
   origin <- floor %||% min(data$lowest)
-  if (origin == -Inf && diff(quantiles)[[2L]] > 5 * diff(quantiles)[[1L]]) origin <- min(data$y, data$centre)
+  if (origin == -Inf && diff(quantiles)[[2L]] > 5 * diff(quantiles)[[1L]]) {
+    origin <- min(data$y, data$centre)
+  }
   size <- if (origin > -Inf) typical_size(data$y - origin, data$weights) else 0
   units <- if (size > 1e-290) size * c(1, 0.2, 0.02)
   c(list(straight), lapply(units, function(unit) list(origin = origin, unit = unit, bent = TRUE)))
@@ -75,7 +79,9 @@ emos_terms <- function(emos, features) {
   u <- (clamp(centre, emos$range[[1L]], emos$range[[2L]]) - emos$middle) / emos$width
   spread <- features$spread * link_slope(emos$link, features$centre) / emos$spread
   log_spread <- if (emos$spread > 0) log(pmin(spread, 1e100) + 0.1) else numeric(length(u))
-  cbind((centre - emos$middle) / emos$width, sqrt(1 + u^2) - 1, log_spread, asinh(u), deparse.level = 0L)
+  cbind(
+    (centre - emos$middle) / emos$width, sqrt(1 + u^2) - 1, log_spread, asinh(u), deparse.level = 0L
+  )
 }
 
 # The outcomes on the model's scale: intervals for counts, and open-ended at a bound.
@@ -136,11 +142,15 @@ refit_emos <- function(emos, data) {
 choose_emos <- function(fits, data) {
   levels <- c(0.01, 1:9 / 10, 0.99)
   pinball <- vapply(fits, function(emos) {
-    weighted_mean(pinball_loss(emos_quantiles(emos, data_features(data), levels), data$y, levels), data$weights)
+    weighted_mean(
+      pinball_loss(emos_quantiles(emos, data_features(data), levels), data$y, levels), data$weights
+    )
   }, 1)
   loss <- vapply(fits, function(emos) emos$loss + 2 * emos$link$bent, 1)
   usable <- is.finite(pinball) & is.finite(loss)
-  if (!any(usable)) abort("Method \"emos\" found no finite fit. Check `x` and `y` for extreme values.")
+  if (!any(usable)) {
+    abort("Method \"emos\" found no finite fit. Check `x` and `y` for extreme values.")
+  }
   sound <- which(usable & pinball <= 1.05 * min(pinball[usable]))
   emos <- fits[[sound[[which.min(loss[sound])]]]]
   emos[names(emos) != "loss"]
@@ -148,8 +158,10 @@ choose_emos <- function(fits, data) {
 
 emos_forecast <- function(emos, features) {
   terms <- emos_terms(emos, features)
-  location <- emos$middle + emos$width * drop(emos$theta[[1L]] + terms[, 1:2, drop = FALSE] %*% emos$theta[2:3])
-  log_scale <- log(emos$width) + drop(emos$theta[[4L]] + terms[, 3:4, drop = FALSE] %*% emos$theta[5:6])
+  location <- emos$middle +
+    emos$width * drop(emos$theta[[1L]] + terms[, 1:2, drop = FALSE] %*% emos$theta[2:3])
+  log_scale <- log(emos$width) +
+    drop(emos$theta[[4L]] + terms[, 3:4, drop = FALSE] %*% emos$theta[5:6])
   scale <- exp(clamp(log_scale, -30, 230))
   link <- emos$link
   if (!link$bent) {
@@ -158,7 +170,11 @@ emos_forecast <- function(emos, features) {
   }
   data <- list(df = rep(emos$df, length(scale)), location = location, scale = scale)
   student <- new_form("family", data, list(family = "t"))
-  if (link$bent) new_form("linked", spec = link[c("origin", "unit")], parts = list(student)) else student
+  if (link$bent) {
+    new_form("linked", spec = link[c("origin", "unit")], parts = list(student))
+  } else {
+    student
+  }
 }
 
 # The delivered quantiles, short of rounding, with one qt() for each level.

@@ -32,7 +32,8 @@ view_pit_curves <- function(view, ...) {
   })
   draw_curves(
     stats::setNames(series, stage_labels), distribution_curve_style(),
-    use_difference(do.call(rbind, series), view$difference), view$title("Calibration"), view$legend, ...
+    use_difference(do.call(rbind, series), view$difference), view$title("Calibration"), view$legend,
+    ...
   )
 }
 
@@ -67,7 +68,10 @@ view_pit_histograms <- function(view, ...) {
     col = grDevices::adjustcolor(series_colour(1L), 0.3), border = series_colour(1L)
   )
   graphics::abline(h = 1, col = "grey45")
-  graphics::lines(edges, heights$after[c(seq_len(bins), bins)], type = "s", col = series_colour(2L), lty = series_line(2L), lwd = 2)
+  graphics::lines(
+    edges, heights$after[c(seq_len(bins), bins)], type = "s", col = series_colour(2L),
+    lty = series_line(2L), lwd = 2
+  )
   if (view$legend) draw_legend(stage_labels, where = "top")
 }
 
@@ -75,7 +79,8 @@ view_objective <- function(view, ...) {
   profile <- view$model$profile
   temperature <- view$model$map$temperature
   label <- switch(view$model$objective,
-    calibration = "Calibration error", likelihood = "Change in log score", paper = "The paper's objective"
+    calibration = "Calibration error", likelihood = "Change in log score",
+    paper = "The paper's objective"
   )
   losses <- range(profile$loss, finite = TRUE)
   open_panel(list(
@@ -84,5 +89,7 @@ view_objective <- function(view, ...) {
   ), ...)
   graphics::lines(profile$temperature, profile$loss, col = series_colour(1L), lwd = 2)
   graphics::abline(v = temperature, col = series_colour(2L), lty = series_line(2L), lwd = 2)
-  if (view$legend) draw_legend(c("Objective", sprintf("Fitted: %.3g", temperature)), where = "topleft")
+  if (view$legend) {
+    draw_legend(c("Objective", sprintf("Fitted: %.3g", temperature)), where = "topleft")
+  }
 }

@@ -4,14 +4,18 @@ max_report_levels <- 100L
 
 distribution_report <- function(data, levels = c(0.5, 0.9), points = NULL, norm = "squared") {
   levels <- check_levels(levels, "levels")
-  if (length(levels) > max_report_levels) abort("`levels` may hold at most ", max_report_levels, ".")
+  if (length(levels) > max_report_levels) {
+    abort("`levels` may hold at most ", max_report_levels, ".")
+  }
   norm <- check_choice(norm, norms, "norm")
   grid <- even_levels(check_count(points %||% 100, "points", 2L, max_points))
   if (!are_points(data)) warn_impossible(count_impossible(data))
   whole <- has_whole_weights(data)
   covariance <- null_covariance(data, grid)
   design <- test_design(data, if (is.null(own_levels(data$x))) length(grid))
-  if (!identical(design$levels, grid)) design$covariance <- null_covariance(design$data, design$levels)
+  if (!identical(design$levels, grid)) {
+    design$covariance <- null_covariance(design$data, design$levels)
+  }
   if (identical(design$levels, grid)) design$covariance <- covariance
   p_value <- if (whole) calibration_test(design) else NA_real_
   losses <- distribution_losses(data)
@@ -42,7 +46,9 @@ interval_summary <- function(level, data) {
   if (has_forecasts(data)) {
     ends <- quantile_matrix(data$x, z)
     covered <- ends[, 1L] <= data$y & data$y <= ends[, 2L]
-    width <- weighted_mean(ifelse(ends[, 1L] == ends[, 2L], 0, ends[, 2L] - ends[, 1L]), data$weights)
+    width <- weighted_mean(
+      ifelse(ends[, 1L] == ends[, 2L], 0, ends[, 2L] - ends[, 1L]), data$weights
+    )
   } else {
     data <- with_scores(data)
     covered <- (data$upper %||% data$z) >= z[[1L]] & data$z <= z[[2L]]

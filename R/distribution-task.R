@@ -5,7 +5,9 @@ distribution_task <- function() {
   list(
     title = "predictive distributions",
     read = read_distributions,
-    prepare = function(data) if (has_forecasts(data) || !is.null(attr(data$x, "z"))) with_scores(data) else data,
+    prepare = function(data) {
+      if (has_forecasts(data) || !is.null(attr(data$x, "z"))) with_scores(data) else data
+    },
     check_fit_data = check_distribution_data,
     describe = function(spec) character(),
     read_new = function(newdata, spec) check_distributions(drop_to_vector(newdata), "newdata"),
@@ -30,7 +32,9 @@ read_distributions <- function(x, y, event, input) {
   x <- check_distributions(drop_to_vector(x), "x")
   if (inherits(x, "pit_values")) {
     if (!is.null(y)) {
-      abort("`y` is not used with `pit_values`: leave it out, and name what follows, as `method =`.")
+      abort(
+        "`y` is not used with `pit_values`: leave it out, and name what follows, as `method =`."
+      )
     }
     return(list(x = x, spec = list()))
   }
@@ -73,7 +77,10 @@ check_distribution_data <- function(data, method) {
   if (method %in% c("none", "emos", "idr")) return(invisible())
   if (!are_points(data)) return(warn_impossible(count_impossible(data)))
   if (method != "auto") {
-    abort("Point forecasts have no spread for \"", method, "\" to mend. Use \"emos\", \"idr\" or \"auto\".")
+    abort(
+      "Point forecasts have no spread for \"", method,
+      "\" to mend. Use \"emos\", \"idr\" or \"auto\"."
+    )
   }
 }
 
@@ -85,7 +92,9 @@ censor_pits <- function(data) {
   upper <- data$upper
   farthest <- 1e100
   scan <- scan_numbers(z)
-  if (is.null(upper) && max(-scan$min, scan$max) < farthest) return(list(z = z, weights = data$weights))
+  if (is.null(upper) && max(-scan$min, scan$max) < farthest) {
+    return(list(z = z, weights = data$weights))
+  }
   upper <- upper %||% z
   ends <- c(z, upper)
   edge <- stats::qnorm(1 / (total_weight(data) + 1))
@@ -123,7 +132,11 @@ rebuild_form <- function(model, form) {
   rows <- seq_len(form_size(form))
   features <- c(form_features(form, rows), form_limits(form, rows))
   if (!is.null(model$weights)) return(blend_models(model, form, features))
-  latent <- if (is.null(model$idr)) emos_forecast(model$emos, features) else idr_forecast(model$idr, features)
+  latent <- if (is.null(model$idr)) {
+    emos_forecast(model$emos, features)
+  } else {
+    idr_forecast(model$idr, features)
+  }
   within_limits(latent, features, features$counts, model$emos$floor)
 }
 
@@ -136,7 +149,9 @@ within_limits <- function(form, limits, counts, floor = NULL) {
 
 sketch_distributions <- function(data, after) {
   levels <- even_levels(100L)
-  curves <- list(before = pit_cdf(data, levels), after = pit_cdf(with_predictions(data, after), levels))
+  curves <- list(
+    before = pit_cdf(data, levels), after = pit_cdf(with_predictions(data, after), levels)
+  )
   c(curves, list(
     error = vapply(curves, function(observed) gap_norm(observed - levels, "squared"), 1),
     whole = has_whole_weights(data)

@@ -56,7 +56,9 @@ describe_groups <- function(fit, method, most = 6L) {
   names <- format(encodeString(group_names(take_groups(fit$groups, shown))))
   rows <- format(vapply(fit$n[shown], count_of, "", "row"), justify = "right")
   c(
-    if (!is.null(fit$pooled)) c("All groups pooled:", paste0("  ", method$describe(fit$pooled)), "By group:"),
+    if (!is.null(fit$pooled)) {
+      c("All groups pooled:", paste0("  ", method$describe(fit$pooled)), "By group:")
+    },
     trimws(paste0("  ", names, "  ", rows, "  ", lines), "right"),
     if (nrow(fit$groups) > most) paste("  and", nrow(fit$groups) - most, "more: see summary()")
   )

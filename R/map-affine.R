@@ -43,7 +43,9 @@ affine_map <- function() {
   list(
     forward = forward,
     inverse = function(map, z) map$shift + map$stretch * z,
-    log_ratio = function(map, z) (z - forward(map, z)) * (z + forward(map, z)) / 2 - log(map$stretch),
+    log_ratio = function(map, z) {
+      (z - forward(map, z)) * (z + forward(map, z)) / 2 - log(map$stretch)
+    },
     breaks = function(map) numeric(), steps = FALSE
   )
 }

@@ -6,7 +6,9 @@
 fit_conformal_map <- function(data) {
   if (!has_whole_weights(data)) abort("Method \"conformal\" ", whole_weights_advice)
   data <- with_scores(data)
-  pits <- tally_values(z_midway(data$z, data$upper), if (!is.null(data$weights)) round(data$weights))
+  pits <- tally_values(
+    z_midway(data$z, data$upper), if (!is.null(data$weights)) round(data$weights)
+  )
   list(map = list(kind = "conformal", knots = pits$value, ranks = pits$cumulative))
 }
 
@@ -14,7 +16,7 @@ conformal_size <- function(map) {
   map$ranks[[length(map$ranks)]] + 1
 }
 
-# A quantile must still cover an outcome that ties with it, after rounding on the way there and back.
+# A quantile must still cover an outcome that ties with it, despite rounding on the way.
 conformal_slack <- function(z) {
   1e-12 * (1 + pmin(abs(z), max_value))
 }

@@ -4,7 +4,11 @@
 
 fit_isotonic_map <- function(data) {
   pits <- censor_pits(data)
-  knots <- if (is.null(pits$upper)) tally_values(pits$z, pits$weights, midway = TRUE) else spread_pits(pits)
+  knots <- if (is.null(pits$upper)) {
+    tally_values(pits$z, pits$weights, midway = TRUE)
+  } else {
+    spread_pits(pits)
+  }
   # Weights that differ by a factor of 1e16 can leave levels that rounding has made equal.
   levels <- knots$cumulative
   if (is.unsorted(levels, strictly = TRUE) || levels[[length(levels)]] >= 1) {
@@ -22,10 +26,12 @@ spread_pits <- function(pits) {
   # Only if no end is finite is the added knot at 0 needed.
   used <- is.finite(ends) & (seq_along(ends) < length(ends) | sum(is.finite(ends)) == 1L)
   knots <- tally_values(ends[used], exact[used])
-  cells <- .Call(ffi_spread_intervals, pits$z[spread], pits$upper[spread], weights[spread], knots$value)
+  cells <- .Call(
+    ffi_spread_intervals, pits$z[spread], pits$upper[spread], weights[spread], knots$value
+  )
   at_knots <- diff(c(0, knots$cumulative))
   cells <- cells + (c(at_knots, 0) + c(0, at_knots)) / 2
-  # Half a row goes to each end, as in i / (n + 1), and to any gap, so that nothing has density zero.
+  # Half a row goes to each end, as in i / (n + 1), and to any gap, so nothing has density zero.
   cells <- cells + (cells == 0 | seq_along(cells) %in% c(1L, length(cells))) / 2
   list(value = knots$value, cumulative = (cumsum(cells) / sum(cells))[-length(cells)])
 }

@@ -14,7 +14,9 @@ fit_spline_map <- function(data) {
   cells <- pool_pits(pits, middles, edges)
   normal <- likeliest_normal(cells$z, cells$upper, cells$weights)
   knots <- place_knots(edges, middles, size)
-  start <- c((knots[[size %/% 2L + 1L]] - normal$shift) / normal$stretch, rep(-log(normal$stretch), size))
+  start <- c(
+    (knots[[size %/% 2L + 1L]] - normal$shift) / normal$stretch, rep(-log(normal$stretch), size)
+  )
   fit <- choose_smoothness(knots, start, cells)
   list(map = list(kind = "spline", knots = knots, theta = fit$theta), df = fit$df)
 }
@@ -60,7 +62,8 @@ pool_pits <- function(pits, middles, edges) {
 
 roughness_penalty <- function(size) {
   slopes <- cbind(0, diag(size))
-  (size - 1)^3 * crossprod(diff(slopes, differences = 2L)) / 100 + (size - 1) * crossprod(diff(slopes))
+  (size - 1)^3 * crossprod(diff(slopes, differences = 2L)) / 100 +
+    (size - 1) * crossprod(diff(slopes))
 }
 
 # Walks from stiff to supple, each fit starting from the last.
@@ -75,7 +78,9 @@ choose_smoothness <- function(knots, start, cells) {
   for (strength in strengths[strengths >= 100 / n^2]) {
     precision <- strength * roughness + diag(1e-4, size + 1L)
     fit <- newton(theta, function(theta) {
-      penalise(spline_loss(knots, theta, cells$z, cells$upper, cells$weights), theta - start, precision)
+      penalise(
+        spline_loss(knots, theta, cells$z, cells$upper, cells$weights), theta - start, precision
+      )
     }, tolerance = 1e-7)
     if (!is_finite_state(fit)) break
     theta <- fit$theta

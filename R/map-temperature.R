@@ -66,7 +66,7 @@ minimise_log_temperature <- function(loss) {
   if (refined$objective < losses[[best]] * (1 - 1e-12)) refined$minimum else grid[[best]]
 }
 
-# T = -n / sum(log u) for exact PITs. An interval adds a term to that equation, whose root is unique.
+# T = -n / sum(log u) for exact PITs. An interval adds a term, and the root stays unique.
 likeliest_log_temperature <- function(pits) {
   log_upper <- log_pnorm(pits$upper %||% pits$z)
   mean_log <- weighted_mean(log_upper, pits$weights)

@@ -44,7 +44,8 @@ map_log_gain <- function(map, z, upper = NULL) {
   gain <- map_kind(map)$log_ratio(map, z)
   spread <- which(z < upper)
   after <- map_pits(map, z[spread], upper[spread] %||% numeric())
-  gain[spread] <- log_between(after$z, after$upper) - log_between(z[spread], upper[spread] %||% numeric())
+  gain[spread] <- log_between(after$z, after$upper) -
+    log_between(z[spread], upper[spread] %||% numeric())
   gain
 }
 

@@ -77,7 +77,9 @@ check_fold_result <- function(result, n, fold) {
 
 # Models may order their classes differently from fold to fold, so columns are matched by name.
 align_fold_results <- function(pieces) {
-  shape <- function(x) list(is.object(x) && !is.table(x), inherits(x, "predictive"), dim(x)[-1L], sort(colnames(x)))
+  shape <- function(x) {
+    list(is.object(x) && !is.table(x), inherits(x, "predictive"), dim(x)[-1L], sort(colnames(x)))
+  }
   first <- pieces[[1L]]
   lapply(seq_along(pieces), function(fold) {
     piece <- pieces[[fold]]
@@ -87,6 +89,10 @@ align_fold_results <- function(pieces) {
         " than for fold 1. If a class is rare, spread it over the folds with `strata`."
       )
     }
-    if (identical(colnames(piece), colnames(first))) piece else piece[, colnames(first), drop = FALSE]
+    if (identical(colnames(piece), colnames(first))) {
+      piece
+    } else {
+      piece[, colnames(first), drop = FALSE]
+    }
   })
 }

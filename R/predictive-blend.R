@@ -23,9 +23,14 @@ blend_form <- function() {
   list(
     z = blend_z, quantile = blend_quantile, log_density = blend_log_density,
     breaks = function(form, rows) do.call(cbind, lapply(form$parts, form_breaks, rows)),
-    mean = function(form, rows) weighted_sum(lapply(form$parts, form_mean, rows), form$spec$weights),
+    mean = function(form, rows) {
+      weighted_sum(lapply(form$parts, form_mean, rows), form$spec$weights)
+    },
     traits = function(form) {
-      c(atoms = all(vapply(form$parts, function(part) form_traits(part)[["atoms"]], NA)), counts = FALSE)
+      c(
+        atoms = all(vapply(form$parts, function(part) form_traits(part)[["atoms"]], NA)),
+        counts = FALSE
+      )
     },
     format = format_by_median("blend")
   )
@@ -37,7 +42,9 @@ weighted_sum <- function(terms, weights) {
 
 # Where the parts agree, as on a bound, the result is exactly their value.
 mean_quantiles <- function(quantiles, weights) {
-  mean <- clamp(weighted_sum(quantiles, weights), do.call(pmin, quantiles), do.call(pmax, quantiles))
+  mean <- clamp(
+    weighted_sum(quantiles, weights), do.call(pmin, quantiles), do.call(pmax, quantiles)
+  )
   replace(mean, is.nan(mean), 0)
 }
 
@@ -91,7 +98,9 @@ find_roots <- function(fn, low, high) {
     if (!length(at)) break
     share <- f_low[at] / (f_low[at] - f_high[at])
     share[step %% 3L == 0L | !is.finite(f_high[at] - f_low[at]) | is.na(share)] <- 0.5
-    z <- clamp(low[at] + share * (high[at] - low[at]), low[at] + margin[open], high[at] - margin[open])
+    z <- clamp(
+      low[at] + share * (high[at] - low[at]), low[at] + margin[open], high[at] - margin[open]
+    )
     f <- fn(at, z)
     past <- f > 0
     damping <- ifelse(!is.na(last[at]) & past == last[at], 0.5, 1)
@@ -116,7 +125,8 @@ blend_log_density <- function(form, rows, y) {
   largest <- do.call(pmax, log_slopes)
   density <- -largest - log(Reduce(`+`, lapply(log_slopes, function(slope) exp(slope - largest))))
   # If a part has steps, y may lie in a gap that no quantile reaches.
-  reached <- abs(mean_quantiles(quantiles, form$spec$weights) - y) <= 1e-6 * (abs(y) + exp(-density))
+  reached <- abs(mean_quantiles(quantiles, form$spec$weights) - y) <=
+    1e-6 * (abs(y) + exp(-density))
   density[!(reached %in% TRUE) | is.infinite(z)] <- -Inf
   if (!form_traits(form)[["atoms"]]) return(density)
   mass <- log_between(blend_z(form, rows, y, TRUE), z)

@@ -74,12 +74,16 @@ bounded_form <- function() {
     },
     breaks = function(form, rows) {
       bounds <- cbind(form$data$lower[rows], form$data$upper[rows])
-      cbind(form_breaks(form$parts[[1L]], rows), over_columns(form_z, form$parts[[1L]], rows, bounds))
+      cbind(
+        form_breaks(form$parts[[1L]], rows), over_columns(form_z, form$parts[[1L]], rows, bounds)
+      )
     },
     traits = function(form) c(atoms = TRUE),
     format = function(form, rows, digits) {
       bounds <- lapply(form$data, function(x) format_number(x[rows], digits))
-      paste0(form_format(form$parts[[1L]], rows, digits), "[", bounds$lower, ", ", bounds$upper, "]")
+      paste0(
+        form_format(form$parts[[1L]], rows, digits), "[", bounds$lower, ", ", bounds$upper, "]"
+      )
     }
   )
 }

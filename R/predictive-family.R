@@ -66,6 +66,8 @@ format_family <- function(form, rows, digits) {
   }
   values <- lapply(form$data, function(x) format_number(x[rows], digits))
   # These two have a choice of last parameter, so it is named.
-  if (family %in% names(alternatives)) values[[2L]] <- paste0(names(values)[[2L]], " = ", values[[2L]])
+  if (family %in% names(alternatives)) {
+    values[[2L]] <- paste0(names(values)[[2L]], " = ", values[[2L]])
+  }
   paste0(family, "(", do.call(paste, c(unname(values), sep = ", ")), ")")
 }

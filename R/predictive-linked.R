@@ -22,13 +22,18 @@ link_values <- function(form, rows, y) {
   x <- (y - form$spec$origin) / form$spec$unit
   v <- asinh(x)
   held <- clamp(v, knees$lower, knees$upper)
-  list(v = ifelse(held == v, v, held + (x - sinh(held)) / cosh(held)), slope = form$spec$unit * cosh(held))
+  list(
+    v = ifelse(held == v, v, held + (x - sinh(held)) / cosh(held)),
+    slope = form$spec$unit * cosh(held)
+  )
 }
 
 linked_form <- function() {
   list(
     z = function(form, rows, y, left) form_z(form$parts[[1L]], rows, link_values(form, rows, y)$v),
-    quantile = function(form, rows, z) unlink_values(form, rows, form_quantile(form$parts[[1L]], rows, z)),
+    quantile = function(form, rows, z) {
+      unlink_values(form, rows, form_quantile(form$parts[[1L]], rows, z))
+    },
     log_density = function(form, rows, y) {
       linked <- link_values(form, rows, y)
       form_log_density(form$parts[[1L]], rows, linked$v) - log(linked$slope)

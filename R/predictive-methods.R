@@ -168,7 +168,9 @@ print_vector <- function(x, digits, max) {
 #' @export
 str.predictive <- function(object, ...) {
   shown <- paste(format(utils::head(object, 2L)), collapse = " ")
-  writeLines(paste0(" predictive [1:", length(object), "] ", shown, if (length(object) > 2L) " ..."))
+  writeLines(
+    paste0(" predictive [1:", length(object), "] ", shown, if (length(object) > 2L) " ...")
+  )
 }
 
 #' @export

@@ -39,7 +39,9 @@ predictive_quantiles <- function(x, probs, ..., lower = -Inf, upper = Inf, discr
   values <- read_values(x)
   probs <- check_levels(probs, "probs")
   if (length(probs) != ncol(values)) {
-    abort("`probs` has ", count_of(length(probs), "level"), ", but `x` has ", ncol(values), " columns.")
+    abort(
+      "`probs` has ", count_of(length(probs), "level"), ", but `x` has ", ncol(values), " columns."
+    )
   }
   if (is.unsorted(probs)) values <- values[, order(probs), drop = FALSE]
   probs <- sort(probs)
@@ -89,7 +91,9 @@ new_quantiles_form <- function(values, levels, source) {
 
 quantiles_kernel <- function(operation, form, rows, x) {
   spec <- form$spec
-  .Call(ffi_quantiles, operations[[operation]], form$data$values, spec$levels, spec$levels_z, rows, x)
+  .Call(
+    ffi_quantiles, operations[[operation]], form$data$values, spec$levels, spec$levels_z, rows, x
+  )
 }
 
 quantiles_form <- function() {

@@ -90,7 +90,9 @@ families <- list(
 )
 
 # Parameters that may be given in place of a family's last.
-alternatives <- list(gamma = list(rate = parameter("scale")), nbinom = list(prob = parameter("odds")))
+alternatives <- list(
+  gamma = list(rate = parameter("scale")), nbinom = list(prob = parameter("odds"))
+)
 
 # Sums and differences of values this large are still finite.
 max_value <- 1e300
@@ -130,7 +132,9 @@ read_parameters <- function(family, given, read) {
   }
   Map(function(parameter, name) {
     value <- if (name %in% names(given)) given[[name]] else parameter$default
-    if (is.null(value)) abort("The family \"", family, "\" needs `", name, "`: it is missing or NULL.")
+    if (is.null(value)) {
+      abort("The family \"", family, "\" needs `", name, "`: it is missing or NULL.")
+    }
     check_parameter(read(value, name), name, parameter)
   }, wanted, names(wanted))
 }
