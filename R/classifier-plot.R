@@ -60,7 +60,7 @@ decile_bins <- function(data) {
 classifier_views <- function(fit, map_view) {
   list(
     calibration = function(view, ...) {
-      series <- lapply(view$sketch$tables, function(table) list2DF(binned_curve(table, view$sketch$whole)))
+      series <- lapply(lapply(view$sketch$tables, binned_curve, view$sketch$whole), list2DF)
       names(series) <- c("Before", "After")
       series$Before[c("lower", "upper")] <- NA_real_
       difference <- use_difference(stack_tables(series), view$difference)
@@ -72,18 +72,23 @@ classifier_views <- function(fit, map_view) {
 }
 
 binary_map_view <- function(fit, view, ...) {
+  range <- view$sketch$range
   along <- seq(0, 1, length.out = 500L)
-  x <- view$sketch$range[[1L]] * (1 - along) + view$sketch$range[[2L]] * along
+  x <- clamp(range[[1L]] * (1 - along) + range[[2L]] * along, range[[1L]], range[[2L]])
   p <- fit_method(fit)$apply(view$model, x)
-  scores <- fit$spec$input == "score"
-  top <- if (scores || max(x, p) > 0.25) 1 else max(x, p, 1e-10)
-  open_panel(list(
-    xlim = if (scores) clamp(range(x), -1e300, 1e300) else c(0, top), ylim = c(0, top),
-    main = view$title("Fitted map"), xlab = if (scores) "Score" else "Predicted probability",
-    ylab = "Recalibrated probability"
-  ), ...)
-  if (scores) graphics::lines(x, stats::plogis(x), col = "grey45") else graphics::abline(0, 1, col = "grey45")
-  graphics::lines(x, p, type = if (diff(range(x)) > 0) "l" else "p", col = series_colour(2L), lwd = 2)
+  panel <- list(main = view$title("Fitted map"), ylab = "Recalibrated probability")
+  if (fit$spec$input == "score") {
+    # Axes cannot span the very largest and smallest numbers.
+    limits <- clamp(range, -1e300, 1e300) * (max(abs(range)) > 1e-280)
+    open_panel(c(panel, list(xlim = limits, ylim = c(0, 1), xlab = "Score")), ...)
+    graphics::lines(x, stats::plogis(x), col = "grey45")
+  } else {
+    limits <- c(0, axis_end(c(x, p)))
+    open_panel(c(panel, list(xlim = limits, ylim = limits, xlab = "Predicted probability")), ...)
+    graphics::abline(0, 1, col = "grey45")
+  }
+  type <- if (range[[2L]] > range[[1L]]) "l" else "p"
+  graphics::lines(x, p, type = type, col = series_colour(2L), lwd = 2)
   if (view$legend) draw_map_legend()
 }
 
@@ -94,7 +99,9 @@ top_label_map_view <- function(fit, view, ...) {
     xlab = "Top probability before", ylab = "Top probability after"
   ), ...)
   graphics::abline(0, 1, col = "grey45")
-  graphics::lines(tables$before$mean, tables$after$mean, "o", col = series_colour(2L), lwd = 2, pch = 16L)
+  graphics::lines(
+    tables$before$mean, tables$after$mean, type = "o", col = series_colour(2L), lwd = 2, pch = 16L
+  )
   if (view$legend) draw_map_legend()
 }
 

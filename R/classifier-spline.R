@@ -22,7 +22,9 @@ fit_binary_spline <- function(data, shrink, classes) {
   line[[2L]] <- max(line[[2L]], 0.1)
   targets <- smoothed_targets(classes$weight, shrink)
   events <- table$events * targets[[2L]] + (table$n - table$events) * targets[[1L]]
-  best <- smoothest_fit(slope_basis(table$mean, model$knots), table$n, events, line)
+  # Beyond this total weight, rounding errors in the loss would outweigh the penalty.
+  share <- min(1, 1e9 / sum(table$n))
+  best <- smoothest_fit(slope_basis(table$mean, model$knots), share * table$n, share * events, line)
   slopes <- exp(best$theta[-1L])
   logits <- best$theta[[1L]] + drop(slope_basis(model$knots, model$knots) %*% slopes)
   c(model, list(logits = cummax(logits), slopes = slopes, df = best$df))
@@ -47,13 +49,13 @@ spline_frame <- function(table, class_weights) {
 }
 
 spline_argument <- function(model, z) {
-  asinh((z / 2 - model$centre / 2) / (model$scale / 2))
+  asinh(clamp((z / 2 - model$centre / 2) / (model$scale / 2), -1e300, 1e300))
 }
 
 # Column j is the integral, from 0 to u, of the function that is 1 at knot j and 0 at the others.
 slope_basis <- function(u, knots) {
   count <- length(knots)
-  u <- c(0, clamp(u, -750, 750))
+  u <- c(0, u)
   widths <- rep(diff(knots), each = length(u))
   along <- clamp(outer(u, knots[-count], "-") / widths, 0, 1)
   rising <- widths * along^2 / 2
@@ -72,9 +74,10 @@ smoothest_fit <- function(basis, n, events, line) {
   for (strength in 5^(3:-3)) {
     # The small ridge keeps slopes finite on separable classes.
     penalty <- rbind(0, cbind(0, strength * roughness + diag(0.01 / count, count)))
-    fit <- newton(fit$theta, spline_objective(basis, n, events, penalty, start), 1e-7)
+    fit <- newton(fit$theta, spline_objective(basis, n, events, penalty, start), 1e-7, 40L)
     if (!is_finite_state(fit)) break
-    score <- fit$value + (determinant(fit$information + penalty)$modulus[[1L]] - (count - 1) * log(strength)) / 2
+    volume <- determinant(fit$information + penalty)$modulus[[1L]] - (count - 1) * log(strength)
+    score <- fit$value + volume / 2
     if (!is.finite(score) || score > best$score + 1) break
     if (score < best$score) {
       df <- sum(diag(qr.coef(qr(fit$information + penalty), fit$information)), na.rm = TRUE)
@@ -89,7 +92,7 @@ spline_objective <- function(basis, n, events, penalty, prior) {
     slopes <- exp(theta[-1L])
     logit <- theta[[1L]] + drop(basis %*% slopes)
     log_p <- stats::plogis(logit, log.p = TRUE)
-    log_q <- log_p - logit
+    log_q <- stats::plogis(-logit, log.p = TRUE)
     design <- cbind(1, basis * rep(slopes, each = nrow(basis)))
     gradient <- drop(crossprod(design, n * exp(log_p) - events))
     information <- crossprod(design * sqrt(n * exp(log_p + log_q)))

@@ -12,7 +12,19 @@
 #' band narrows to match.
 #'
 #' @section Classifiers:
-#' To be written.
+#' The option `type` is a string:
+#' * `"isotonic"`, the default, needs no bins: it is the isotonic regression of the outcomes on the
+#'   predictions (Dimitriadis, Gneiting and Jordan 2021). It is given at each distinct prediction,
+#'   or at up to 1,000 points if there are more. Its band is from 500 simulated curves.
+#' * `"count"` makes `bins` bins of equal weight, as near as ties allow.
+#' * `"width"` makes `bins` bins of equal width, closed on the left, and leaves out the empty ones.
+#'
+#' `bins` is a whole number, 10 by default and at most 10,000. The band for bins joins binomial
+#' limits, so it is wider than it need be where bins hold few events. The column `n` is the weight
+#' of the rows at each point, which the plot shows along the bottom. Scores are read as logits.
+#'
+#' With a column for each class, the curve is for the probability of the top label. With the flag
+#' `classwise = TRUE` there is one for each class against the rest, named in a column `class`.
 #'
 #' @inheritParams recalibrate
 #' @param x Predictions, as for [recalibrate()], or a named list of them to compare.

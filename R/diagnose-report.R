@@ -21,7 +21,24 @@
 #' [pit_values] alone have no scores or widths, so those are `NA`.
 #'
 #' @section Classifiers:
-#' To be written.
+#' Scores are read as logits. With a column for each class, `error` is about the top label.
+#' * `error` is [calibration_error()], with the options `bins` and `norm`, and `error_floor` is what
+#'   these predictions would show on average if they were calibrated.
+#' * `p_value` needs no bins. It sums the residuals \eqn{y - p} against a constant, the logit and
+#'   four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
+#'   simulations. With a column for each class, this test of the top label is joined, by Sidak's
+#'   rule, to a test that the classes (the 100 most probable) occur as often as predicted.
+#' * `log_score` is the log loss, which is `Inf` if an outcome had probability 0.
+#' * `brier` is the mean squared error, and equals `miscalibration - discrimination + uncertainty`.
+#'   The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
+#'   and Jordan 2021). With a column for each class, all four are sums over the classes.
+#' * For two classes, `auc` is the area under the ROC curve, and `intercept` and `slope` are from one
+#'   logistic regression of the outcome on the logit; 0 and 1 are ideal. They are `NA` where they do
+#'   not exist. For two columns they are about the class `event`, or else the second column.
+#' * `fault` is `"nothing detectable"` if `p_value` is at least 0.05. Otherwise the predictions are
+#'   `"biased up"` (too high) or `"biased down"`, `"overconfident"` (too extreme) or
+#'   `"underconfident"`, or, failing those, have the `"wrong shape"`; or the classifier `"runs the
+#'   wrong way"`. With a column for each class, a bias names the class that shows it most.
 #'
 #' @inheritParams calibration_curve
 #' @param ... Options: `norm`, and `points` or `bins`, as for [calibration_error()].

@@ -51,8 +51,10 @@ use_difference <- function(rows, difference) {
 # One panel. `series` is a named list of curves, whose bands all lie beneath all the lines.
 draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
   reach <- max(abs(unlist(lapply(series, curve_gaps))), 1e-6, na.rm = TRUE)
+  right <- axis_end(unlist(lapply(series, `[[`, "predicted")))
+  top <- min(max(2 * right, unlist(lapply(series, `[[`, "observed"))), 1)
   open_panel(list(
-    xlim = c(0, 1), ylim = if (difference) c(-1.1, 1.5) * reach else c(0, 1), main = title,
+    xlim = c(0, right), ylim = if (difference) c(-1.1, 1.5) * reach else c(0, top), main = title,
     xlab = style$xlab, ylab = if (difference) "Observed minus predicted" else style$ylab
   ), ...)
   baseline <- function(rows) if (difference) rows$predicted else 0

@@ -36,6 +36,11 @@ open_panel <- function(defaults, ...) {
   do.call(graphics::plot.default, c(list(NA_real_, NA_real_), settings), quote = TRUE)
 }
 
+# Where an axis of probabilities ends: at 1, unless they are all small.
+axis_end <- function(p) {
+  if (max(p) > 0.25) 1 else max(p, 1e-10)
+}
+
 draw_band <- function(x, lower, upper) {
   graphics::polygon(c(x, rev(x)), c(lower, rev(upper)), col = band_colour, border = NA)
 }

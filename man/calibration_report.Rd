@@ -72,7 +72,25 @@ failing those, have the \code{"wrong shape"}.
 
 \section{Classifiers}{
 
-To be written.
+Scores are read as logits. With a column for each class, \code{error} is about the top label.
+\itemize{
+\item \code{error} is \code{\link[=calibration_error]{calibration_error()}}, with the options \code{bins} and \code{norm}, and \code{error_floor} is what
+these predictions would show on average if they were calibrated.
+\item \code{p_value} needs no bins. It sums the residuals \eqn{y - p} against a constant, the logit and
+four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
+simulations. With a column for each class, this test of the top label is joined, by Sidak's
+rule, to a test that the classes (the 100 most probable) occur as often as predicted.
+\item \code{log_score} is the log loss, which is \code{Inf} if an outcome had probability 0.
+\item \code{brier} is the mean squared error, and equals \code{miscalibration - discrimination + uncertainty}.
+The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
+and Jordan 2021). With a column for each class, all four are sums over the classes.
+\item For two classes, \code{auc} is the area under the ROC curve, and \code{intercept} and \code{slope} are from one
+logistic regression of the outcome on the logit; 0 and 1 are ideal. They are \code{NA} where they do
+not exist. For two columns they are about the class \code{event}, or else the second column.
+\item \code{fault} is \code{"nothing detectable"} if \code{p_value} is at least 0.05. Otherwise the predictions are
+\code{"biased up"} (too high) or \code{"biased down"}, \code{"overconfident"} (too extreme) or
+\code{"underconfident"}, or, failing those, have the \code{"wrong shape"}; or the classifier \code{"runs the wrong way"}. With a column for each class, a bias names the class that shows it most.
+}
 }
 
 \examples{
