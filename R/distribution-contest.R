@@ -21,7 +21,11 @@ run_contest <- function(data, entrants, folds, score) {
 # where that is the more cautious; `inflation` is the variance that this adds, as a ratio.
 mean_gain <- function(gains, test) {
   plain <- standard_error(gains, test$weights)
-  clustered <- if (!is.null(test$folds)) standard_error(gains, test$weights, test$folds)
+  clustered <- if (!is.null(test$folds)) {
+    # An error estimated from a few folds is itself uncertain, as in Student's t.
+    df <- max(length(unique(test$folds)) - 1, 1)
+    standard_error(gains, test$weights, test$folds) * stats::qt(0.975, df) / stats::qnorm(0.975)
+  }
   error <- max(plain, clustered, 0, na.rm = TRUE)
   list(
     mean = weighted_mean(gains, test$weights), error = error,
@@ -81,11 +85,17 @@ contest_quantiles <- function(data, incumbent, entrants, folds) {
   # Dividing by the spread keeps the rows with the largest units from deciding alone.
   scale <- test$spread + 0.1 * typical_size(test$spread, test$weights)
   if (!all(scale > 0)) scale <- max(mean_deviation(test$y, test$weights), 1 / max_value)
-  contest$loss <- function(quantiles) pmin(pinball_loss(quantiles, test$y, levels) / scale, 1e100)
+  contest$loss <- function(quantiles) {
+    quantiles[test$counts, ] <- ceiling(quantiles[test$counts, ] - 0.5)
+    pmin(pinball_loss(quantiles, test$y, levels) / scale, 1e100)
+  }
   contest$scores <- vapply(
     contest$values, function(q) weighted_mean(contest$loss(q), test$weights), 1
   )
-  c(contest, list(keep_density = !any(has_trait(data$x, "atoms")), censors = !is.null(emos$floor)))
+  on_bound <- test$y == min(test$y) & !test$counts & (!is.null(emos$floor) | test$y == test$lowest)
+  contest$has_atom <- weighted_mean(on_bound, test$weights) >= 0.05
+  contest$keep_density <- !any(has_trait(data$x, "atoms"))
+  contest
 }
 
 # The weights of the winners, by name: the `holder` alone unless the `map` or a blend beats it.
@@ -102,12 +112,15 @@ judge_quantiles <- function(contest, holder, map) {
   maps <- contest$scores[intersect(c(map, "none"), names(contest$scores))]
   base <- if (contest$keep_density && holder != "pooled") holder else names(which.min(maps))
   weights <- best_blend(contest, c(base, intersect(c("emos", "idr"), names(contest$values))))
-  blended <- any(names(weights) != base)
-  if (blended && beats_holder(mean_quantiles(contest$values[names(weights)], weights))) {
-    weights
-  } else {
-    kept()
+  if (all(names(weights) == base)) return(kept())
+  # A gain too uncertain for the whole step may be clear for half of it.
+  half <- tapply(c(weights, 1) / 2, c(names(weights), base), sum)
+  for (blend in list(weights, if (holder == base && !contest$has_atom) c(half))) {
+    if (length(blend) && beats_holder(mean_quantiles(contest$values[names(blend)], blend))) {
+      return(blend)
+    }
   }
+  kept()
 }
 
 # The best weights, in tenths, for the quantiles of `parts`, the first of which is a map.
@@ -117,17 +130,16 @@ best_blend <- function(contest, parts) {
   grid <- grid[rowSums(grid) == 10L, , drop = FALSE] / 10
   # IDR alone has no tails to speak of.
   if ("idr" %in% parts) grid <- grid[grid[, "idr"] < 1, , drop = FALSE]
-  lowest <- min(test$y)
-  tied <- weighted_mean(test$y == lowest, test$weights)
-  has_atom <- tied >= 0.05 && !any(test$counts) && (contest$censors || any(test$lowest == lowest))
   # EMOS puts an atom on a bound, which a share of a continuous forecast smooths away.
-  if (contest$keep_density && !has_atom && any(is.finite(c(test$lowest, test$highest)))) {
+  if (contest$keep_density && !contest$has_atom && any(is.finite(c(test$lowest, test$highest)))) {
     grid <- grid[grid[, 1L] > 0, , drop = FALSE]
   }
   loss <- apply(grid, 1L, function(weights) {
     weighted_mean(contest$loss(weighted_sum(contest$values[parts], weights)), test$weights)
   })
-  if (has_atom) {
+  if (contest$has_atom) {
+    lowest <- min(test$y)
+    tied <- weighted_mean(test$y == lowest, test$weights)
     # The pinball loss cannot tell a dry day from a drizzle, so the atom is held to its frequency.
     misses <- apply(grid, 1L, function(weights) {
       on_bound <- Reduce(`&`, lapply(contest$values[parts[weights > 0]], `==`, lowest))

@@ -3,7 +3,7 @@
 
 min_emos_rows <- 20
 
-emos_dfs <- c(100, 20, 8, 5, 3)
+emos_dfs <- c(100, 20, 10, 6, 4, 3)
 
 # The link and the degrees of freedom are chosen on at most this many rows.
 emos_choice_rows <- 20000L

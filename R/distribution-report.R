@@ -13,10 +13,11 @@ distribution_report <- function(data, levels = c(0.5, 0.9), points = NULL, norm 
   whole <- has_whole_weights(data)
   covariance <- null_covariance(data, grid)
   design <- test_design(data, if (is.null(own_levels(data$x))) length(grid))
-  if (!identical(design$levels, grid)) {
-    design$covariance <- null_covariance(design$data, design$levels)
+  design$covariance <- if (identical(design$levels, grid)) {
+    covariance
+  } else {
+    null_covariance(design$data, design$levels)
   }
-  if (identical(design$levels, grid)) design$covariance <- covariance
   p_value <- if (whole) calibration_test(design) else NA_real_
   losses <- distribution_losses(data)
   row <- c(
@@ -83,8 +84,8 @@ calibration_test <- function(design) {
     return(sign_flip_test(gaps / rep(scale, each = nrow(gaps))))
   }
   statistic <- total_weight(data) * sum(((pit_cdf(data, levels) - levels) / scale)^2)
-  covariance <- (design$covariance %||% bridge_covariance(design$levels))[inner, inner, drop = FALSE]
-  chisq_sum_test(statistic, covariance / scale %o% scale)
+  covariance <- design$covariance %||% bridge_covariance(design$levels)
+  chisq_sum_test(statistic, covariance[inner, inner, drop = FALSE] / scale %o% scale)
 }
 
 # If the PITs' z are normal with some shift and stretch, qnorm(G(p)) is a line in qnorm(p). Its fit
