@@ -28,6 +28,7 @@
 #'   four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
 #'   simulations. With a column for each class, this test of the top label is joined, by Sidak's
 #'   rule, to a test that the classes (the 100 most probable) occur as often as predicted.
+#'   With `cluster`, the test rejects too often if only a handful of clusters hold the rarer outcome.
 #' * `log_score` is the log loss, which is `Inf` if an outcome had probability 0.
 #' * `brier` is the mean squared error, and equals `miscalibration - discrimination + uncertainty`.
 #'   The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
