@@ -50,12 +50,12 @@ coverage:
 	@$(NEED) compiler covr Suggests
 	Rscript tools/coverage.R
 
-sanitize: install
-	@$(NEED) testthat
+sanitize:
+	@$(NEED) compiler testthat
 	bash tools/sanitize.sh
-	Rscript tools/torture.R
 
 fuzz: install
+	@$(NEED) Suggests
 	Rscript tools/fuzz/run.R $(FUZZ)
 
 portable:

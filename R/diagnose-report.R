@@ -89,6 +89,7 @@ compare_row <- function(report, first, design) {
 #' @param digits A whole number: the significant digits to print.
 #' @export
 print.calibration_report <- function(x, ..., digits = 3L) {
+  digits <- check_count(digits, "digits", 1L, 21L)
   table <- as.data.frame(x)
   keys <- c(intersect("forecast", names(table)), attr(x, "groups"))
   # Subsetting columns drops the attributes, and leaves an ordinary table.
@@ -109,6 +110,7 @@ print.calibration_report <- function(x, ..., digits = 3L) {
 }
 
 format_measure <- function(values, name, digits) {
+  if (!is.numeric(values)) return(format(values))
   if (name == "p_value") return(vapply(values, format.pval, "", digits = 2L, eps = 1e-3))
   # Scores differ in their later digits.
   if (name %in% c("log_score", "crps", "brier")) digits <- digits + 1L

@@ -22,7 +22,9 @@ distribution_task <- function() {
 }
 
 check_distributions <- function(x, arg) {
-  if (inherits(x, "pit_values")) check_pits(x) else check_predictive(x, arg)
+  if (inherits(x, "pit_values")) return(check_pits(x))
+  forecast_positions(check_predictive(x, arg))
+  x
 }
 
 read_distributions <- function(x, y, event, input) {

@@ -3,8 +3,10 @@
 #' @export
 `[.pit_values` <- function(x, i, ..., drop = FALSE) {
   if (missing(i)) return(x)
+  check_pit_storage(x)
   if (is.character(i)) i <- match(i, names(x))
-  new_pits(with_index_errors(.subset(x, i)), attr(x, "z")[i], attr(x, "upper")[i])
+  u <- check_unit_interval(with_index_errors(.subset(x, i)), "x")
+  new_pits(u, attr(x, "z")[i], attr(x, "upper")[i])
 }
 
 #' @export
@@ -42,7 +44,7 @@ anyNA.pit_values <- function(x, recursive = FALSE) {
 #' @export
 as.data.frame.pit_values <- function(x, row.names = NULL, optional = FALSE, ...,
                                      nm = deparse1(substitute(x))) {
-  as.data.frame.vector(x, row.names, optional, ..., nm = nm)
+  one_column(x, row.names, optional, ..., nm = nm)
 }
 
 plain_numbers <- function(x) {
@@ -65,6 +67,7 @@ Math.pit_values <- function(x, ...) {
 
 #' @export
 format.pit_values <- function(x, ..., digits = NULL) {
+  check_pits(x)
   digits <- check_count(digits %||% 4L, "digits", 1L, 22L)
   text <- sprintf("%.*g", digits, as.double(x))
   spread <- which(attr(x, "z") < attr(x, "upper"))
@@ -75,5 +78,5 @@ format.pit_values <- function(x, ..., digits = NULL) {
 
 #' @export
 print.pit_values <- function(x, ..., digits = NULL, max = 20L) {
-  print_vector(x, digits, max)
+  print_vector(check_pit_storage(x), digits, max)
 }

@@ -31,7 +31,8 @@ pit_values <- function(x, y) {
   if (!missing(y)) {
     abort("`y` is given, so `x` must be forecasts from `predictive()`. For PITs, leave `y` out.")
   }
-  if (inherits(x, "pit_values")) x else new_pits(check_unit_interval(as_numbers(x, "x"), "x"))
+  if (inherits(x, "pit_values")) return(check_pit_storage(x))
+  new_pits(check_unit_interval(as_numbers(x, "x"), "x"))
 }
 
 # `z` and `upper` are the PITs on the normal scale, if they came from there.
@@ -44,9 +45,14 @@ pits_from_z <- function(pits) {
   new_pits(if (is.null(pits$upper)) u else (u + stats::pnorm(pits$upper)) / 2, pits$z, pits$upper)
 }
 
+check_pit_storage <- function(x) {
+  matches <- function(z) is.null(z) || (is.double(z) && !is.object(z) && length(z) == length(x))
+  if (!is.double(x) || !matches(attr(x, "z")) || !matches(attr(x, "upper"))) abort_damaged()
+  invisible(x)
+}
+
 check_pits <- function(x) {
-  lengths <- c(length(attr(x, "z")), length(attr(x, "upper")))
-  if (!is.double(x) || !all(lengths %in% c(0L, length(x)))) abort_damaged()
+  check_pit_storage(x)
   check_unit_interval(unclass(x), "x")
   invisible(x)
 }

@@ -34,6 +34,9 @@ curve_panels <- function(x) {
     abort("`x` must be a curve from `calibration_curve()`, with all its columns and some rows.")
   }
   table <- as.data.frame(x)
+  for (name in needed[1:4]) check_unit_interval(as_numbers(table[[name]], name), name)
+  table <- table[!is.na(table$predicted + table$observed), ]
+  if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
   keys <- union(attr(x, "groups"), intersect("class", names(table)))
   if (!length(keys)) return(list(table))
   labels <- group_names(table[keys])

@@ -7,9 +7,10 @@
 }
 
 with_index_errors <- function(code) {
-  tryCatch(code, simpleError = function(error) {
-    abort("Cannot index or repeat the vector like this: ", conditionMessage(error), ".")
-  })
+  refuse <- function(condition) {
+    abort("Cannot index or repeat the vector like this: ", conditionMessage(condition), ".")
+  }
+  tryCatch(code, simpleError = refuse, subscriptOutOfBoundsError = refuse)
 }
 
 #' @export
@@ -69,7 +70,7 @@ c.predictive <- function(..., recursive = FALSE, use.names = TRUE) {
 
 #' @export
 rep.predictive <- function(x, ...) {
-  x[with_index_errors(rep(seq_along(x), ...))]
+  x[with_index_errors(suppressWarnings(rep(seq_along(x), ...)))]
 }
 
 #' @export
@@ -80,6 +81,11 @@ as.list.predictive <- function(x, ...) {
 #' @export
 as.data.frame.predictive <- function(x, row.names = NULL, optional = FALSE, ...,
                                      nm = deparse1(substitute(x))) {
+  one_column(x, row.names, optional, ..., nm = nm)
+}
+
+one_column <- function(x, row.names, optional, ..., nm) {
+  if (!is.character(nm) || length(nm) != 1L) abort("`nm` must be a string: the column's name.")
   as.data.frame.vector(x, row.names, optional, ..., nm = nm)
 }
 

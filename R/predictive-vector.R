@@ -129,7 +129,11 @@ match_identical <- function(x) {
 }
 
 # The forecasts with the given (subsetted) codes of `x`.
+# The result is sealed afresh, so the old seal is checked, unless that would make a loop over the
+# elements of a long vector quadratic.
 forecasts_at <- function(x, codes) {
+  cheap <- 8 * length(codes) >= length(x) || utils::object.size(attr(x, "blocks")) < 1e5
+  if (cheap) check_predictive(x, "x")
   `names<-`(compact_forecasts(forecast_blocks(x), forecast_positions(x, codes)), names(codes))
 }
 

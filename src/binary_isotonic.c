@@ -190,7 +190,7 @@ static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, c
     int found[LANES];
     find_buckets(map, rows->x + start, n, found);
     allow_interrupt(start / LANES);
-    int chosen[LANES];
+    int chosen[LANES] = {0};
     int count = 0;
     for (int i = 0; i < n; i++) {
       chosen[count] = i;

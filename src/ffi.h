@@ -12,7 +12,10 @@
 #define ANY_LENGTH ((R_xlen_t)-1)
 
 /* Raises a recalibrate_error unless `ok`. R code checks users' input, so this means damage. */
-void ffi_require(bool ok);
+_Noreturn void ffi_abort_damaged(void);
+static inline void ffi_require(bool ok) {
+  if (!ok) ffi_abort_damaged();
+}
 
 const double *ffi_doubles(SEXP x, R_xlen_t length);
 const int *ffi_integers(SEXP x, R_xlen_t length);

@@ -105,10 +105,11 @@ SEXP ffi_quadrature_rows(SEXP link, SEXP x, SEXP y, SEXP weights, SEXP range) {
   for (int j = 0; j < 3; j++) columns[j] = ffi_add_doubles(result, j, 2 * count);
   ptrdiff_t lower = 0;
   for (ptrdiff_t i = 0; i < 2 * count; i++) {
-    columns[0][i] = nodes[i / 2].at[i % 2];
-    columns[1][i] = nodes[i / 2].y;
-    columns[2][i] = nodes[i / 2].weight[i % 2];
-    lower += !nodes[i / 2].upper;
+    const Nodes *pair = &nodes[i / 2];
+    columns[0][i] = pair->at[i % 2];
+    columns[1][i] = pair->y;
+    columns[2][i] = pair->weight[i % 2];
+    lower += !pair->upper;
   }
   if (parts) {
     /* The upper nodes come last, and their logits are those of the mirrored link, negated. */

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-void ffi_require(bool ok) {
-  if (ok) return;
+void ffi_abort_damaged(void) {
   SEXP name = PROTECT(Rf_mkString("recalibrate"));
   SEXP package = PROTECT(R_FindNamespace(name));
   SEXP call = PROTECT(Rf_lang1(Rf_install("abort_damaged")));
   Rf_eval(call, package);
   UNPROTECT(3);
+  Rf_error("abort_damaged() returned");
 }
 
 static void require_vector(SEXP x, int type, R_xlen_t length) {

@@ -1,0 +1,44 @@
+#!/bin/bash
+# Checks the built tarball on this R and on conda-forge's current R, each with and without the
+# suggested packages. Needs micromamba.
+# Usage: [R_CURRENT=DIR] bash tools/check-matrix.sh [this-all this-bare current-all current-bare]
+#
+# R_CURRENT is the conda environment, which is made if it is not there.
+set -uo pipefail
+
+out=$PWD/build/matrix
+current=${R_CURRENT:-$PWD/build/r-current}
+mkdir -p "$out"
+rm -f "$out"/*.tar.gz
+(cd "$out" && R CMD build ../.. > build.log 2>&1) || { cat "$out/build.log"; exit 1; }
+
+# Keeps this R's packages, which were built for it, away from the other.
+in_current() {
+  env -u R_LIBS -u R_LIBS_SITE R_LIBS_USER=NULL micromamba run --prefix "$current" "$@"
+}
+
+set_up_current() {
+  local packages verb=install
+  packages=$(Rscript -e 'cat(tolower(tools::package_dependencies(
+    "recalibrate", read.dcf("DESCRIPTION", c("Package", "Suggests")), "Suggests")[[1]]))')
+  [[ -d $current/conda-meta ]] || verb=create
+  micromamba "$verb" --yes --quiet --prefix "$current" --override-channels --channel conda-forge \
+    r-base $(printf 'r-%s ' $packages)
+}
+
+check() {
+  local command=(bash tools/check.sh "$out/$1" "$out"/*.tar.gz)
+  # R CMD check then hides all suggested packages but testthat and the vignettes' builders.
+  [[ $1 == *-bare ]] && command=(env _R_CHECK_DEPENDS_ONLY_=true "${command[@]}")
+  if [[ $1 == current-* ]]; then set_up_current && in_current "${command[@]}"; else "${command[@]}"; fi
+}
+
+(($#)) || set -- this-all this-bare current-all current-bare
+status=0
+for setting in "$@"; do
+  start=$SECONDS
+  check "$setting" > "$out/$setting.log" 2>&1 || { status=1; cat "$out/$setting.log"; }
+  echo "$setting: $(grep -ho -e 'R version [0-9.]*' -e '^Status.*' "$out/$setting.log" | xargs)" \
+    "($((SECONDS - start)) s)"
+done
+exit "$status"

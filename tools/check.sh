@@ -1,0 +1,25 @@
+#!/bin/bash
+# Runs R CMD check --as-cran, and fails on any error, warning or note.
+# Usage: bash tools/check.sh OUT_DIR [TARBALL]   (the checkout is built if there is no TARBALL)
+set -euo pipefail
+
+root=$PWD
+tarball=${2:+$(realpath "$2")}
+rm -rf "$1"
+mkdir -p "$1"
+cd "$1"
+if [[ -z $tarball ]]; then
+  R CMD build "$root"
+  tarball=$(echo "$PWD"/*.tar.gz)
+fi
+if (($(stat -c %s "$tarball") > 5000000)); then
+  echo "The tarball is over CRAN's limit of 5 MB." >&2
+  exit 1
+fi
+
+# The first two settings leave out what needs the network: CRAN's records, URLs and the clock.
+# The PDF manual is checked where there is LaTeX.
+manual=$(command -v pdflatex > /dev/null || echo --no-manual)
+_R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
+  R CMD check --as-cran $manual "$tarball"
+grep -qx 'Status: OK' recalibrate.Rcheck/00check.log

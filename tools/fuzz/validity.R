@@ -1,0 +1,111 @@
+# What a valid answer is. Each function stops if the `answer` to a call with `args` is not.
+
+in_unit <- function(x) all(x >= 0 & x <= 1, na.rm = TRUE)
+
+# Is `a` at most `b`, but for rounding?
+at_most <- function(a, b) all(a <= b | a - b <= 1e-9 * pmin(abs(a), abs(b)), na.rm = TRUE)
+
+flat <- function(x) if (is.list(x)) unlist(x, use.names = FALSE) else as.vector(unclass(x))
+
+valid_forecasts <- function(answer, args) {
+  stopifnot(inherits(answer, "predictive"), length(format(answer)) == length(answer))
+}
+
+valid_pits <- function(answer, args) {
+  stopifnot(inherits(answer, "pit_values"), in_unit(as.double(answer)))
+}
+
+# One number for each pair of a value and a forecast, missing just where one of them is.
+valid_paired <- function(answer, args) {
+  due <- is.na(flat(args[[1L]])) | is.na(flat(args[[2L]]))
+  stopifnot(is.double(answer), length(answer) == length(due), is.na(answer) == due)
+}
+
+valid_density <- function(answer, args) {
+  valid_paired(answer, args)
+  stopifnot(isTRUE(args$log) || all(answer >= 0, na.rm = TRUE))
+}
+
+valid_probability <- function(answer, args) {
+  valid_paired(answer, args)
+  stopifnot(in_unit(if (isTRUE(args$log.p)) exp(answer) else answer))
+}
+
+valid_quantiles <- function(answer, args) {
+  probs <- flat(args$probs)
+  due <- outer(is.na(flat(args[[1L]])), is.na(probs), `|`)
+  stopifnot(identical(dim(answer), dim(due)), is.na(answer) == due)
+  sorted <- answer[, order(probs, na.last = NA), drop = FALSE]
+  stopifnot("quantiles cross" = at_most(sorted[, -ncol(sorted)], sorted[, -1L]))
+}
+
+valid_each <- function(answer, args) {
+  stopifnot(NROW(answer) == length(args[[1L]]), is.na(answer) == is.na(flat(args[[1L]])))
+}
+
+# A mean lies within the support, and can be undefined only if that is unbounded on both sides.
+valid_mean <- function(answer, args) {
+  ends <- stats::quantile(args[[1L]], 0:1)
+  open <- is.na(ends[, 1L]) | (ends[, 1L] == -Inf & ends[, 2L] == Inf)
+  slack <- 1e-5 * abs(replace(answer, !is.finite(answer), 0)) + 1e-300
+  stopifnot(
+    length(answer) == nrow(ends), !is.na(answer) | open,
+    "mean outside the support" = at_most(ends[, 1L], answer + slack),
+    "mean outside the support" = at_most(answer - slack, ends[, 2L])
+  )
+}
+
+valid_text <- function(answer, args) {
+  stopifnot(is.character(answer), length(answer) == length(args[[1L]]))
+}
+
+valid_fit <- function(answer, args) {
+  stopifnot(inherits(answer, "recalibration"), nobs(answer) > 0, !anyNA(coef(answer)))
+}
+
+valid_summary <- function(answer, args) {
+  errors <- c(answer$errors$before, answer$errors$after)
+  stopifnot(length(errors) > 0L, !anyNA(errors), in_unit(errors))
+}
+
+valid_prediction <- function(answer, args) {
+  newdata <- args[[2L]]
+  stopifnot(NROW(answer) == NROW(newdata))
+  if (inherits(answer, "predictive")) valid_forecasts(answer) else stopifnot(in_unit(flat(answer)))
+  incomplete <- function(x) rowSums(matrix(is.na(flat(x)), NROW(x))) > 0
+  if (is.null(args$by)) stopifnot(incomplete(answer) == incomplete(newdata))
+  if (NCOL(answer) > 1L) stopifnot(all(abs(rowSums(answer) - 1) < 1e-9, na.rm = TRUE))
+}
+
+valid_error <- function(answer, args) {
+  stopifnot(is.double(answer), length(answer) == 1L, !is.na(answer), in_unit(answer))
+}
+
+valid_curve <- function(answer, args) {
+  stopifnot(
+    nrow(answer) > 0L, !anyNA(answer$predicted), !anyNA(answer$observed),
+    in_unit(answer$predicted), in_unit(answer$observed), in_unit(c(answer$lower, answer$upper)),
+    at_most(answer$lower, answer$upper), !is.null(args$weights) || !anyNA(answer$lower)
+  )
+}
+
+valid_report <- function(answer, args) {
+  coverage <- flat(answer[startsWith(names(answer), "coverage_")])
+  widths <- flat(answer[startsWith(names(answer), "width_")])
+  stopifnot(
+    nrow(answer) > 0L, answer$n > 0, !anyNA(answer$error), in_unit(answer$error),
+    in_unit(answer$error_floor), in_unit(answer$p_value), in_unit(coverage),
+    !is.nan(c(answer$error_floor, answer$p_value)), !is.nan(answer$log_score),
+    !is.nan(c(0, answer[["crps"]], answer[["brier"]])), !is.nan(c(0, coverage, widths)),
+    all(c(answer[["crps"]], answer[["brier"]], widths) >= 0, na.rm = TRUE)
+  )
+}
+
+valid_pav <- function(answer, args) {
+  y <- flat(args$y)
+  along <- answer[if (is.null(args$x)) seq_along(y) else order(flat(args$x))]
+  stopifnot(
+    length(answer) == length(y), is.finite(answer), at_most(min(y), answer),
+    at_most(answer, max(y)), !is.unsorted(if (isTRUE(args$decreasing)) -along else along)
+  )
+}

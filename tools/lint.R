@@ -1,0 +1,39 @@
+# Lints every R file and R Markdown document in the repository.
+# Usage: Rscript tools/lint.R [FILE...]
+
+# With the package attached, lintr can see the functions that scripts call.
+library(recalibrate)
+
+files <- commandArgs(trailingOnly = TRUE)
+if (!length(files)) {
+  tracked <- system2("git", "ls-files --cached --others --exclude-standard", stdout = TRUE)
+  files <- grep("\\.(R|Rmd)$", tracked, value = TRUE, ignore.case = TRUE)
+}
+stopifnot(length(files) > 0L)
+
+# Scripts share functions with their neighbours, through source() or as testthat's helpers.
+neighbours_names <- function(folder) {
+  code <- do.call(c, lapply(list.files(folder, "\\.R$", full.names = TRUE), parse))
+  assignments <- Filter(function(x) is.call(x) && identical(x[[1L]], quote(`<-`)), as.list(code))
+  unique(vapply(assignments, function(x) deparse(x[[2L]])[[1L]], ""))
+}
+
+lint_folder <- function(files, folder) {
+  known <- if (folder != "R") neighbours_names(folder)
+  if (folder == "tests/testthat") known <- c(known, getNamespaceExports("testthat"))
+  stubs <- sapply(known, function(name) function(...) NULL, simplify = FALSE)
+  attach(stubs, name = "neighbours", warn.conflicts = FALSE)
+  on.exit(detach("neighbours"))
+  vapply(files, lint_file, 1L)
+}
+
+lint_file <- function(file) {
+  lints <- as.data.frame(lintr::lint(file))
+  writeLines(sprintf("%s:%d: [%s] %s", file, lints$line_number, lints$linter, lints$message))
+  nrow(lints)
+}
+
+folders <- split(files, dirname(files))
+found <- sum(unlist(Map(lint_folder, folders, names(folders))))
+writeLines(sprintf("%d lints in %d files", found, length(files)))
+quit(status = as.integer(found > 0L))
