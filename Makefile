@@ -1,6 +1,8 @@
 # Each target installs what it needs: from Debian as root, otherwise from CRAN into build/library.
 
 DATA ?= ../shared/data/forecasts
+PEERS ?= build/peers
+SPARK ?= build/spark
 
 LIBRARY := $(CURDIR)/build/library
 export R_LIBS := $(LIBRARY)$(if $(R_LIBS),:$(R_LIBS))
@@ -9,7 +11,7 @@ NEED := Rscript tools/need.R
 SOURCES := DESCRIPTION NAMESPACE R src/Makevars $(wildcard R/* src/*.[ch] man/*.Rd inst/* inst/*/*)
 
 .PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz portable clean
-.PHONY: arena simulate
+.PHONY: arena simulate bench scaling spark
 
 demo: install
 	Rscript tools/demo.R build/demo.png
@@ -69,6 +71,24 @@ arena: install
 
 simulate: install
 	for script in bench/simulate-*.R; do Rscript "$$script" || exit 1; done
+
+ONE_CORE := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+bench: install | $(PEERS)
+	@$(NEED) monotone
+	$(ONE_CORE) PEERS="$(PEERS)" Rscript bench/speed.R "$(CASES)"
+
+scaling: install
+	$(ONE_CORE) Rscript bench/scaling.R "$(CASES)"
+
+spark: install | $(SPARK)
+	SPARK_LOCAL_IP=127.0.0.1 micromamba run -p "$(abspath $(SPARK))" python bench/spark.py
+
+$(PEERS):
+	micromamba create -y -q -p "$(abspath $@)" -c conda-forge 'scikit-learn>=1.8' scipy
+
+$(SPARK):
+	micromamba create -y -q -p "$(abspath $@)" -c conda-forge pyspark pyarrow openjdk=17
 
 clean:
 	rm -rf build src/*.o src/*.so
