@@ -75,7 +75,7 @@ choose_smoothness <- function(knots, start, cells) {
   best <- list(theta = start, evidence = -Inf, df = 2)
   # Few rows cannot support a supple spline, whatever they seem to show.
   strengths <- 3^(6:-6)
-  for (strength in strengths[strengths >= 100 / n^2]) {
+  for (strength in strengths[strengths >= 3e4 / n^3]) {
     precision <- strength * roughness + diag(1e-4, size + 1L)
     fit <- newton(theta, function(theta) {
       penalise(

@@ -30,7 +30,7 @@ smooth_map <- function(kernel, breaks = function(map) numeric()) {
 }
 
 map_forward <- function(map, z, left = FALSE) {
-  map_kind(map)$forward(map, z, left)
+  if (length(z)) map_kind(map)$forward(map, z, left) else numeric()
 }
 
 # The PITs `z` (and `upper`, where they are intervals) after the map.
@@ -62,7 +62,11 @@ map_form <- function(form, map) {
 mapped_form <- function() {
   list(
     z = function(form, rows, y, left) {
-      map_forward(form$spec$map, form_z(form$parts[[1L]], rows, y, left), left)
+      base <- form$parts[[1L]]
+      # Just below a count, the distribution function has reached its last step, not only neared it.
+      map_forward(
+        form$spec$map, form_z(base, rows, y, left), left && !form_traits(base)[["counts"]]
+      )
     },
     quantile = function(form, rows, z) {
       map <- form$spec$map

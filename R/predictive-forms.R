@@ -5,7 +5,7 @@
 #   spec   what all the forecasts share
 #   parts  the forms that it is made from, row by row
 #
-# A kind supplies these, where `rows` and `y` or `z` pair up and are never missing:
+# A kind supplies these, where `rows` and `y` or `z` pair up and are never missing or empty:
 #
 #   z(form, rows, y, left)      qnorm(P(Y <= y)), or with `left` qnorm(P(Y < y))
 #   quantile(form, rows, z)     the smallest y that reaches z; the support's ends at infinite z
@@ -46,15 +46,15 @@ kernel_operations <- function(kernel) {
 }
 
 form_z <- function(form, rows, y, left = FALSE) {
-  form_kind(form)$z(form, rows, y, left)
+  if (length(rows)) form_kind(form)$z(form, rows, y, left) else numeric()
 }
 
 form_quantile <- function(form, rows, z) {
-  form_kind(form)$quantile(form, rows, z)
+  if (length(rows)) form_kind(form)$quantile(form, rows, z) else numeric()
 }
 
 form_log_density <- function(form, rows, y) {
-  form_kind(form)$log_density(form, rows, y)
+  if (length(rows)) form_kind(form)$log_density(form, rows, y) else numeric()
 }
 
 form_breaks <- function(form, rows) {
