@@ -1,12 +1,13 @@
 # "auto" for classifiers: the candidates, and the rows that they are compared on.
+# Saved fits find each candidate's `apply` by its name, so a name never changes its meaning.
 
 fit_binary_auto <- function(data, folds = 5L) {
   classes <- tally_classes(data)
   if (runs_wrong_way(data, classes)) warn_reversed()
   link <- fit_link(data, TRUE, c(min(classes$low), max(classes$high)))
   data$x <- link_logits(link, data$x)
-  model <- c(list(link = link), blend_binary(data, binary_candidates(data$spec$input), folds))
-  if (!is.null(data$by)) model$spread <- binary_group_spread(data, apply_binary_blend(model, data$x))
+  model <- c(list(link = link), blend_binary(data, binary_candidates(), folds))
+  if (!is.null(data$by)) model$spread <- binary_group_spread(data, model)
   model
 }
 
@@ -31,7 +32,7 @@ rows_by_fold <- function(data, bin) {
   c(rows, list(folds = table_rows(table)$x))
 }
 
-binary_candidates <- function(input = "prob") {
+binary_candidates <- function() {
   named <- function(fit, apply, ...) {
     candidate(function(rows) fit(rows, TRUE, rows$classes, ...), apply)
   }
@@ -39,7 +40,7 @@ binary_candidates <- function(input = "prob") {
     rows$x <- stats::plogis(rows$x)
     fit_platt(rows, TRUE, tally_classes(rows), monotone = TRUE)
   }
-  candidates <- list(
+  list(
     none = candidate(function(rows) list(), function(model, z) stats::plogis(z), 8),
     temperature = named(fit_binary_temperature, apply_logistic),
     platt = named(fit_platt, apply_logistic, monotone = TRUE),
@@ -48,11 +49,11 @@ binary_candidates <- function(input = "prob") {
     spline = named(fit_binary_spline, apply_binary_spline),
     isotonic = named(fit_binary_isotonic, apply_binary_isotonic)
   )
-  candidates
 }
 
 apply_binary_blend <- function(blend, z) {
-  apply_members(blend, c(binary_candidates(), list(pooled = list(apply = apply_adjusted_binary))), z)
+  pooled <- list(apply = apply_adjusted_binary)
+  apply_members(blend, c(binary_candidates(), list(pooled = pooled)), z)
 }
 
 apply_binary_auto <- function(model, x) {
@@ -66,7 +67,7 @@ fit_multiclass_auto <- function(data, folds = 5L) {
   whole <- with_temperature(data)
   if (whole$tempered$reversed) warn_reversed_columns()
   model <- blend_multiclass(whole, multiclass_candidates(), folds)
-  if (!is.null(data$by)) model$spread <- multiclass_group_spread(data, apply_multiclass_auto(model, data$x))
+  if (!is.null(data$by)) model$spread <- multiclass_group_spread(data, model)
   model
 }
 

@@ -48,7 +48,9 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare = identity
     cross_validate(split, folds, score_fold)
   })))
   prior <- vapply(candidates, `[[`, 1, "prior", USE.NAMES = FALSE)
-  result <- list(method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior))
+  result <- list(
+    method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior)
+  )
   if (length(scored)) {
     weights <- scored[, 1L] / repeats
     chances <- pmax(scored[, -1L, drop = FALSE], 1e-100)
@@ -79,19 +81,19 @@ mixing_weights <- function(chances, weights, prior) {
   w / sum(w)
 }
 
-# The `members` of a blend are the models of the candidates that have weight.
+# The `members` of a blend are the candidates' models, fitted to all of `data`.
 fit_members <- function(data, candidates, table) {
-  used <- table$weight > 0
   list(
-    members = lapply(candidates[used], function(candidate) candidate$fit(data)),
-    weights = table$weight[used], candidates = table
+    members = lapply(candidates, function(candidate) candidate$fit(data)),
+    weights = table$weight, candidates = table
   )
 }
 
 apply_members <- function(blend, candidates, x) {
+  candidates <- candidates[names(blend$members)]
   p <- 0
-  for (i in seq_along(blend$members)) {
-    p <- p + blend$weights[[i]] * candidates[[names(blend$members)[[i]]]]$apply(blend$members[[i]], x)
+  for (i in seq_along(candidates)) {
+    p <- p + blend$weights[[i]] * candidates[[i]]$apply(blend$members[[i]], x)
   }
   inside_unit(p)
 }
@@ -100,5 +102,6 @@ describe_blend <- function(model) {
   if (identical(names(model$members), "pooled")) return("The pooled fit, adjusted")
   shown <- utils::head(order(-model$weights), max(sum(model$weights >= 0.05), 1L))
   shares <- sprintf("%s %.0f%%", names(model$members)[shown], 100 * model$weights[shown])
-  paste0("Blend: ", paste(c(shares, if (length(shown) < length(model$weights)) "..."), collapse = ", "))
+  if (length(shown) < length(model$weights)) shares <- c(shares, "...")
+  paste0("Blend: ", paste(shares, collapse = ", "))
 }

@@ -38,7 +38,9 @@ binomial_band <- function(table) {
   # qbinom() is reliable for the rarer outcome, and the normal limit serves beyond 1e9 rows.
   size <- clamp(n, 1, 1e9)
   rare <- pmin(table$mean, 1 - table$mean)
-  gap <- function(lower) (stats::qbinom(tail, size, rare, lower) / size - rare) * sqrt(size / pmax(n, 1))
+  gap <- function(lower) {
+    (stats::qbinom(tail, size, rare, lower) / size - rare) * sqrt(size / pmax(n, 1))
+  }
   flipped <- table$mean > 0.5
   list(
     lower = clamp(table$mean + ifelse(flipped, -gap(FALSE), gap(TRUE)) - 1e-15, 0, 1),

@@ -24,7 +24,8 @@ bounded_logit <- function(p) {
   link_logits(c(1e-300, 2^-54, logit_limit), p)
 }
 
-binary_group_spread <- function(data, p) {
+binary_group_spread <- function(data, model) {
+  p <- apply_binary_blend(model, data$x)
   weights <- row_weights(data)
   variance <- weights * p * (1 - p)
   residual <- weights * (data$y - p)
@@ -34,7 +35,9 @@ binary_group_spread <- function(data, p) {
   sums <- rowsum(cbind(residual, variance, residual * z, variance * z^2), data$by)
   list(
     n = total_weight(data), centre = centre,
-    variance = c(between_variance(sums[, 1L], sums[, 2L], 3), between_variance(sums[, 3L], sums[, 4L], 1))
+    variance = c(
+      between_variance(sums[, 1L], sums[, 2L], 3), between_variance(sums[, 3L], sums[, 4L], 1)
+    )
   )
 }
 
@@ -75,7 +78,8 @@ apply_adjusted_binary <- function(model, z) {
   apply_logistic(model$adjustment, bounded_logit(apply_binary_blend(model$blend, z)))
 }
 
-multiclass_group_spread <- function(data, p) {
+multiclass_group_spread <- function(data, model) {
+  p <- apply_multiclass_auto(model, data$x)
   weights <- row_weights(data)
   cells <- cbind(seq_along(data$y), data$y)
   residual <- -p

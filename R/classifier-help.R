@@ -22,13 +22,13 @@
 #'   pooled in 1,000 bins.
 #' * `"isotonic"`: isotonic regression, as in [pav()]. With `shrink = FALSE` its steps are joined by
 #'   straight lines, and may be 0 or 1. By default half an event joins the first step and half a
-#'   non-event the last, and the line runs through the steps' centres, so it rises strictly. Both are
-#'   flat beyond the data.
+#'   non-event the last, and the line runs through the steps' centres, so it rises strictly. Both
+#'   are flat beyond the data.
 #' * `"none"`: probabilities come back as they are, and scores through [plogis()].
 #'
 #' No map falls, and by default ties within the fitted range come only from rounding or a constant
-#' fit, so AUC is kept. If the predictions run the wrong way there is a warning; Platt's slope is then
-#' negative, and the other maps flatten.
+#' fit, so AUC is kept. If the predictions run the wrong way there is a warning; Platt's slope is
+#' then negative, and the other maps flatten.
 #'
 #' @section More classes:
 #' * `"temperature"`: the softmax of the logits (the scores, or the log probabilities) over \eqn{T}.
@@ -63,14 +63,14 @@
 #' For two classes the candidates are the methods above and `platt_linear`, which is Platt's method
 #' on \eqn{p} in place of \eqn{z}; they see the predictions pooled in 1,000 bins. For more classes
 #' they are `"none"`, `"temperature"` and `"vector"`; up to 100 classes, also `"spline"`, `"beta"`
-#' and `"isotonic"` after the temperature; and up to 40, `"matrix"` with its usual penalty and with a
-#' twentieth of it (`matrix_light`). These are compared on at most a million cells of `x`, or 2,000
-#' rows if that is more, and then fitted to all rows.
+#' and `"isotonic"` after the temperature; and up to 40, `"matrix"` with its usual penalty and with
+#' a twentieth of it (`matrix_light`). These are compared on at most a million cells of `x`, or
+#' 2,000 rows if that is more, and then fitted to all rows.
 #'
-#' With `by`, `"auto"` first fits all rows. Each group then adjusts that fit's logits by an intercept
-#' and a slope, which are shrunk towards no change as far as the groups are alike. So any group is
-#' safe, even one with a single row or class. A group with at least 200 rows and 1% of all rows also
-#' blends its adjusted fit (`pooled`) with fits of its own.
+#' With `by`, `"auto"` first fits all rows. Each group then adjusts that fit's logits by an
+#' intercept and a slope, which are shrunk towards no change as far as the groups are alike. So any
+#' group is safe, even one with a single row or class. A group with at least 200 rows and 1% of all
+#' rows also blends its adjusted fit (`pooled`) with fits of its own.
 #'
 #' @examples
 #' set.seed(1)

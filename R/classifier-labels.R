@@ -71,7 +71,7 @@ check_event_label <- function(event, found, possible, numeric) {
   labels <- union(found, event)
   if (length(labels) > 2L || (!event %in% possible && (numeric || length(possible) > 1L))) {
     abort(
-      "`event` must be one of the labels in `y` (", show_values(if (length(found)) found else possible),
+      "`event` must be one of the labels in `y` (", show_values(union(found, possible)),
       "), not ", show_values(event), "."
     )
   }
@@ -120,8 +120,8 @@ read_classes <- function(y, x) {
   if (is.null(colnames(x))) {
     if (!is.factor(y) || nlevels(y) != ncol(x)) {
       abort(
-        "`x` has ", ncol(x), " columns without names, so `y` must be a factor with as many levels, ",
-        "in the columns' order. Or name each column after its class."
+        "`x` has ", ncol(x), " columns without names, so `y` must be a factor with as many ",
+        "levels, in the columns' order. Or name each column after its class."
       )
     }
     return(list(y = outcomes$index, classes = levels(y), in_order = TRUE))
@@ -144,7 +144,8 @@ match_columns <- function(x, spec) {
   if (is.null(colnames(x))) {
     if (ncol(x) == length(spec$classes) && spec$in_order) return(seq_len(ncol(x)))
     abort(
-      "`newdata` needs a column for each class, named after it: ", show_values(spec$classes, 8L), "."
+      "`newdata` needs a column for each class, named after it: ",
+      show_values(spec$classes, 8L), "."
     )
   }
   classes <- column_classes(colnames(x), spec$classes, "newdata")

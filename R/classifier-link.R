@@ -28,5 +28,6 @@ softmax <- function(logits, slope = 1, log = FALSE) {
 }
 
 inside_unit <- function(p) {
-  clamp(p, 1e-300, 1 - 2^-53)
+  p[] <- pmin.int(pmax.int(p, 1e-300), 1 - 2^-53)
+  p
 }

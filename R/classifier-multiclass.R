@@ -100,7 +100,7 @@ on_complete_rows <- function(x, fn) {
 # A binary problem on the rows of `data`.
 as_binary <- function(data, x, happened) {
   data$x <- x
-  data$y <- as.integer(happened)
+  data$y <- happened
   data$task <- "binary"
   data
 }

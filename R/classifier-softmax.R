@@ -129,7 +129,7 @@ solve_scaling <- function(data, full, precision, tolerance) {
   slopes <- rep(precision[["other"]], if (full) k * k else k)
   slopes[own] <- precision[["own"]]
   ridge <- c(precision[["common"]], rep(precision[["bias"]], k), slopes)
-  # Biases are measured where each class is in contention, which also helps the optimiser.
+  # Centred features keep the biases apart from the slopes on other classes.
   centre <- if (full) drop(crossprod(data$x, row_weights(data))) / n else numeric(k)
   unpack <- function(theta) {
     slopes <- theta[-seq_len(k + 1L)]

@@ -67,7 +67,7 @@ simulated_p_value <- function(observed, simulated) {
 }
 
 # Do the classes occur as often as predicted? Only the 100 most probable are tested, and only
-# those expected at least 5 times; NULL if that leaves none.
+# those whose count has a variance of at least 4; NULL if that leaves none.
 test_class_shares <- function(data) {
   weights <- row_weights(data)
   expected <- drop(crossprod(data$x, weights))
@@ -88,5 +88,6 @@ test_class_shares <- function(data) {
     sign_flip_test(sums / rep(sd, each = nrow(sums)))
   }
   class <- show_values(data$spec$classes[[tested[[worst]]]])
-  list(p_value = p_value, fault = paste(if (gaps[[worst]] < 0) "biased up for" else "biased down for", class))
+  direction <- if (gaps[[worst]] < 0) "up" else "down"
+  list(p_value = p_value, fault = paste("biased", direction, "for", class))
 }

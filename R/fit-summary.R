@@ -11,7 +11,7 @@
 #' * `method`, `n` and `coefficients`;
 #' * `errors`, a data frame with a row a group: `n`, and the [calibration_error()] `before` and
 #'   `after`. These are in-sample, so `after` flatters the fit, and they rest on a sample of 20,000
-#'   rows where there are more;
+#'   rows (fewer beyond 10 classes) where there are more;
 #' * `candidates`, for `"auto"`: each candidate's cross-validated score, and its `weight` in the
 #'   result. In a fit by group, the rows whose group is `NA` are those of the pooled fit.
 #' @examples

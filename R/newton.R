@@ -23,6 +23,12 @@ is_finite_state <- function(state) {
 
 # Newton's step, with curvatures made positive so that it goes downhill from a saddle too.
 descent_step <- function(gradient, hessian) {
+  # A clearly positive Hessian needs only Cholesky's factor, which is several times quicker.
+  root <- tryCatch(chol.default(hessian), error = function(error) NULL)
+  diagonal <- seq.int(1L, length(hessian), by = length(gradient) + 1L)
+  if (!is.null(root) && isTRUE(all(root[diagonal]^2 > 1e-8 * hessian[diagonal] + 1e-100))) {
+    return(-drop(chol2inv(root) %*% gradient))
+  }
   scale <- 1 / sqrt(pmax(abs(diag(hessian)), 1e-100))
   parts <- eigen(clamp(hessian * tcrossprod(scale), -1e100, 1e100), symmetric = TRUE)
   curvature <- pmax(abs(parts$values), 1e-12)

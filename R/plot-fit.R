@@ -1,6 +1,6 @@
 #' Plot a fit
 #'
-#' Shows what a fit does to the rows that it was fitted to, or to a sample of 20,000 of them. These
+#' Shows what a fit does to the rows that it was fitted to, or to at most 20,000 of them. These
 #' views are in-sample, so they flatter the fit; to judge it, use [calibration_curve()] on other
 #' rows.
 #'

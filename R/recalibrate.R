@@ -18,14 +18,14 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
     check_enough_rows(total_weight(group), method, row$min_rows)
     fit <- if (borrows) function(group, ...) row$fit_group(group, pooled, ...) else row$fit
     model <- call_with_options(fit, group, folds$options)
-    sample <- thin_rows(group, sketch_rows)
+    sample <- thin_rows(group, max(min(sketch_rows, 2e5 %/% NCOL(group$x)), 2000))
     sketch <- task$sketch(sample, row$apply(model %||% pooled, sample$x))
     list(model = model, n = total_weight(group), sketch = c(sketch, n = total_weight(sample)))
   })
   new_fit(data$task, method, data$spec, fitted, pooled)
 }
 
-# A fit's plots and in-sample errors rest on at most this many rows.
+# A fit's plots and in-sample errors rest on at most this many rows, and fewer if they are wide.
 sketch_rows <- 20000L
 
 # Named methods warn below this many rows.

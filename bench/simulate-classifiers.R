@@ -78,7 +78,7 @@ for (shape in names(shapes)) {
   }
 }
 for (n in sizes) show_rate(paste("5 classes, n =", n), function() rejects_multiclass(n, 5L))
-show_rate("5 classes, 40 clusters of 5", function() rejects_multiclass(200L, 5L, cluster = gl(40, 5)))
+show_rate("5 classes, 40 clusters", function() rejects_multiclass(200L, 5L, cluster = gl(40, 5)))
 
 cat("\nCurves that leave their band (at most 0.07), at n = 200\n")
 for (shape in names(shapes)) {

@@ -35,7 +35,7 @@ default the first 12.}
 \code{x}, invisibly.
 }
 \description{
-Shows what a fit does to the rows that it was fitted to, or to a sample of 20,000 of them. These
+Shows what a fit does to the rows that it was fitted to, or to at most 20,000 of them. These
 views are in-sample, so they flatter the fit; to judge it, use \code{\link[=calibration_curve]{calibration_curve()}} on other
 rows.
 }

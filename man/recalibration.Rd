@@ -34,7 +34,7 @@ matrix with a row a group. \code{nobs()} gives the number of rows, or their tota
 \item \code{method}, \code{n} and \code{coefficients};
 \item \code{errors}, a data frame with a row a group: \code{n}, and the \code{\link[=calibration_error]{calibration_error()}} \code{before} and
 \code{after}. These are in-sample, so \code{after} flatters the fit, and they rest on a sample of 20,000
-rows where there are more;
+rows (fewer beyond 10 classes) where there are more;
 \item \code{candidates}, for \code{"auto"}: each candidate's cross-validated score, and its \code{weight} in the
 result. In a fit by group, the rows whose group is \code{NA} are those of the pooled fit.
 }

@@ -17,7 +17,7 @@ multiclass_names <- c(binary_names, "vector", "matrix")
 
 # The textbook fit, without the warning about few rows.
 plain_fit <- function(x, y, method, ...) {
-  quietly(recalibrate(x, y, method, shrink = FALSE, ...))
+  suppressWarnings(recalibrate(x, y, method, shrink = FALSE, ...), classes = "recalibrate_warning")
 }
 
 # Overconfident probabilities `p` of outcomes `y` whose true chances are `truth`.

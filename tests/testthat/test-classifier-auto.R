@@ -4,7 +4,9 @@ test_that("mixing weights match the EM algorithm's", {
   counts <- rpois(100, 3)
   prior <- c(2, 0.5, 0.05)
   w <- rep(1 / 3, 3)
-  for (i in 1:3000) w <- (w * colSums(counts * chances / drop(chances %*% w)) + prior) / sum(counts, prior)
+  for (i in 1:3000) {
+    w <- (w * colSums(counts * chances / drop(chances %*% w)) + prior) / sum(counts, prior)
+  }
   expect_equal(mixing_weights(chances, counts, prior), w, tolerance = 1e-6)
 })
 
@@ -64,7 +66,8 @@ test_that("a named method fits each group alone, and names a group that it canno
   sample <- binary_sample(200)
   by <- rep(c("a", "b"), 100)
   fit <- recalibrate(sample$p, sample$y, "platt", by = by)
-  expect_equal(coef(fit)["b", ], coef(recalibrate(sample$p[by == "b"], sample$y[by == "b"], "platt")))
+  alone <- recalibrate(sample$p[by == "b"], sample$y[by == "b"], "platt")
+  expect_equal(coef(fit)["b", ], coef(alone))
   y <- replace(sample$y, by == "b", 0)
   expect_refusal(recalibrate(sample$p, y, "platt", by = by), "group \"b\".*one class")
 })

@@ -27,7 +27,8 @@ test_that("a calibrated forecast's isotonic curve stays in its band about 95% of
   p <- sort(rbeta(200, 1, 3))
   band <- calibration_curve(p, rbinom(200, 1, p))
   curves <- replicate(1000, pav(rbinom(200, 1, p)))
-  expect_equal(mean(colSums(curves < band$lower | curves > band$upper) == 0), 0.95, tolerance = 0.03)
+  inside <- colSums(curves < band$lower | curves > band$upper) == 0
+  expect_equal(mean(inside), 0.95, tolerance = 0.03)
 })
 
 test_that("multiclass curves show the top label or each class", {

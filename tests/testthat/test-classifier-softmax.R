@@ -22,13 +22,14 @@ test_that("the scores' scale, offset and masks do not upset the temperature", {
   expect_equal(temperature(cbind(sample$z, d = -1e9)), temperature(sample$z))
 })
 
-test_that("unpenalised scaling solves the likelihood equations, and a heavy penalty is temperature", {
+test_that("no penalty solves the likelihood equations, and a heavy one leaves the temperature", {
   set.seed(3)
   sample <- multiclass_sample(400)
   outcomes <- outer(sample$y, levels(sample$y), "==")
   residuals <- function(method) outcomes - predict(plain_fit(sample$p, sample$y, method), sample$p)
   expect_lt(max(abs(crossprod(cbind(1, log(sample$p)), residuals("matrix")))), 1e-3)
-  expect_lt(max(abs(colSums(cbind(residuals("vector"), log(sample$p) * residuals("vector"))))), 1e-3)
+  own <- residuals("vector")
+  expect_lt(max(abs(colSums(cbind(own, log(sample$p) * own)))), 1e-3)
   tempered <- predict(recalibrate(sample$p, sample$y, "temperature"), sample$p)
   heavy <- recalibrate(sample$p, sample$y, "matrix", penalty = 1e10)
   expect_equal(predict(heavy, sample$p), tempered, tolerance = 1e-6)
