@@ -12,6 +12,7 @@ SOURCES := DESCRIPTION NAMESPACE R src/Makevars $(wildcard R/* src/*.[ch] man/*.
 
 .PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz portable clean
 .PHONY: arena simulate bench scaling spark
+.PHONY: paper
 
 demo: install
 	Rscript tools/demo.R build/demo.png
@@ -89,6 +90,12 @@ $(PEERS):
 
 $(SPARK):
 	micromamba create -y -q -p "$(abspath $@)" -c conda-forge pyspark pyarrow openjdk=17
+
+paper: DATA = ../shared/data/uci
+paper: SETTINGS = data="$(DATA)" $(if $(CACHE),cache="$(CACHE)")
+paper: install
+	Rscript inst/paper/run.R train $(SETTINGS)
+	Rscript inst/paper/run.R score $(SETTINGS) output=inst/paper
 
 clean:
 	rm -rf build src/*.o src/*.so
