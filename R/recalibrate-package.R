@@ -1,3 +1,30 @@
+#' recalibrate: check and repair probabilistic predictions
+#'
+#' Bring past predictions and their outcomes. [calibration_report()] and [calibration_curve()] show
+#' whether the stated uncertainty is honest, [recalibrate()] learns a repair, and
+#' [predict()][predict.recalibration] applies it. Start with `vignette("recalibrate")`.
+#'
+#' Forecasts of a number come from [as_predictive()], [predictive()], [predictive_quantiles()] or
+#' [predictive_draws()]. Class probabilities and scores are plain vectors, matrices or data frames.
+#'
+#' @section Which method:
+#' The default, `"auto"`, cross-validates the candidates and changes little or nothing where no
+#' repair helps. Name a method when you need what only it gives.
+#'
+#' | You have or need | Method |
+#' |---|---|
+#' | A bias or a wrong width, and few rows | `"affine"` |
+#' | Any shape of fault, with a smooth density | `"spline"` |
+#' | Coverage that is guaranteed at any sample size | `"conformal"` |
+#' | An error that grows with the forecast; a missing atom; point forecasts | `"emos"` |
+#' | The same with many rows, no parametric form and no need to extrapolate | `"idr"` |
+#' | Two classes and few rows, or scores from a support vector machine | `"platt"` |
+#' | Two classes, with a fault that is not a sigmoid | `"beta"`, `"spline"`, `"isotonic"` |
+#' | Many classes, with the predicted class unchanged | `"temperature"` |
+#' | Many classes and many rows | `"vector"`, `"matrix"` |
+#'
+#' [distribution-methods] and [classifier-methods] have the formulas, options and limits.
+#'
 #' @keywords internal
 #' @useDynLib recalibrate, .registration = TRUE
 #' @importFrom stats predict

@@ -1,6 +1,71 @@
 #' Repair probabilistic predictions
 #'
-#' @param x The predictions.
+#' Learns from past predictions and their outcomes how to make the stated uncertainty honest.
+#' [predict()][predict.recalibration] then applies the repair to new predictions.
+#'
+#' Use rows that the model was **not trained on**: a model looks better on its own training rows,
+#' and calibrating there makes new predictions worse. Hold rows out, or use [out_of_fold()].
+#'
+#' The type of `x` decides what is calibrated; nothing is guessed from its values.
+#'
+#' | `x` | `y` | Methods |
+#' |---|---|---|
+#' | a [predictive] vector | numbers | [distribution-methods] |
+#' | [pit_values] | left out | the maps among [distribution-methods] |
+#' | a numeric vector: a binary classifier | logical, 0/1, factor or text | [classifier-methods] |
+#' | a matrix or data frame, a column a class | factor or text | [classifier-methods] |
+#'
+#' A named method always means the same estimator. What `"auto"` chooses may improve between
+#' releases; a saved fit keeps predicting the same. No fit uses R's random number generator.
+#'
+#' @section Weights:
+#' Weights are frequencies. For a named method, weight 3 equals three rows and weight 0 no row, so a
+#' table of counts can stand in for its rows. Cross-validation splits a row's weight across folds.
+#' Positive weights that average under 1 are scaled to average 1.
+#'
+#' @section Groups:
+#' With `by`, a named method fits each group alone, and names any group that is too small for it.
+#' `"auto"` starts from a fit to all rows and departs from it only as far as a group's own rows
+#' justify, so small groups are safe.
+#'
+#' @section Saving a fit:
+#' A fit is a plain list with a format number, and holds no more of the data than its map needs.
+#' Save it with [saveRDS()]; later versions of the package read it. It carries a fingerprint, so a
+#' fit that has been edited or damaged is refused, where it might have predicted wrongly.
+#'
+#' @param x The predictions: a [predictive] vector, [pit_values], a numeric vector, or a numeric
+#'   matrix or data frame. A single forecast stands for every outcome.
+#' @param y The outcomes: a vector with one for each prediction.
+#' @param method A string: the method's name.
+#' @param ... The method's options, by name. An unused one is an error.
+#' @param weights A numeric vector of frequencies from 0 to 1e15, or `NULL` for all 1.
+#' @param by A vector, or a data frame of vectors: each row's group. `predict()` needs it again.
+#' @param na.rm A flag: leave out rows with missing values? Otherwise they are an error.
+#' @param event A string: for a binary classifier whose `y` is a factor or text, the class that `x`
+#'   is about. It is required then, because `glm()` takes the second level and tidymodels the first.
+#' @param input A string, for classifiers: `"prob"` for probabilities, which `NULL` also means, or
+#'   `"score"` for decision values or logits. The fit remembers it.
+#' @return A fit of class [recalibration], with `print()`, `summary()`, `coef()`, `nobs()`,
+#'   [plot()][plot.recalibration] and [predict()][predict.recalibration] methods. Errors inherit
+#'   from `recalibrate_error`, and warnings from `recalibrate_warning`.
+#' @seealso [calibration_report()] to see whether a repair is needed, and whether it worked.
+#' @examples
+#' # Poisson forecasts of how many stations report an earthquake are too sure of themselves
+#' part <- rep(c("train", "calibrate", "test"), length.out = nrow(quakes))
+#' rows <- split(quakes, part)
+#' model <- glm(stations ~ mag, poisson, rows$train)
+#'
+#' fit <- recalibrate(as_predictive(model, rows$calibrate), rows$calibrate$stations)
+#' fit
+#' raw <- as_predictive(model, rows$test)
+#' calibration_report(list(raw = raw, repaired = predict(fit, raw)), rows$test$stations)
+#'
+#' # A classifier: the same verb
+#' set.seed(1)
+#' p <- runif(500)
+#' label <- ifelse(runif(500) < p^2, "spam", "ham")
+#' fit <- recalibrate(p, label, event = "spam")
+#' predict(fit, c(0.1, 0.5, 0.9))
 #' @export
 recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, na.rm = FALSE,
                         event = NULL, input = NULL) {

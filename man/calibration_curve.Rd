@@ -18,12 +18,22 @@ calibration_curve(
 \arguments{
 \item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, or a named list of them to compare.}
 
+\item{y}{The outcomes: a vector with one for each prediction.}
+
 \item{...}{Options: \code{points} for distributions; see below for classifiers.}
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
 \item{weights}{A numeric vector of frequencies. Bands and tests take the total weight as the
 number of rows; if the weights are not whole numbers they are \code{NA}, with a warning.}
+
+\item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
+
+\item{event}{A string: for a binary classifier whose \code{y} is a factor or text, the class that \code{x}
+is about. It is required then, because \code{glm()} takes the second level and tidymodels the first.}
+
+\item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
+\code{"score"} for decision values or logits. The fit remembers it.}
 }
 \value{
 A data frame of class \code{calibration_curve}, with a \link[=plot.calibration_curve]{plot()}

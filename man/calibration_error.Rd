@@ -16,13 +16,26 @@ calibration_error(
 )
 }
 \arguments{
-\item{x}{The predictions.}
+\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, or a numeric
+matrix or data frame. A single forecast stands for every outcome.}
+
+\item{y}{The outcomes: a vector with one for each prediction.}
 
 \item{...}{Options: \code{points} for distributions, \code{bins} for classifiers.}
 
 \item{norm}{A string: \code{"squared"} for the mean squared gap, \code{"absolute"} for the mean absolute
 gap, or \code{"max"} for the largest. \code{NULL} means squared for distributions and absolute for
 classifiers.}
+
+\item{weights}{A numeric vector of frequencies from 0 to 1e15, or \code{NULL} for all 1.}
+
+\item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
+
+\item{event}{A string: for a binary classifier whose \code{y} is a factor or text, the class that \code{x}
+is about. It is required then, because \code{glm()} takes the second level and tidymodels the first.}
+
+\item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
+\code{"score"} for decision values or logits. The fit remembers it.}
 }
 \value{
 A number.

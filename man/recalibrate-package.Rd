@@ -4,10 +4,36 @@
 \name{recalibrate-package}
 \alias{recalibrate}
 \alias{recalibrate-package}
-\title{recalibrate: Check and Repair the Calibration of Probabilistic Predictions}
+\title{recalibrate: check and repair probabilistic predictions}
 \description{
-Shows whether predictive distributions, quantiles, ensembles and class probabilities state their uncertainty honestly, and repairs them. Offers temperature, isotonic, spline and conformal maps of the probability integral transform, ensemble model output statistics, isotonic distributional regression, and Platt, beta and matrix scaling, with a cross-validated default, reliability diagrams with simultaneous bands, and proper scores. Reproduces Utpala and Rai (2020), "Temperature Scaling for Quantile Calibration".
+Bring past predictions and their outcomes. \code{\link[=calibration_report]{calibration_report()}} and \code{\link[=calibration_curve]{calibration_curve()}} show
+whether the stated uncertainty is honest, \code{\link[=recalibrate]{recalibrate()}} learns a repair, and
+\link[=predict.recalibration]{predict()} applies it. Start with \code{vignette("recalibrate")}.
 }
+\details{
+Forecasts of a number come from \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}} or
+\code{\link[=predictive_draws]{predictive_draws()}}. Class probabilities and scores are plain vectors, matrices or data frames.
+}
+\section{Which method}{
+
+The default, \code{"auto"}, cross-validates the candidates and changes little or nothing where no
+repair helps. Name a method when you need what only it gives.\tabular{ll}{
+   You have or need \tab Method \cr
+   A bias or a wrong width, and few rows \tab \code{"affine"} \cr
+   Any shape of fault, with a smooth density \tab \code{"spline"} \cr
+   Coverage that is guaranteed at any sample size \tab \code{"conformal"} \cr
+   An error that grows with the forecast; a missing atom; point forecasts \tab \code{"emos"} \cr
+   The same with many rows, no parametric form and no need to extrapolate \tab \code{"idr"} \cr
+   Two classes and few rows, or scores from a support vector machine \tab \code{"platt"} \cr
+   Two classes, with a fault that is not a sigmoid \tab \code{"beta"}, \code{"spline"}, \code{"isotonic"} \cr
+   Many classes, with the predicted class unchanged \tab \code{"temperature"} \cr
+   Many classes and many rows \tab \code{"vector"}, \code{"matrix"} \cr
+}
+
+
+\link{distribution-methods} and \link{classifier-methods} have the formulas, options and limits.
+}
+
 \author{
 \strong{Maintainer}: The recalibrate authors \email{recalibrate@example.org} [copyright holder]
 

@@ -17,8 +17,91 @@ recalibrate(
 )
 }
 \arguments{
-\item{x}{The predictions.}
+\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, or a numeric
+matrix or data frame. A single forecast stands for every outcome.}
+
+\item{y}{The outcomes: a vector with one for each prediction.}
+
+\item{method}{A string: the method's name.}
+
+\item{...}{The method's options, by name. An unused one is an error.}
+
+\item{weights}{A numeric vector of frequencies from 0 to 1e15, or \code{NULL} for all 1.}
+
+\item{by}{A vector, or a data frame of vectors: each row's group. \code{predict()} needs it again.}
+
+\item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
+
+\item{event}{A string: for a binary classifier whose \code{y} is a factor or text, the class that \code{x}
+is about. It is required then, because \code{glm()} takes the second level and tidymodels the first.}
+
+\item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
+\code{"score"} for decision values or logits. The fit remembers it.}
+}
+\value{
+A fit of class \link{recalibration}, with \code{print()}, \code{summary()}, \code{coef()}, \code{nobs()},
+\link[=plot.recalibration]{plot()} and \link[=predict.recalibration]{predict()} methods. Errors inherit
+from \code{recalibrate_error}, and warnings from \code{recalibrate_warning}.
 }
 \description{
-Repair probabilistic predictions
+Learns from past predictions and their outcomes how to make the stated uncertainty honest.
+\link[=predict.recalibration]{predict()} then applies the repair to new predictions.
+}
+\details{
+Use rows that the model was \strong{not trained on}: a model looks better on its own training rows,
+and calibrating there makes new predictions worse. Hold rows out, or use \code{\link[=out_of_fold]{out_of_fold()}}.
+
+The type of \code{x} decides what is calibrated; nothing is guessed from its values.\tabular{lll}{
+   \code{x} \tab \code{y} \tab Methods \cr
+   a \link{predictive} vector \tab numbers \tab \link{distribution-methods} \cr
+   \link{pit_values} \tab left out \tab the maps among \link{distribution-methods} \cr
+   a numeric vector: a binary classifier \tab logical, 0/1, factor or text \tab \link{classifier-methods} \cr
+   a matrix or data frame, a column a class \tab factor or text \tab \link{classifier-methods} \cr
+}
+
+
+A named method always means the same estimator. What \code{"auto"} chooses may improve between
+releases; a saved fit keeps predicting the same. No fit uses R's random number generator.
+}
+\section{Weights}{
+
+Weights are frequencies. For a named method, weight 3 equals three rows and weight 0 no row, so a
+table of counts can stand in for its rows. Cross-validation splits a row's weight across folds.
+Positive weights that average under 1 are scaled to average 1.
+}
+
+\section{Groups}{
+
+With \code{by}, a named method fits each group alone, and names any group that is too small for it.
+\code{"auto"} starts from a fit to all rows and departs from it only as far as a group's own rows
+justify, so small groups are safe.
+}
+
+\section{Saving a fit}{
+
+A fit is a plain list with a format number, and holds no more of the data than its map needs.
+Save it with \code{\link[=saveRDS]{saveRDS()}}; later versions of the package read it. It carries a fingerprint, so a
+fit that has been edited or damaged is refused, where it might have predicted wrongly.
+}
+
+\examples{
+# Poisson forecasts of how many stations report an earthquake are too sure of themselves
+part <- rep(c("train", "calibrate", "test"), length.out = nrow(quakes))
+rows <- split(quakes, part)
+model <- glm(stations ~ mag, poisson, rows$train)
+
+fit <- recalibrate(as_predictive(model, rows$calibrate), rows$calibrate$stations)
+fit
+raw <- as_predictive(model, rows$test)
+calibration_report(list(raw = raw, repaired = predict(fit, raw)), rows$test$stations)
+
+# A classifier: the same verb
+set.seed(1)
+p <- runif(500)
+label <- ifelse(runif(500) < p^2, "spam", "ham")
+fit <- recalibrate(p, label, event = "spam")
+predict(fit, c(0.1, 0.5, 0.9))
+}
+\seealso{
+\code{\link[=calibration_report]{calibration_report()}} to see whether a repair is needed, and whether it worked.
 }
