@@ -18,13 +18,13 @@ as_predictive.glm <- function(x, newdata, ..., weights = NULL) {
   check_own_class(x, c("glm", "negbin"))
   check_no_dots(...)
   check_newdata(newdata)
-  glm_forecasts(x, newdata, weights, function() {
+  glm_forecasts(x, newdata, weights, function(with_errors) {
     predicted <- predict_linear(x, newdata, se.fit = TRUE, type = "response")
     c(predicted, dispersion = predicted$residual.scale^2)
   })
 }
 
-# `predict()` gives a list of `fit`, `se.fit` and `dispersion`.
+# `predict(with_errors)` gives a list of `fit`, `dispersion` and, at least if asked, `se.fit`.
 glm_forecasts <- function(model, newdata, weights, predict) {
   family <- glm_family(model)
   if (family %in% c("gaussian", "Gamma")) {
@@ -33,7 +33,7 @@ glm_forecasts <- function(model, newdata, weights, predict) {
     check_count_model(model, weights)
   }
   if (!nrow(newdata)) return(no_forecasts())
-  predicted <- predict()
+  predicted <- predict(family == "gaussian")
   mean <- as.vector(predicted$fit)
   if (family == "gaussian") {
     return(t_forecasts(predicted, predicted$dispersion / weights, model$df.residual))
@@ -106,7 +106,8 @@ new_row_weights <- function(weights, fitted_with, n) {
 predict_linear <- function(model, newdata, ...) {
   offset <- model$call$offset
   if (!is.null(offset)) {
-    check_predicted_rows(with_model_errors(eval(offset, newdata, environment(model$terms))), newdata)
+    offset <- with_model_errors(eval(offset, newdata, environment(model$terms)))
+    check_predicted_rows(offset, newdata)
   }
   # R's warning about a deficient rank gives way to one about the rows that it affects.
   deficient <- model$rank < length(model$coefficients)

@@ -1,35 +1,53 @@
-#' Forecasts from a fitted model
+#' Forecasts from a model, or from another package
 #'
-#' Turns a model's predictions for new rows into a [predictive] vector.
+#' Turns a fitted model's predictions for new rows, or another package's forecasts, into a
+#' [predictive] vector. Any class or family that is not listed here is an error, even if it inherits
+#' from one that is: give its predictions to [predictive()], [predictive_quantiles()] or
+#' [predictive_draws()].
 #'
 #' @section Models:
-#' With \eqn{\mu} the predicted mean, \eqn{s} its standard error, \eqn{\phi} the model's dispersion
-#' and \eqn{w} the new row's weight:
+#' These need `newdata`. With \eqn{\mu} the predicted mean, \eqn{s} its standard error, \eqn{\phi}
+#' the model's dispersion and \eqn{w} the new row's weight:
 #'
 #' | Model | Forecast |
 #' |---|---|
-#' | `lm()`, `aov()`; gaussian `glm()` | t, with the residual degrees of freedom and scale \eqn{\sqrt{s^2 + \phi / w}} |
+#' | `lm()`, `aov()`; gaussian `glm()` | t, with scale \eqn{\sqrt{s^2 + \phi / w}} |
 #' | Poisson `glm()` | Poisson with mean \eqn{\mu} |
 #' | Gamma `glm()` | gamma with mean \eqn{\mu} and shape \eqn{w / \phi} |
 #' | `MASS::glm.nb()` | negative binomial with mean \eqn{\mu} and size \eqn{\theta} |
+#' | `mgcv::gam()`, `bam()` | as above, for those families and `nb()`; normal for `gaulss()` |
+#' | `ranger::ranger(quantreg = TRUE)` | the forest's quantiles at `probs` |
+#' | `quantreg::rq()`, with several `tau` | the quantiles at `tau` |
 #'
-#' For `lm()` the quantiles are the ends of `predict(interval = "prediction")`. Only the t allows
-#' for error in the coefficients. The forecast is of the formula's left side: after
-#' `lm(log(y) ~ x)`, the outcomes to compare it with are `log(y)`.
+#' The t has the residual degrees of freedom, so for `lm()` its quantiles are the ends of
+#' `predict(interval = "prediction")`. Only the t allows for error in the coefficients. The forecast
+#' is of the formula's left side: after `lm(log(y) ~ x)`, compare it with `log(y)`.
 #'
 #' A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
 #' rank-deficient `lm()` or `glm()` cannot determine.
 #'
-#' Any other class or family is an error, even if it inherits from one of these. Give its
-#' predictions to [predictive()], [predictive_quantiles()] or [predictive_draws()].
+#' @section Other packages' forecasts:
+#' * **`predict()` of `arima()`**, `ar()` or `StructTS()`, a list of `pred` and `se`: normal.
+#' * **forecast**: the normal, t or log-normal distribution that has the object's intervals. Other
+#'   Box-Cox forecasts become about 200 exact quantiles. If the intervals fit none of these, as when
+#'   they were simulated, their ends are the quantiles; `fan = TRUE` gives more of them.
+#' * **posterior**: `draws` of any format, or an `rvar`, give a forecast for each variable or
+#'   element, with chains pooled. Weighted draws must be resampled first.
+#' * **distributional**: the families that [predictive()] has, mixtures within one family, and
+#'   whatever came from [as_distributional()]. Samples and percentiles are read by the rules of
+#'   [predictive_quantiles()].
 #'
-#' @param x A fitted model.
+#' @param x A fitted model, or another package's forecasts.
 #' @param newdata A data frame of predictors. Use rows that the model was not fitted to: on its
 #'   own rows it looks better than it is. See also [out_of_fold()].
 #' @param ... Must be empty.
 #' @param weights A numeric vector of length 1 or n: the new rows' precision weights, in the sense
 #'   of the model's own `weights`, for gaussian and Gamma models. By default 1, with a warning if
 #'   the model was weighted.
+#' @param probs A numeric vector: the levels at which to take a forest's quantiles.
+#' @param variable A character vector: the variables that are predictions, such as `"y_rep"` for
+#'   `y_rep[1]`, `y_rep[2]` and so on. By default all.
+#' @inheritParams predictive_quantiles
 #' @return A vector of class [predictive].
 #' @examples
 #' model <- lm(dist ~ speed, cars[c(TRUE, FALSE), ])
@@ -73,7 +91,16 @@ check_newdata <- function(newdata) {
   if (missing(newdata)) {
     abort("`newdata` is missing: give a data frame of rows that the model was not fitted to.")
   }
-  if (!is.data.frame(newdata)) abort("`newdata` must be a data frame, not ", show_type(newdata), ".")
+  if (!is.data.frame(newdata)) {
+    abort("`newdata` must be a data frame, not ", show_type(newdata), ".")
+  }
+}
+
+# Loading also registers the package's methods, which a model read from a file needs.
+need_package <- function(package) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    abort("This needs the package ", package, ". Install it first.")
+  }
 }
 
 # Runs another package's `code` on `newdata`.

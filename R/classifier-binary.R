@@ -12,6 +12,7 @@ binary_task <- function() {
     read_new = read_new_binary,
     deliver = function(x, newdata, spec) x,
     sketch = sketch_binary,
+    sketch_curves = reliability_sketch_curves,
     views = function(fit) classifier_views(fit, binary_map_view),
     error = function(data, bins = 10L, norm = "absolute") {
       binned_error(as_probabilities(data), bins, norm)

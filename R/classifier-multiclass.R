@@ -14,6 +14,7 @@ multiclass_task <- function() {
     read_new = read_new_multiclass,
     deliver = deliver_multiclass,
     sketch = sketch_multiclass,
+    sketch_curves = reliability_sketch_curves,
     views = function(fit) classifier_views(fit, top_label_map_view),
     error = function(data, bins = 10L, norm = "absolute") {
       binned_error(top_label(as_probabilities(data)), bins, norm)

@@ -57,12 +57,16 @@ decile_bins <- function(data) {
   findInterval(data$x, pmin.int(low[c(TRUE, FALSE)], low[c(FALSE, TRUE)])[-1L]) + 1L
 }
 
+reliability_sketch_curves <- function(sketch) {
+  series <- lapply(lapply(sketch$tables, binned_curve, sketch$whole), list2DF)
+  series$before[c("lower", "upper")] <- NA_real_
+  series
+}
+
 classifier_views <- function(fit, map_view) {
   list(
     calibration = function(view, ...) {
-      series <- lapply(lapply(view$sketch$tables, binned_curve, view$sketch$whole), list2DF)
-      names(series) <- c("Before", "After")
-      series$Before[c("lower", "upper")] <- NA_real_
+      series <- stats::setNames(reliability_sketch_curves(view$sketch), c("Before", "After"))
       difference <- use_difference(stack_tables(series), view$difference)
       title <- if (fit$task == "binary") "Calibration (in-sample)" else "Top label (in-sample)"
       draw_curves(series, reliability_style(), difference, view$title(title), view$legend, ...)

@@ -23,13 +23,16 @@ distribution_views <- function(fit) {
 
 stage_labels <- c(before = "Before", after = "After (in-sample)")
 
-view_pit_curves <- function(view, ...) {
-  sketch <- view$sketch
+pit_sketch_curves <- function(sketch) {
   levels <- even_levels(length(sketch$before))
   band <- null_band(if (sketch$whole) sketch$n else NA, levels)
-  series <- lapply(sketch[names(stage_labels)], function(observed) {
+  lapply(sketch[names(stage_labels)], function(observed) {
     data.frame(predicted = levels, observed = observed, band)
   })
+}
+
+view_pit_curves <- function(view, ...) {
+  series <- pit_sketch_curves(view$sketch)
   draw_curves(
     stats::setNames(series, stage_labels), distribution_curve_style(),
     use_difference(do.call(rbind, series), view$difference), view$title("Calibration"), view$legend,

@@ -13,6 +13,7 @@ distribution_task <- function() {
     read_new = function(newdata, spec) check_distributions(drop_to_vector(newdata), "newdata"),
     deliver = function(x, newdata, spec) `names<-`(x, names(drop_to_vector(newdata))),
     sketch = sketch_distributions,
+    sketch_curves = pit_sketch_curves,
     views = distribution_views,
     error = distribution_error,
     curve = distribution_curve,

@@ -47,14 +47,31 @@ pits_from_z <- function(pits) {
 
 check_pit_storage <- function(x) {
   matches <- function(z) is.null(z) || (is.double(z) && !is.object(z) && length(z) == length(x))
-  if (!is.double(x) || !matches(attr(x, "z")) || !matches(attr(x, "upper"))) abort_damaged()
+  if (!is.double(x) || !matches(attr(x, "z")) || !matches(attr(x, "upper"))) abort_parted_pits()
   invisible(x)
+}
+
+abort_parted_pits <- function() {
+  abort(
+    "PITs have been damaged: a tool reordered, joined or changed them and left their tails ",
+    "behind, as data.table does. Make them after that step, or use `[`, `rbind()` or dplyr."
+  )
 }
 
 check_pits <- function(x) {
   check_pit_storage(x)
+  if (!scores_match(x)) abort_parted_pits()
   check_unit_interval(unclass(x), "x")
   invisible(x)
+}
+
+# Do the normal scores still belong to the values? Up to 1,000 rows, evenly spread, are checked.
+scores_match <- function(x) {
+  if (is.null(attr(x, "z"))) return(TRUE)
+  rows <- round(seq(1, length(x), length.out = min(length(x), 1000L)))
+  scores <- list(z = attr(x, "z")[rows], upper = attr(x, "upper")[rows])
+  u <- .subset(x, rows)
+  isTRUE(all(is.na(u) | abs(u - as.double(pits_from_z(scores))) < 1e-9))
 }
 
 # A list of `z` and, if any PIT is an interval, `upper`.

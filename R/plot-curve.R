@@ -51,13 +51,17 @@ use_difference <- function(rows, difference) {
   check_flag(difference %||% (max(abs(curve_gaps(rows)), na.rm = TRUE) < 0.03), "difference")
 }
 
+curve_limits <- function(rows) {
+  right <- axis_end(rows$predicted)
+  list(x = c(0, right), y = c(0, min(max(2 * right, rows$observed), 1)))
+}
+
 # One panel. `series` is a named list of curves, whose bands all lie beneath all the lines.
 draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
   reach <- max(abs(unlist(lapply(series, curve_gaps))), 1e-6, na.rm = TRUE)
-  right <- axis_end(unlist(lapply(series, `[[`, "predicted")))
-  top <- min(max(2 * right, unlist(lapply(series, `[[`, "observed"))), 1)
+  limits <- curve_limits(stack_tables(lapply(series, `[`, c("predicted", "observed"))))
   open_panel(list(
-    xlim = c(0, right), ylim = if (difference) c(-1.1, 1.5) * reach else c(0, top), main = title,
+    xlim = limits$x, ylim = if (difference) c(-1.1, 1.5) * reach else limits$y, main = title,
     xlab = style$xlab, ylab = if (difference) "Observed minus predicted" else style$ylab
   ), ...)
   baseline <- function(rows) if (difference) rows$predicted else 0

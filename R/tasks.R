@@ -8,6 +8,7 @@
 #   read_new(newdata, spec)  `newdata` in the shape of `data$x`
 #   deliver(x, newdata, spec) a method's output in the shape of `newdata`
 #   sketch(data, after)      a summary of fixed size: `error` (before, after) and what plots need
+#   sketch_curves(sketch)    the calibration curves `before` and `after`, as data frames
 #   views(fit)               a named list of functions `(view, ...)` that each draw one panel
 #   error(data, ...)         one number
 #   curve(data, ...)         a list of columns, with `predicted`, `observed`, `lower` and `upper`

@@ -1,0 +1,122 @@
+#' Tidy a fit
+#'
+#' Methods for the `tidy()`, `glance()` and `augment()` of broom and generics.
+#'
+#' @param x A `recalibration`, from [recalibrate()]. `tidy()` also takes a [calibration_curve()] or
+#'   a [calibration_report()].
+#' @param newdata A data frame that holds the new predictions among its columns; or the predictions
+#'   alone, as for [predict.recalibration()].
+#' @param ... Must be empty.
+#' @param columns A character vector: the columns of `newdata` that hold the predictions. By default
+#'   its one column of forecasts or PITs, or the columns that are named after the fit's classes or
+#'   event, with or without tidymodels' prefix `.pred_`.
+#' @param by A vector or a data frame: each row's group, for a fit by group. By default the columns
+#'   of `newdata` that have the names of the fit's grouping columns.
+#' @return A tibble.
+#' * `tidy()` has a row for each coefficient: the groups' columns, `term` and `estimate`.
+#' * `glance()` has one row: `task`, `method`, `nobs`, the number of `groups`, and the in-sample
+#'   [calibration_error()] as `error_before` and `error_after`, averaged over groups by their size.
+#' * `augment()` is `newdata` with the recalibrated predictions added as `.calibrated`. With a
+#'   column a class, it adds `.calibrated_` and each class's name, and the most probable class as
+#'   `.calibrated_class`. To replace `.pred_` columns rather than add to them, use `predict()`.
+#' @examplesIf requireNamespace("generics", quietly = TRUE)
+#' set.seed(1)
+#' data <- data.frame(.pred_yes = runif(200))
+#' data$truth <- ifelse(runif(200) < data$.pred_yes^2, "yes", "no")
+#' fit <- recalibrate(data$.pred_yes, data$truth, "platt", event = "yes")
+#' generics::tidy(fit)
+#' generics::glance(fit)
+#' generics::augment(fit, head(data))
+#' @name tidy.recalibration
+#' @exportS3Method generics::tidy
+tidy.recalibration <- function(x, ...) {
+  check_no_dots(...)
+  check_fit(x, "x")
+  tables <- lapply(fit_models(x), function(model) {
+    coefs <- fit_method(x)$coef(model)
+    list(term = as.character(names(coefs)), estimate = as.double(coefs))
+  })
+  plain_tibble(stack_groups(tables, x$groups))
+}
+
+#' @exportS3Method generics::tidy
+tidy.calibration_curve <- function(x, ...) {
+  check_no_dots(...)
+  plain_tibble(x)
+}
+
+#' @exportS3Method generics::tidy
+tidy.calibration_report <- function(x, ...) {
+  check_no_dots(...)
+  plain_tibble(x)
+}
+
+#' @rdname tidy.recalibration
+#' @exportS3Method generics::glance
+glance.recalibration <- function(x, ...) {
+  check_no_dots(...)
+  check_fit(x, "x")
+  error <- function(stage) weighted_mean(vapply(x$sketches, function(s) s$error[[stage]], 1), x$n)
+  plain_tibble(list(
+    task = x$task, method = x$method, nobs = sum(x$n), groups = length(x$n),
+    error_before = error(1L), error_after = error(2L)
+  ))
+}
+
+#' @rdname tidy.recalibration
+#' @exportS3Method generics::augment
+augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL) {
+  check_no_dots(...)
+  check_fit(x, "x")
+  if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
+  if (!is.data.frame(newdata)) {
+    if (!is.null(columns)) abort("`columns` is not used, since `newdata` is not a data frame.")
+    added <- calibrated_columns(x, newdata, by)
+    given <- if (is.matrix(newdata)) as.data.frame(newdata) else list(.pred = newdata)
+    return(plain_tibble(c(given, added)))
+  }
+  data <- plain_tibble(newdata)
+  columns <- check_choices(columns %||% prediction_columns(x, data), names(data), "columns")
+  groups <- names(x$groups)
+  if (is.null(by) && length(groups) && all(groups %in% names(data))) by <- data[groups]
+  added <- calibrated_columns(x, data[columns], by)
+  plain_tibble(c(as.list(data)[!names(data) %in% names(added)], added))
+}
+
+calibrated_columns <- function(fit, predictions, by) {
+  calibrated <- predict(fit, predictions, by = by)
+  if (fit$task != "multiclass") return(list(.calibrated = unname(calibrated)))
+  classes <- fit$spec$classes
+  p <- read_new_multiclass(calibrated, replace(fit$spec, "input", "prob"))
+  columns <- stats::setNames(lapply(seq_along(classes), function(j) p[, j]), classes)
+  columns[["class"]] <- columns[["class"]] %||% factor(classes[max.col(p, "first")], classes)
+  stats::setNames(lapply(columns, unname), paste0(".calibrated_", names(columns)))
+}
+
+prediction_columns <- function(fit, data) {
+  if (length(data) == 1L) return(names(data))
+  # A fit keeps a text label in quotes.
+  named <- function(prefix) {
+    labels <- substring(names(data), nchar(prefix) + 1L)
+    wanted <- fit$spec$classes %||% fit$spec$event
+    quoted <- fit$task == "binary" & encodeString(labels, quote = "\"") %in% wanted
+    startsWith(names(data), prefix) & (labels %in% wanted | quoted)
+  }
+  candidates <- if (fit$task == "distribution") {
+    lapply(c("predictive", "pit_values"), function(class) {
+      vapply(data, inherits, NA, class) & names(data) != ".calibrated"
+    })
+  } else {
+    lapply(c(".pred_", ""), named)
+  }
+  found <- Find(any, candidates)
+  if (sum(found) != max(length(fit$spec$classes), 1L)) {
+    abort("Cannot tell which columns of `newdata` hold the predictions. Name them in `columns`.")
+  }
+  names(data)[found]
+}
+
+# A tibble is a data frame with two more classes, so making one needs no package.
+plain_tibble <- function(columns) {
+  `class<-`(list2DF(lapply(columns, identity)), c("tbl_df", "tbl", "data.frame"))
+}

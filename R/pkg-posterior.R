@@ -1,0 +1,38 @@
+# Draws and random variables from posterior.
+
+#' @rdname as_predictive
+#' @export
+as_predictive.draws <- function(x, ..., variable = NULL, lower = -Inf, upper = Inf,
+                                discrete = FALSE) {
+  check_no_dots(...)
+  need_package("posterior")
+  draws <- posterior::as_draws_matrix(x)
+  if (length(unique(stats::weights(draws))) > 1L) {
+    abort("The draws in `x` have unequal weights. Use `posterior::resample_draws()` first.")
+  }
+  columns <- chosen_variables(posterior::variables(draws), variable)
+  predictive_draws(
+    unclass(draws)[, columns, drop = FALSE],
+    draws_in = "rows", lower = lower, upper = upper, discrete = discrete
+  )
+}
+
+#' @export
+as_predictive.rvar <- function(x, ...) {
+  check_own_class(x, "rvar")
+  need_package("posterior")
+  as_predictive(posterior::as_draws_matrix(x), ...)
+}
+
+chosen_variables <- function(names, variable) {
+  stems <- sub("\\[.*", "", names)
+  if (is.null(variable)) {
+    if (!"lp__" %in% names) return(names)
+    abort(
+      "`x` holds a model's parameters, since it has `lp__`. Name the predictions in `variable`: ",
+      "one of ", show_values(setdiff(stems, "lp__"), 10L), "."
+    )
+  }
+  variable <- check_choices(variable, union(stems, names), "variable")
+  unlist(lapply(variable, function(name) names[stems == name | names == name]))
+}
