@@ -82,7 +82,7 @@ challenge <- function(data, incumbent, title, folds, candidates) {
   model <- if (identical(names(weights), "pooled")) {
     list(used = "pooled")
   } else {
-    fit_winners(weights, data)
+    finish_blend(fit_winners(weights, data), data, folds)
   }
   c(model, list(candidates = candidate_table(logs, quantiles, weights)))
 }
@@ -99,6 +99,18 @@ fit_winners <- function(weights, data) {
   c(model, list(weights = weights))
 }
 
+# EMOS's errors are symmetric, and the outcomes' may not be. A map `then` mends that if it clearly
+# helps. IDR follows any shape itself, and its PITs on its own rows would mislead.
+finish_blend <- function(model, data, folds) {
+  if (is_map_model(model) || !is.null(model$idr)) return(model)
+  sample <- thin_rows(data, 2L * quantile_contest_rows)
+  blended <- with_predictions(sample, apply_distribution_model(model, sample$x))
+  blended$folds <- sample$folds
+  contest <- contest_maps(blended, list(), "none", c("none", "spline"), folds)
+  if (isTRUE(contest$wins)) model$then <- fit_spline_map(blended)$map
+  model
+}
+
 candidate_table <- function(logs, quantiles, weights) {
   names <- unique(c(names(logs$scores), names(quantiles$scores)))
   pinball <- quantiles$scores %||% c(none = NA_real_)
@@ -113,7 +125,8 @@ describe_auto_distribution <- function(model) {
   if (isTRUE(model$too_few)) return("Left alone: too few rows to tell whether a repair helps.")
   if (identical(model$used, "none")) return("Left alone: no repair did clearly better.")
   shares <- if (length(model$used) > 1L) sprintf("%.0f%% ", 100 * model$weights)
-  paste0("Used: ", paste0(shares, sub("none", "raw", model$used), collapse = ", "))
+  parts <- paste0(shares, sub("none", "raw", model$used), collapse = ", ")
+  paste0("Used: ", parts, if (!is.null(model$then)) ", then a spline")
 }
 
 auto_distribution_method <- function() {

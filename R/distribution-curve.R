@@ -135,14 +135,18 @@ row_max <- function(x) {
   x[cbind(seq_len(nrow(x)), max.col(x, ties.method = "first"))]
 }
 
-# The simultaneous 95% band: a multiple of each level's standard error, with a little for rounding.
+# The simultaneous 95% band: a multiple of each level's standard error, plus a few rows' worth for
+# the outer levels, whose counts are small and skewed.
 null_band <- function(n, levels, covariance = NULL) {
   if (is.na(n)) return(list(lower = NA_real_ * levels, upper = NA_real_ * levels))
   n <- round(n)
   variances <- pmax(diag(covariance %||% bridge_covariance(levels)), 0)
-  widths <- sqrt(variances / n + 0.25 / n^2)
+  widths <- sqrt(variances / n) + 1.5 / n
   excursions <- row_max(abs(null_gaps(n, levels, covariance)) / rep(widths, each = band_draws))
-  reach <- (sort(excursions)[[0.95 * band_draws]] + 1e-9) * widths * (levels < 1)
+  # Counts make excursions tie, so take the multiple whose coverage comes nearest.
+  sizes <- tally_values(round(excursions, 10L))
+  multiple <- sizes$value[[which.min(abs(sizes$cumulative / band_draws - 0.95))]]
+  reach <- (multiple + 1e-9) * widths * (levels < 1)
   list(lower = pmax(levels - reach, 0), upper = pmin(levels + reach, 1))
 }
 

@@ -114,7 +114,8 @@ censor_pits <- function(data) {
   )
 }
 
-# A model holds any of `map`, `emos` and `idr`; a blend of them also holds their `weights`.
+# A model holds any of `map`, `emos` and `idr`; a blend of them also holds their `weights`, and
+# perhaps a map `then` that follows it.
 is_map_model <- function(model) {
   is.null(model[["emos"]]) && is.null(model[["idr"]])
 }
@@ -128,7 +129,7 @@ apply_distribution_model <- function(model, x) {
     )
   }
   if (is.null(model$weights) && !is.null(model$idr)) warn_extrapolation(model$idr, x)
-  update_forms(x, function(form) rebuild_form(model, form))
+  update_forms(x, function(form) map_form(rebuild_form(model, form), model$then))
 }
 
 rebuild_form <- function(model, form) {
