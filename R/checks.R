@@ -172,6 +172,9 @@ call_with_options <- function(fn, data, options) {
   if (is.null(x)) default else x
 }
 
+# pmin() and pmax() spend most of their time on attributes when `x` is short.
 clamp <- function(x, lower, upper) {
-  pmin(pmax(x, lower), upper)
+  clamped <- pmin.int(pmax.int(x, lower), upper)
+  if (length(clamped) == length(x)) attributes(clamped) <- attributes(x)
+  clamped
 }

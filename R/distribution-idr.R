@@ -28,10 +28,8 @@ fit_idr <- function(data, thresholds = 1000) {
   ))
 }
 
-# findInterval() is fast only on sorted values.
 count_below <- function(x, knots) {
-  sorted <- order(x, method = "radix")
-  replace(sorted, sorted, findInterval(x[sorted], knots, left.open = TRUE))
+  search_in_order(x, knots, function(x) findInterval(x, knots, left.open = TRUE))
 }
 
 idr_forecast <- function(idr, features) {

@@ -23,7 +23,8 @@ conformal_slack <- function(z) {
 
 conformal_forward <- function(map, z, left) {
   size <- conformal_size(map)
-  passed <- findInterval(z + conformal_slack(z) * if (left) -100 else 100, map$knots)
+  nudged <- z + conformal_slack(z) * if (left) -100 else 100
+  passed <- search_in_order(nudged, map$knots, function(z) findInterval(z, map$knots))
   rank <- map$ranks[pmax(passed, 1L)] * (passed > 0L)
   level <- ifelse(2 * rank >= size, rank / size, pmin((rank + 1) / size, 0.5))
   replace(stats::qnorm(level), is.infinite(z), z[is.infinite(z)])

@@ -38,7 +38,10 @@ spread_pits <- function(pits) {
 
 isotonic_map <- function() {
   smooth_map(
-    function(operation, map, z) .Call(ffi_isotonic_map, operation, map$knots, map$levels, z),
+    function(operation, map, z) {
+      kernel <- function(z) .Call(ffi_isotonic_map, operation, map$knots, map$levels, z)
+      search_in_order(z, map$knots, kernel)
+    },
     function(map) thin_breaks(map$knots)
   )
 }

@@ -26,3 +26,12 @@ tally_quantile <- function(tally, p) {
   total <- tally$cumulative[[length(tally$value)]]
   tally$value[findInterval(p * total * (1 - 1e-12), tally$cumulative, left.open = TRUE) + 1L]
 }
+
+# `search(x)`, for a function that looks each value up among `knots`. Where those outgrow the
+# processor's caches, it is far quicker on sorted values.
+search_in_order <- function(x, knots, search) {
+  if (min(length(x), length(knots)) < 50000L) return(search(x))
+  sorted <- order(x, method = "radix")
+  found <- search(x[sorted])
+  replace(found, sorted, found)
+}

@@ -60,22 +60,22 @@ SEXP ffi_tally(SEXP values, SEXP weights, SEXP order, SEXP midway) {
   const int *index = ffi_indices(order, n, n);
   const char *names[] = {"value", "cumulative", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-  double *sorted = ffi_add_doubles(result, 0, n), *cumulative = ffi_add_doubles(result, 1, n);
-  for (R_xlen_t i = 0; i < n; i++) sorted[i] = value[index[i] - 1];
-  R_xlen_t distinct = 0;
-  double total = 0;
-  for (R_xlen_t i = 0; i < n; i++) {
+  /* Counting first spares a copy of each result. */
+  R_xlen_t distinct = n > 0;
+  for (R_xlen_t i = 1; i < n; i++) distinct += value[index[i] - 1] != value[index[i - 1] - 1];
+  double *sorted = ffi_add_doubles(result, 0, distinct);
+  double *cumulative = ffi_add_doubles(result, 1, distinct), total = 0;
+  for (R_xlen_t i = 0, j = 0; i < n; i++) {
+    allow_interrupt(i);
+    j += i > 0 && value[index[i] - 1] != value[index[i - 1] - 1];
     total += weight ? weight[index[i] - 1] : 1;
-    if (distinct == 0 || sorted[i] != sorted[distinct - 1]) sorted[distinct++] = sorted[i];
-    cumulative[distinct - 1] = total;
+    sorted[j] = value[index[i] - 1];
+    cumulative[j] = total;
   }
   if (ffi_flag(midway)) {
     for (R_xlen_t j = distinct - 1; j >= 0; j--) {
       cumulative[j] = ((j > 0 ? cumulative[j - 1] : 0) + cumulative[j] + 1) / 2 / (total + 1);
     }
-  }
-  for (int k = 0; k < 2 && distinct < n; k++) {
-    SET_VECTOR_ELT(result, k, Rf_xlengthgets(VECTOR_ELT(result, k), distinct));
   }
   UNPROTECT(1);
   return result;

@@ -1,6 +1,10 @@
 #include "pit_cdf.h"
 #include "interrupt.h"
+#include "lanes.h"
 #include "normal_scale.h"
+
+#include <limits.h>
+#include <stdbool.h>
 
 /* The first level at or above u, or m. On an even grid the guess is right but for rounding. */
 static inline ptrdiff_t first_level_from(double u, const double *level, ptrdiff_t m) {
@@ -8,6 +12,29 @@ static inline ptrdiff_t first_level_from(double u, const double *level, ptrdiff_
   while (j > 0 && level[j - 1] >= u) j--;
   while (j < m && level[j] < u) j++;
   return j;
+}
+
+static bool is_even_grid(const double *level, ptrdiff_t m) {
+  bool even = m < INT_MAX;
+  for (ptrdiff_t j = 0; j < m; j++) even &= level[j] == (double)(j + 1) / (double)m;
+  return even;
+}
+
+/* With g the whole part of u m, the first level at or above u is number g or g + 1, whatever the
+ * rounding. So one comparison settles it, and no branch is needed. */
+static void count_on_even_grid(const double *u, ptrdiff_t n, const double *level, ptrdiff_t m,
+                               double *counts) {
+  /* `first` is 1, held in a variable because compilers branch on constants. */
+  const double size = (double)m, first = level[m - 1];
+  for (ptrdiff_t start = 0; start < n; start += LANES) {
+    const int count = lanes_left(n, start);
+    double batch[LANES];
+    int below[LANES];
+    load_lanes(batch, u + start, count, 0);
+    for (int i = 0; i < LANES; i++) below[i] = (int)larger(smaller(batch[i] * size, size), first);
+    for (int i = 0; i < count; i++) counts[below[i] - (level[below[i] - 1] >= batch[i])]++;
+    allow_interrupt(start / LANES);
+  }
 }
 
 /* pnorm(qnorm(p)) may exceed p by rounding, and must still count as on the level p. */
@@ -41,9 +68,8 @@ static increments increments_of(ptrdiff_t cluster, ptrdiff_t m, double *scratch,
 
 void pit_cdf(const pit_sample *pits, const double *level, ptrdiff_t m, const int *cluster,
              ptrdiff_t clusters, double *scratch, double *out) {
-  if (!pits->upper && !pits->weights && !pits->normal_scale && !cluster) {
-    const double *u = pits->lower;
-    for (ptrdiff_t i = 0, n = pits->n; i < n; i++) scratch[first_level_from(u[i], level, m)]++;
+  if (!pits->upper && !pits->weights && !pits->normal_scale && !cluster && is_even_grid(level, m)) {
+    count_on_even_grid(pits->lower, pits->n, level, m, scratch);
   } else {
     for (ptrdiff_t i = 0; i < pits->n; i++) {
       allow_interrupt(i);

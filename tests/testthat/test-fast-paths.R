@@ -1,0 +1,32 @@
+test_that("counting on an even grid agrees with ecdf(), on and beside the levels", {
+  set.seed(1)
+  for (points in c(1, 2, 3, 7, 49, 100, 997)) {
+    levels <- seq_len(points) / points
+    u <- pmin(c(0, 5e-324, levels %o% c(1, 1 - 2^-53, 1 + 2^-52), stats::runif(300)), 1)
+    expect_identical(interval_cdf(u, NULL, NULL, levels), stats::ecdf(u)(levels))
+  }
+  expect_identical(interval_cdf(u, NULL, NULL, c(0.1, 0.8)), stats::ecdf(u)(c(0.1, 0.8)))
+})
+
+test_that("a tally agrees with sums by value", {
+  set.seed(2)
+  values <- c(-Inf, Inf, Inf, round(stats::rnorm(200), 1))
+  weights <- stats::runif(203)
+  expected <- list(value = sort(unique(values)), cumulative = cumsum(rowsum(weights, values)))
+  expect_equal(tally_values(values, weights), expected)
+})
+
+test_that("maps with many knots give the same values on many PITs as on few", {
+  set.seed(3)
+  u <- pit_values(c(NA, 0, 1, stats::runif(60000)))
+  for (method in c("isotonic", "conformal")) {
+    fit <- recalibrate(pit_values(stats::runif(60000)^2), method = method)
+    expect_identical(predict(fit, u)[1:500], predict(fit, u[1:500]))
+  }
+})
+
+test_that("clamp() keeps a matrix's shape, and recycles as pmin() does", {
+  x <- matrix(c(NA, 1:5), 2L, dimnames = list(NULL, letters[1:3]))
+  expect_identical(clamp(x, c(2, 3), 4), pmin(pmax(x, c(2, 3)), 4))
+  expect_identical(clamp(0, 1:2, 5), c(1, 2))
+})
