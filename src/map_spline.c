@@ -55,6 +55,7 @@ spline_map make_spline(const double *knot, const double *theta, int n) {
 }
 
 double spline_forward(const spline_map *map, double z) {
+  if (isinf(z)) return z;
   const piece p = locate(map, z);
   const double slope = exp(map->log_slope[p.left]) * relative_expm1(log_slope_gain(map, &p));
   return map->value[p.left] + (z - map->knot[p.left]) * slope;

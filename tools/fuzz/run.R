@@ -80,7 +80,7 @@ report_faults <- function(faults) {
 
 unlink("build/fuzz", recursive = TRUE)
 dir.create("build/fuzz", recursive = TRUE)
-state$partners <- fit_partners()
+state$partners <- suppressMessages(fit_partners())
 warm_up()
 batches <- list()
 gathered <- function(field) do.call(c, lapply(batches, `[[`, field))
@@ -88,7 +88,8 @@ seed <- settings[["first"]]
 repeat {
   batches <- c(batches, list(supervise(seq(seed, length.out = batch_size))))
   seed <- seed + batch_size
-  if (batch_size == 1L || sum(gathered("hostile_calls")) >= settings[["calls"]]) break
+  lost <- length(batches) - length(gathered("calls"))
+  if (batch_size == 1L || lost >= 5L || sum(gathered("hostile_calls")) >= settings[["calls"]]) break
 }
 
 report_faults(gathered("faults"))
