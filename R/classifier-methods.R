@@ -124,7 +124,7 @@ warn_reversed <- function() {
 
 warn_separable <- function() {
   warn(
-    "The predictions separate the classes perfectly, so the likelihood has no maximum and the fit ",
+    "The predictions separate the classes, so the likelihood has no maximum and the fit ",
     "is arbitrarily steep. Use `shrink = TRUE`."
   )
 }

@@ -79,7 +79,9 @@ test_that("separable and reversed classes are handled", {
   sample <- multiclass_sample(60)
   top <- colnames(sample$p)[max.col(sample$p)]
   expect_gt(coef(expect_silent(recalibrate(sample$p, top, "temperature"))), 0.01)
-  expect_caution(recalibrate(sample$p, top, "temperature", shrink = FALSE), "separate")
+  for (method in c("temperature", "vector", "matrix")) {
+    expect_caution(recalibrate(sample$p, top, method, shrink = FALSE), "separate")
+  }
   for (method in c("temperature", "vector", "isotonic", "auto")) {
     expect_caution(recalibrate(-sample$z, top, method, input = "score"), "wrong way")
   }
