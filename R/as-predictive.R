@@ -69,7 +69,7 @@ as_predictive.default <- function(x, ...) {
 #' @export
 as_predictive.predictive <- function(x, ...) {
   check_no_dots(...)
-  check_predictive(x, "x")
+  forecast_positions(check_predictive(x, "x"))
   x
 }
 

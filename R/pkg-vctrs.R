@@ -5,6 +5,7 @@
 # so rows that came from many vectors are quickly told apart again.
 #' @exportS3Method vctrs::vec_proxy
 vec_proxy.predictive <- function(x, ...) {
+  check_seal_if_cheap(x)
   source <- list2env(list(blocks = forecast_blocks(x)), parent = emptyenv())
   vctrs::new_data_frame(list(
     source = rep(list(source), length(x)), position = forecast_positions(x), name = proxy_names(x)
@@ -32,6 +33,7 @@ restore_names <- function(x, names) {
 # vctrs compares the proxies of two vectors, so a key must depend on the forecast alone.
 #' @exportS3Method vctrs::vec_proxy_equal
 vec_proxy_equal.predictive <- function(x, ...) {
+  check_predictive(x, "x")
   keys <- rep(NA_character_, length(x))
   for (piece in forecast_pieces(x)) {
     # Format 2 writes equal values alike, however R holds them; adding 0 does so for -0.

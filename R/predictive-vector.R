@@ -45,6 +45,14 @@ check_predictive <- function(x, arg) {
   invisible(x)
 }
 
+# A subset is sealed afresh, so the old seal is checked first, unless that would make a loop over
+# the elements of a long vector quadratic.
+check_seal_if_cheap <- function(x, taken = 0L) {
+  if (8 * taken >= length(x) || utils::object.size(attr(x, "blocks")) < 1e5) {
+    check_predictive(x, "x")
+  }
+}
+
 block_sizes <- function(blocks) {
   vapply(blocks, form_size, 1L)
 }
@@ -129,11 +137,8 @@ match_identical <- function(x) {
 }
 
 # The forecasts with the given (subsetted) codes of `x`.
-# The result is sealed afresh, so the old seal is checked, unless that would make a loop over the
-# elements of a long vector quadratic.
 forecasts_at <- function(x, codes) {
-  cheap <- 8 * length(codes) >= length(x) || utils::object.size(attr(x, "blocks")) < 1e5
-  if (cheap) check_predictive(x, "x")
+  check_seal_if_cheap(x, length(codes))
   `names<-`(compact_forecasts(forecast_blocks(x), forecast_positions(x, codes)), names(codes))
 }
 
