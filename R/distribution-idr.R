@@ -4,28 +4,36 @@ max_thresholds <- 10000L
 
 fit_idr <- function(data, thresholds = 1000) {
   most <- check_count(thresholds, "thresholds", 2L, max_thresholds)
-  data <- with_features(data)
-  outcomes <- tally_values(data$y, data$weights)
-  thresholds <- outcomes$value
-  if (length(thresholds) > most) {
-    inner <- tally_quantile(outcomes, seq_len(most - 2L) / (most - 1L))
-    thresholds <- unique(c(thresholds[[1L]], inner, thresholds[[length(thresholds)]]))
-  }
-  centres <- tally_values(data$centre, data$weights)
-  # Centres that differ only by rounding are ties.
-  last <- c(diff(centres$value) > 1e-12 * abs(centres$value[-1L]), TRUE)
-  knots <- centres$value[last]
+  centre <- data$centre %||% forecast_features(data$x)$centre
+  thresholds <- idr_thresholds(data, most)
+  knots <- idr_knots(centre, data$weights)
   passed <- findInterval(data$y, thresholds, left.open = TRUE)
   by_outcome <- order(passed, decreasing = TRUE)
   table <- .Call(
-    ffi_idr_fit, knots, diff(c(0, centres$cumulative[last])),
-    count_below(data$centre, knots)[by_outcome] + 1L, passed[by_outcome], data$weights[by_outcome],
-    length(thresholds)
+    ffi_idr_fit, knots$value, knots$weight, count_below(centre, knots$value)[by_outcome] + 1L,
+    passed[by_outcome], data$weights[by_outcome], length(thresholds)
   )
   list(idr = list(
     thresholds = thresholds, starts = c(0L, cumsum(lengths(table$knots))),
-    knots = unlist(table$knots), chances = unlist(table$chances), range = range(data$centre)
+    knots = unlist(table$knots), chances = unlist(table$chances),
+    range = c(min(centre), max(centre))
   ))
+}
+
+# The distinct outcomes, or `most` of their quantiles.
+idr_thresholds <- function(data, most) {
+  outcomes <- tally_values(data$y, data$weights)
+  count <- length(outcomes$value)
+  if (count <= most) return(outcomes$value)
+  inner <- tally_quantile(outcomes, seq_len(most - 2L) / (most - 1L))
+  unique(c(outcomes$value[[1L]], inner, outcomes$value[[count]]))
+}
+
+# The distinct centres, with their weights. Centres that differ only by rounding are ties.
+idr_knots <- function(centre, weights) {
+  centres <- tally_values(centre, weights)
+  last <- c(diff(centres$value) > 1e-12 * abs(centres$value[-1L]), TRUE)
+  list(value = centres$value[last], weight = diff(c(0, centres$cumulative[last])))
 }
 
 count_below <- function(x, knots) {

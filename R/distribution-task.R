@@ -87,31 +87,13 @@ check_distribution_data <- function(data, method) {
   }
 }
 
-# The PITs as likelihoods take them: `z`, `upper` and `weights`. A PIT of 0 or 1 becomes the
-# interval beyond all others, and an interval too narrow to compute with becomes a point.
+# The PITs as likelihoods take them: `z`, `upper`, `weights`, and the `range` of their finite ends.
+# A PIT of 0 or 1 becomes the interval beyond all others, and an interval too narrow to compute
+# with becomes a point.
 censor_pits <- function(data) {
   data <- with_scores(data)
-  z <- data$z
-  upper <- data$upper
-  farthest <- 1e100
-  scan <- scan_numbers(z)
-  if (is.null(upper) && max(-scan$min, scan$max) < farthest) {
-    return(list(z = z, weights = data$weights))
-  }
-  upper <- upper %||% z
-  ends <- c(z, upper)
-  edge <- stats::qnorm(1 / (total_weight(data) + 1))
-  caps <- range(ends[abs(ends) < farthest], edge, -edge)
-  narrow <- which(upper - z < 1e-6 * (1 + abs(z)) & is.finite(z))
-  upper[narrow] <- z[narrow]
-  low <- upper <= -farthest
-  high <- z >= farthest
-  z[z <= -farthest] <- -Inf
-  upper[upper >= farthest] <- Inf
-  list(
-    z = replace(z, high, caps[[2L]]), weights = data$weights,
-    upper = if (!identical(z, upper) || any(low, high)) replace(upper, low, caps[[1L]])
-  )
+  edge <- abs(stats::qnorm(1 / (total_weight(data) + 1)))
+  c(.Call(ffi_censor_pits, data$z, data$upper, edge), list(weights = data$weights))
 }
 
 # A model holds any of `map`, `emos` and `idr`; a blend of them also holds their `weights`, and

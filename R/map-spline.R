@@ -28,11 +28,7 @@ spline_loss <- function(knots, theta, z, upper, weights) {
 # Edges over the PITs' range: even in the middle, and ever wider apart in the tails.
 spline_grid <- function(pits, middles) {
   quartiles <- tally_quantile(middles, c(0.25, 0.5, 0.75))
-  ends <- if (is.null(pits$upper)) {
-    middles$value[c(1L, length(middles$value))]
-  } else {
-    range(middles$value, pits$z, pits$upper, finite = TRUE)
-  }
+  ends <- range(middles$value[c(1L, length(middles$value))], pits$range, finite = TRUE)
   scale <- quartiles[[3L]] - quartiles[[1L]]
   if (scale <= 1e-9 * abs(quartiles[[2L]])) scale <- 1
   ends <- asinh((ends - quartiles[[2L]]) / scale)
@@ -41,7 +37,8 @@ spline_grid <- function(pits, middles) {
 
 # Knots follow the grid, drawn part of the way towards where the PITs are.
 place_knots <- function(edges, middles, size) {
-  share <- c(0, middles$cumulative)[findInterval(edges[-c(1L, length(edges))], middles$value) + 1L]
+  passed <- findInterval(edges[-c(1L, length(edges))], middles$value)
+  share <- middles$cumulative[pmax(passed, 1L)] * (passed > 0L)
   share <- c(0, share / middles$cumulative[[length(middles$value)]], 1)
   position <- 0.6 * seq(0, 1, length.out = length(edges)) + 0.4 * share
   stats::approx(position, edges, seq(0, 1, length.out = size), rule = 2L, ties = "ordered")$y
@@ -55,8 +52,13 @@ pool_pits <- function(pits, middles, edges) {
     return(list(z = cells$value[cells$weight > 0], weights = cells$weight[cells$weight > 0]))
   }
   cell_of <- function(z) findInterval(z, c(-max_value, inner, max_value), left.open = TRUE)
-  key <- (cell_of(pits$z) * (spline_cells + 2L) + cell_of(pits$upper)) * 2L + (pits$z < pits$upper)
-  sums <- unname(rowsum((pits$weights %||% 1) * cbind(1, pits$z, pits$upper), key))
+  sums <- do.call(rbind, lapply(chunks(seq_along(pits$z), 4), function(rows) {
+    z <- pits$z[rows]
+    upper <- pits$upper[rows]
+    key <- (cell_of(z) * (spline_cells + 2L) + cell_of(upper)) * 2L + (z < upper)
+    rowsum((pits$weights[rows] %||% 1) * cbind(1, z, upper), key)
+  }))
+  sums <- unname(rowsum(sums, as.integer(rownames(sums))))
   list(z = sums[, 2L] / sums[, 1L], upper = sums[, 3L] / sums[, 1L], weights = sums[, 1L])
 }
 

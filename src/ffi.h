@@ -46,6 +46,7 @@ SEXP ffi_pit_cdf(SEXP lower, SEXP upper, SEXP weights, SEXP normal_scale, SEXP l
 SEXP ffi_log_between(SEXP lower, SEXP upper);
 SEXP ffi_z_midway(SEXP lower, SEXP upper);
 SEXP ffi_z_from_log(SEXP log_p);
+SEXP ffi_censor_pits(SEXP z, SEXP upper, SEXP edge);
 SEXP ffi_tally(SEXP values, SEXP weights, SEXP order, SEXP midway);
 SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
 SEXP ffi_temperature_map(SEXP op, SEXP temperature, SEXP z);

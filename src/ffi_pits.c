@@ -1,6 +1,7 @@
 /* Summaries of PITs. */
 #include "ffi.h"
 #include "interrupt.h"
+#include "lanes.h"
 #include "normal_scale.h"
 #include "pit_cdf.h"
 
@@ -51,6 +52,59 @@ static double z_from_first(double log_p, double unused) {
 }
 
 SEXP ffi_z_from_log(SEXP log_p) { return evaluate_intervals(z_from_first, log_p, log_p); }
+
+typedef struct {
+  double lower, upper;
+} span;
+
+/* An end this far out counts as infinite. */
+static const double farthest = 1e100;
+
+static void stretch(span *range, double z) {
+  if (fabs(z) < farthest) *range = (span){smaller(range->lower, z), larger(range->upper, z)};
+}
+
+static span censor(double lower, double upper, span caps) {
+  if (isfinite(lower) && upper - lower < 1e-6 * (1 + fabs(lower))) upper = lower;
+  if (upper <= -farthest) return (span){-INFINITY, caps.lower};
+  if (lower >= farthest) return (span){caps.upper, INFINITY};
+  return (span){lower <= -farthest ? -INFINITY : lower, upper >= farthest ? INFINITY : upper};
+}
+
+/* See censor_pits(). A censored PIT starts no nearer than `edge`. `z` is copied only if it must
+ * change, and the result's `upper` is NULL if every PIT is a point. */
+SEXP ffi_censor_pits(SEXP z, SEXP upper, SEXP edge) {
+  const R_xlen_t n = Rf_xlength(z);
+  const double *from = ffi_doubles(z, n), *to = Rf_isNull(upper) ? from : ffi_doubles(upper, n);
+  span caps = {-ffi_number(edge), ffi_number(edge)}, range = {INFINITY, -INFINITY};
+  for (R_xlen_t i = 0; i < n; i++) {
+    stretch(&caps, from[i]);
+    stretch(&caps, to[i]);
+  }
+  bool moved = false, spread = false;
+  for (R_xlen_t i = 0; i < n; i++) {
+    const span pit = censor(from[i], to[i], caps);
+    moved |= pit.lower != from[i];
+    spread |= pit.lower != pit.upper;
+    stretch(&range, pit.lower);
+    stretch(&range, pit.upper);
+  }
+  const char *names[] = {"z", "upper", "range", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  SET_VECTOR_ELT(result, 0, z);
+  double *starts = moved ? ffi_add_doubles(result, 0, n) : NULL;
+  double *ends = spread ? ffi_add_doubles(result, 1, n) : NULL;
+  for (R_xlen_t i = 0; (moved || spread) && i < n; i++) {
+    const span pit = censor(from[i], to[i], caps);
+    if (starts) starts[i] = pit.lower;
+    if (ends) ends[i] = pit.upper;
+  }
+  double *limits = ffi_add_doubles(result, 2, 2);
+  limits[0] = range.lower;
+  limits[1] = range.upper;
+  UNPROTECT(1);
+  return result;
+}
 
 /* The distinct values, which `order` sorts, with the weight at or below each. With `midway`, each
  * value's mean rank over (total + 1) instead. */

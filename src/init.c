@@ -23,6 +23,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_log_between, 2),
     ENTRY(ffi_z_midway, 2),
     ENTRY(ffi_z_from_log, 1),
+    ENTRY(ffi_censor_pits, 3),
     ENTRY(ffi_tally, 4),
     ENTRY(ffi_bin_tally, 3),
     ENTRY(ffi_temperature_map, 3),

@@ -30,3 +30,24 @@ test_that("clamp() keeps a matrix's shape, and recycles as pmin() does", {
   expect_identical(clamp(x, c(2, 3), 4), pmin(pmax(x, c(2, 3)), 4))
   expect_identical(clamp(0, 1:2, 5), c(1, 2))
 })
+
+test_that("censoring moves only PITs of 0 or 1 and very narrow intervals", {
+  censored <- function(z, upper = NULL) censor_pits(list(x = z, z = z, upper = upper))
+  expect_equal(
+    censored(c(-Inf, 0, 2, 1e200))[c("z", "upper", "range")],
+    list(z = c(-Inf, 0, 2, 2), upper = c(qnorm(0.2), 0, 2, Inf), range = c(qnorm(0.2), 2))
+  )
+  open_ended <- censored(c(-1e200, 1), c(-3, 1e200))
+  expect_identical(open_ended[1:2], list(z = c(-Inf, 1), upper = c(-3, Inf)))
+  expect_identical(censored(c(0, 1), c(1e-9, 1))[1:2], list(z = c(0, 1), upper = NULL))
+})
+
+test_that("fits that work through the rows in chunks equal fits to counts of those rows", {
+  set.seed(4)
+  rows <- sample(40L, 51000L, replace = TRUE)
+  x <- predictive("pois", lambda = 1:40 / 4)
+  y <- stats::rnbinom(40L, mu = 1:40 / 4, size = 3)
+  whole <- recalibrate(x[rows], y[rows], "spline")
+  counted <- recalibrate(x, y, "spline", weights = tabulate(rows))
+  expect_equal(whole$models, counted$models, tolerance = 1e-6)
+})
