@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 # Reading the distributional package's vectors, which hold a list of parameters for each element.
 
 #' @rdname as_predictive
@@ -86,3 +88,5 @@ abort_no_exact_form <- function(what) {
     "predictive_quantiles(do.call(rbind, quantile(x, probs)), probs)`."
   ))
 }
+
+# nolint end

@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 # Linear and generalised linear models, and the families that additive models share with them.
 
 #' @rdname as_predictive
@@ -70,7 +72,8 @@ glm_family <- function(model) {
 
 check_count_model <- function(model, weights) {
   if (!is.null(weights)) abort("`weights` is not used for counts: put exposure in an offset.")
-  if (any(abs(model$y - round(model$y)) > 1e-7)) {
+  y <- as.double(model[["y"]])
+  if (any(abs(y - round(y)) > 1e-7)) {
     abort_not_handled(
       "a model for counts that was fitted to fractions",
       "For rates, fit the counts with an offset, and for other outcomes use `predictive()`."
@@ -138,3 +141,5 @@ undetermined_rows <- function(model, newdata) {
   }
   rows
 }
+
+# nolint end

@@ -24,7 +24,8 @@
 #' is of the formula's left side: after `lm(log(y) ~ x)`, compare it with `log(y)`.
 #'
 #' A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
-#' rank-deficient `lm()` or `glm()` cannot determine.
+#' rank-deficient `lm()` or `glm()` cannot determine. Give factors the levels that the model was
+#' fitted with, in order: forests from older versions of ranger go by the order alone.
 #'
 #' @section Other packages' forecasts:
 #' * **`predict()` of `arima()`**, `ar()` or `StructTS()`, a list of `pred` and `se`: normal.

@@ -10,6 +10,9 @@
 #' A PIT of exactly 0 or 1, or an outcome that its forecast calls impossible, draws one warning. In
 #' fits it is censored: taken to be at least as extreme as every other PIT. Its log score is `Inf`.
 #'
+#' PITs can be a column in base R and dplyr. data.table moves their values without their tails and
+#' intervals, which is an error when noticed: there, make PITs last, or keep `as.numeric()` of them.
+#'
 #' @param x A [predictive] vector, or a numeric vector of your own PITs, which are kept exactly.
 #' @param y For forecasts, a numeric vector of outcomes: one for each, or any number for a single
 #'   forecast. Left out for your own PITs.

@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 #' Forecasts as distributional vectors
 #'
 #' Converts forecasts for the distributional package, which ggdist and fable build on.
@@ -114,3 +116,5 @@ covariance.dist_predictive <- function(x, ...) {
   tails <- far_tail(form, 1L, centre, 1, 0.5) + far_tail(form, 1L, centre, -1, 0.5)
   if (tails == Inf) Inf else integrate_quantiles(form, 1L, centre, function(gap, z) gap^2)
 }
+
+# nolint end

@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 # Time series: what predict() gives for arima() and its kin, and the forecast package's objects.
 
 #' @export
@@ -7,6 +9,11 @@ as_predictive.list <- function(x, ...) {
   }
   check_no_dots(...)
   predictive("norm", mean = as_numbers(x$pred, "x$pred"), sd = as_numbers(x$se, "x$se"))
+}
+
+#' @export
+as_predictive.Arima <- function(x, ...) {
+  abort("`x` is a time series model. Give `predict(x, n.ahead = )` or `forecast(x)` instead.")
 }
 
 #' @rdname as_predictive
@@ -65,3 +72,5 @@ box_cox_forecasts <- function(x, ends, probs, df) {
   exist <- colSums(is.na(quantiles) & !is.na(latent$centre)) == 0
   predictive_quantiles(quantiles[, exist, drop = FALSE], levels[exist])
 }
+
+# nolint end

@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 #' Tidy a fit
 #'
 #' Methods for the `tidy()`, `glance()` and `augment()` of broom and generics.
@@ -120,3 +122,5 @@ prediction_columns <- function(fit, data) {
 plain_tibble <- function(columns) {
   `class<-`(list2DF(lapply(columns, identity)), c("tbl_df", "tbl", "data.frame"))
 }
+
+# nolint end

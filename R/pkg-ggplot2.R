@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 #' Calibration plots with ggplot2
 #'
 #' Methods for `ggplot2::autoplot()`. A curve is drawn as by [plot.calibration_curve()]. A fit shows
@@ -87,3 +89,5 @@ curve_layers <- function(panels) {
 scale_type.pit_values <- function(x) {
   "continuous"
 }
+
+# nolint end

@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 # Additive models from mgcv.
 
 #' @rdname as_predictive
@@ -38,3 +40,5 @@ check_gam <- function(model) {
     abort_not_handled("a model for counts with a free scale, and so no distribution")
   }
 }
+
+# nolint end

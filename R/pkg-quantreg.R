@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 # Quantile regressions from quantreg.
 
 #' @rdname as_predictive
@@ -18,3 +20,5 @@ as_predictive.rq <- function(x, ...) {
     "`rq(formula, tau = 1:19 / 20)`, or join several fits with `predictive_quantiles()`."
   )
 }
+
+# nolint end

@@ -1,3 +1,5 @@
+# nolint start: object_name_linter. It does not know these methods' generics.
+
 # Quantile forests from ranger.
 
 #' @rdname as_predictive
@@ -59,3 +61,5 @@ keeping_seed <- function(code) {
   })
   code
 }
+
+# nolint end

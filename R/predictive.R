@@ -30,6 +30,9 @@
 #' It is not a number: use [dpredictive()] and its relatives, or
 #' [quantile()][quantile.predictive] and `mean()`.
 #'
+#' Such a column survives `rbind()`, `merge()` and the verbs of dplyr, which sorts forecasts by
+#' their medians. `data.table::rbindlist()` drops the parameters, and using its result is an error.
+#'
 #' @param family A string: the family's name.
 #' @param ... The parameters: named numeric vectors, each of length 1 or n. With `mixing`, they are
 #'   n by K matrices with a column for each component; a vector of K serves every forecast, and

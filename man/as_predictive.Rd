@@ -99,7 +99,8 @@ The t has the residual degrees of freedom, so for \code{lm()} its quantiles are 
 is of the formula's left side: after \code{lm(log(y) ~ x)}, compare it with \code{log(y)}.
 
 A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
-rank-deficient \code{lm()} or \code{glm()} cannot determine.
+rank-deficient \code{lm()} or \code{glm()} cannot determine. Give factors the levels that the model was
+fitted with, in order: forests from older versions of ranger go by the order alone.
 }
 
 \section{Other packages' forecasts}{

@@ -55,6 +55,9 @@ A forecast vector works like any other: \code{length()}, \code{[}, \verb{[<-}, \
 may differ in family, bounds and recalibration. A missing parameter makes a missing forecast.
 It is not a number: use \code{\link[=dpredictive]{dpredictive()}} and its relatives, or
 \link[=quantile.predictive]{quantile()} and \code{mean()}.
+
+Such a column survives \code{rbind()}, \code{merge()} and the verbs of dplyr, which sorts forecasts by
+their medians. \code{data.table::rbindlist()} drops the parameters, and using its result is an error.
 }
 
 \examples{

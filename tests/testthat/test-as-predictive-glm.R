@@ -41,6 +41,7 @@ test_that("glm families follow their links, offsets and dispersion", {
   model <- glm(carb ~ wt + offset(log(cyl)), poisson, mtcars)
   expect_equal(sum(dpredictive(mtcars$carb, as_predictive(model, mtcars), TRUE)), c(logLik(model)))
   expect_error(as_predictive(model, mtcars, weights = 2), "offset")
+  expect_identical(as_predictive(update(model, y = FALSE), mtcars), as_predictive(model, mtcars))
 
   model <- glm(mpg ~ wt, Gamma, mtcars, weights = cyl)
   shape <- mtcars$cyl / summary(model)$dispersion

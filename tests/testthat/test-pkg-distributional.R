@@ -62,7 +62,8 @@ test_that("what has no exact form is refused, with a way that works", {
     expect_error(as_predictive(x), "predictive_quantiles", class = "recalibrate_error")
   }
   probs <- 1:199 / 200
-  expect_equal(median(predictive_quantiles(do.call(rbind, quantile(others[[1L]], probs)), probs)), 0.5)
+  x <- predictive_quantiles(do.call(rbind, quantile(others[[1L]], probs)), probs)
+  expect_equal(ppredictive(0.123, x), 0.123)
   expect_error(as_predictive(distributional::dist_sample(list(diag(2)))), "multivariate")
   expect_error(as_distributional(1:3), "vector of forecasts", class = "recalibrate_error")
 })

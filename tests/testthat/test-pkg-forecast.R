@@ -1,6 +1,8 @@
 test_that("the predictions of arima() are normal", {
   predicted <- predict(arima(lh, c(1, 0, 0)), n.ahead = 3)
-  expect_equal(qpredictive(0.9, as_predictive(predicted)), c(predicted$pred + qnorm(0.9) * predicted$se))
+  expected <- c(predicted$pred + qnorm(0.9) * predicted$se)
+  expect_equal(qpredictive(0.9, as_predictive(predicted)), expected)
+  expect_error(as_predictive(arima(lh)), "n.ahead", class = "recalibrate_error")
   other <- predict(lm(dist ~ speed, cars), se.fit = TRUE)
   expect_error(as_predictive(other), "predictive\\(", class = "recalibrate_error")
 })

@@ -12,7 +12,8 @@ test_that("every format pools its chains, and keeps the variables in order", {
   )
   for (x in formats) expect_identical(as_predictive(x, variable = "y", lower = -1), expected)
   expect_identical(as_predictive(formats[[5L]]$y, lower = -1), expected)
-  expect_identical(as_predictive(draws, variable = c("y[3]", "y[1]"), lower = -1), expected[c(3, 1)])
+  two <- as_predictive(draws, variable = c("y[3]", "y[1]"), lower = -1)
+  expect_identical(two, expected[c(3, 1)])
 
   expect_error(as_predictive(draws), "parameters", class = "recalibrate_error")
   expect_error(as_predictive(draws, variable = "z"), "`variable`", class = "recalibrate_error")
