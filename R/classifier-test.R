@@ -24,9 +24,18 @@ test_calibration <- function(data, bins, norm) {
     simulated_p_value(sum((components * component_weights)^2), crossprod(basis, simulated))
   } else {
     residuals <- row_weights(data) * (data$y - data$x)
-    sign_flip_test(rowsum(basis[match(cell, table$bin), , drop = FALSE] * residuals, data$cluster))
+    sums <- rowsum(basis[match(cell, table$bin), , drop = FALSE] * residuals, data$cluster)
+    sign_flip_test(restore_spread(sums))
   }
   result
+}
+
+# When rare events happen to be absent, the clusters' sums vary less than even independent rows
+# would make them. Two opposite clusters put back half of the level's missing variance.
+restore_spread <- function(sums) {
+  shortfall <- max(1 - sum((sums[, 1L] - mean(sums[, 1L]))^2), 0)
+  extra <- c(sqrt(shortfall) / 2, numeric(ncol(sums) - 1L))
+  rbind(sums, extra, -extra)
 }
 
 mean_null_error <- function(residuals, table, norm) {
