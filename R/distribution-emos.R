@@ -52,7 +52,9 @@ emos_links <- function(data, floor) {
 
 link_value <- function(link, y) {
   x <- (y - link$origin) / link$unit
-  x <- replace(clamp(x, -1e100, 1e100), is.infinite(y), y[is.infinite(y)])
+  if (max(abs(unlist(scan_numbers(x)))) > 1e100) {
+    x <- replace(clamp(x, -1e100, 1e100), is.infinite(y), y[is.infinite(y)])
+  }
   if (link$bent) asinh(x) else x
 }
 
@@ -97,21 +99,37 @@ emos_outcomes <- function(emos, data) {
   lapply(ends, function(y) (link_value(emos$link, y) - emos$middle) / emos$width)
 }
 
-# Returns a function that fits the coefficients, from a start and for given degrees of freedom.
-emos_fitter <- function(emos, data) {
-  terms <- emos_terms(emos, data)
-  outcomes <- emos_outcomes(emos, data)
-  observed <- (link_value(emos$link, data$y) - emos$middle) / emos$width
-  residuals <- observed - terms[, 1L]
+# A light ridge, towards trusting the forecast's own centre and spread.
+emos_prior <- function(emos, data) {
+  standardise <- function(y) (link_value(emos$link, y) - emos$middle) / emos$width
+  observed <- standardise(data$y)
+  width <- max(mean_deviation(observed, data$weights), 1)
+  residuals <- observed - standardise(data$centre)
   shift <- weighted_quantile(residuals, data$weights, 0.5)
   scale <- max(weighted_mean(abs(residuals - shift), data$weights), 1e-8)
-  # A light ridge, towards trusting the forecast's own centre and spread.
-  prior <- c(shift, 1, 0, log(scale), 1, 0)
-  precision <- diag(c(c(0.01, 1, 4) / max(mean_deviation(observed, data$weights), 1)^2, 0.04, 2, 4))
+  list(
+    mean = c(shift, 1, 0, log(scale), 1, 0),
+    precision = diag(c(c(0.01, 1, 4) / width^2, 0.04, 2, 4))
+  )
+}
+
+# Returns a function that fits the coefficients, from a start and for given degrees of freedom.
+emos_fitter <- function(emos, data) {
+  prior <- emos_prior(emos, data)
+  # Chunks keep the temporary vectors small.
+  parts <- lapply(chunks(seq_along(data$y), 4), function(rows) {
+    part <- take_rows(data[names(data) %in% c(feature_fields, "y", "weights")], rows)
+    ends <- emos_outcomes(emos, part)
+    if (identical(ends$lower, ends$upper)) ends$upper <- ends$lower
+    c(ends, list(terms = emos_terms(emos, part), weights = part$weights))
+  })
   function(theta, df) {
-    newton(theta %||% replace(prior, 5L, 0.5), function(theta) {
-      state <- .Call(ffi_emos_loss, theta, df, terms, outcomes$lower, outcomes$upper, data$weights)
-      penalise(state, theta - prior, precision)
+    newton(theta %||% replace(prior$mean, 5L, 0.5), function(theta) {
+      states <- lapply(parts, function(part) {
+        .Call(ffi_emos_loss, theta, df, part$terms, part$lower, part$upper, part$weights)
+      })
+      state <- Reduce(function(sum, state) Map(`+`, sum, state), states)
+      penalise(state, theta - prior$mean, prior$precision)
     }, tolerance = 1e-8)
   }
 }

@@ -3,6 +3,9 @@
 # The mean of the nine deciles, and their mean distance from the median, scaled to be the standard
 # deviation of a normal. Both exist for every forecast, and shrug off wild tails.
 form_features <- function(form, rows) {
+  if (identical(form$spec$family, "norm") && is.null(form$data$mixing)) {
+    return(list(centre = form$data$mean[rows], spread = form$data$sd[rows]))
+  }
   at <- function(z) clamp(form_quantile(form, rows, rep(z, length(rows))), -max_value, max_value)
   steps <- stats::qnorm(6:9 / 10)
   median <- at(0)

@@ -51,7 +51,7 @@ cases <- stats::setNames(split(plan, seq_len(nrow(plan))), do.call(paste, plan[c
 routine <- paste(
   "^(binary|PIT|normal|multiclass) .* shuffled", "counts affine shuffled",
   "(binary|PIT) (isotonic|spline) (sorted|reversed)", "binary (platt|isotonic) groups",
-  "PIT (affine|auto) groups",
+  "PIT affine groups",
   sep = "|"
 )
 

@@ -51,3 +51,21 @@ test_that("fits that work through the rows in chunks equal fits to counts of tho
   counted <- recalibrate(x, y, "spline", weights = tabulate(rows))
   expect_equal(whole$models, counted$models, tolerance = 1e-6)
 })
+
+test_that("a normal forecast's features are those that its deciles give", {
+  direct <- forecast_features(predictive("norm", mean = c(-3, 0, 50), sd = c(0.1, 1, 7)))
+  by_deciles <- predictive("t", df = Inf, location = c(-3, 0, 50), scale = c(0.1, 1, 7))
+  expect_equal(direct, forecast_features(by_deciles), tolerance = 1e-12)
+})
+
+test_that("EMOS in chunks of rows equals EMOS on counts of those rows", {
+  set.seed(5)
+  rows <- sample(60L, 51000L, replace = TRUE)
+  x <- predictive("norm", mean = 1:60, sd = stats::runif(60L, 1, 2))
+  y <- stats::rnorm(60L, 0.7 * 1:60, 3)
+  counted <- with_features(read_data(x, y, tabulate(rows)))
+  emos <- fit_emos(counted)$emos
+  start <- replace(emos, "theta", list(emos$theta + 0.01))
+  whole <- with_features(read_data(x[rows], y[rows]))
+  expect_equal(refit_emos(start, whole), emos, tolerance = 1e-6)
+})
