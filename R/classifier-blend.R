@@ -83,6 +83,7 @@ mixing_weights <- function(chances, weights, prior) {
 
 # The `members` of a blend are the candidates' models, fitted to all of `data`.
 fit_members <- function(data, candidates, table) {
+  announce_stage(data, "Fitting the best candidates to")
   list(
     members = lapply(candidates, function(candidate) candidate$fit(data)),
     weights = table$weight, candidates = table

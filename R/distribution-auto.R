@@ -88,6 +88,7 @@ challenge <- function(data, incumbent, title, folds, candidates) {
 }
 
 fit_winners <- function(weights, data) {
+  announce_stage(data, "Fitting the best candidates to")
   if (any(names(weights) %in% c("emos", "idr"))) data <- with_features(data)
   parts <- lapply(names(weights), function(name) {
     part <- fit_candidate(name, if (name == "idr") thin_rows(data, map_contest_rows) else data)

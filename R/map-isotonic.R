@@ -19,21 +19,25 @@ fit_isotonic_map <- function(data) {
 
 # Levels at the ends of interval PITs, each of which is spread evenly over its interval.
 spread_pits <- function(pits) {
-  weights <- pits$weights %||% rep(1, length(pits$z))
-  spread <- pits$z < pits$upper
-  ends <- c(pits$z, pits$upper[spread], 0)
-  exact <- c(weights * !spread, numeric(sum(spread) + 1L))
-  # Only if no end is finite is the added knot at 0 needed.
-  used <- is.finite(ends) & (seq_along(ends) < length(ends) | sum(is.finite(ends)) == 1L)
-  knots <- tally_values(ends[used], exact[used])
-  cells <- .Call(
-    ffi_spread_intervals, pits$z[spread], pits$upper[spread], weights[spread], knots$value
+  knots <- interval_knots(pits)
+  # In order, the intervals find their knots in the processor's caches.
+  spread <- which(pits$z < pits$upper)
+  spread <- spread[order(pits$z[spread], method = "radix")]
+  knots$cumulative <- .Call(
+    ffi_interval_levels, pits$z[spread], pits$upper[spread], pits$weights[spread], knots$value,
+    knots$cumulative
   )
-  at_knots <- diff(c(0, knots$cumulative))
-  cells <- cells + (c(at_knots, 0) + c(0, at_knots)) / 2
-  # Half a row goes to each end, as in i / (n + 1), and to any gap, so nothing has density zero.
-  cells <- cells + (cells == 0 | seq_along(cells) %in% c(1L, length(cells))) / 2
-  list(value = knots$value, cumulative = (cumsum(cells) / sum(cells))[-length(cells)])
+  knots
+}
+
+# A tally of the PITs' finite ends, in which only exact PITs have weight.
+interval_knots <- function(pits) {
+  exact <- pits$z == pits$upper
+  ends <- c(pits$z[exact], pits$z[!exact & pits$z > -Inf], pits$upper[!exact & pits$upper < Inf])
+  if (!length(ends)) return(list(value = 0, cumulative = 0))
+  weights <- numeric(length(ends))
+  weights[seq_len(sum(exact))] <- pits$weights[exact] %||% 1
+  tally_values(ends, weights)
 }
 
 isotonic_map <- function() {

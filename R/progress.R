@@ -27,3 +27,10 @@ lapply_with_progress <- function(x, fn, patience = 1) {
 is_interactive <- function() {
   isTRUE(getOption("rlang_interactive", interactive()))
 }
+
+# Names a stage that has no steps to count, if `data` is large enough for it to take seconds.
+announce_stage <- function(data, stage, many = 2e6) {
+  if (is_interactive() && !isTRUE(progress$running) && length(data$x) >= many) {
+    message(stage, " ", count_of(NROW(data$x), "row"), "...")
+  }
+}

@@ -76,6 +76,7 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
   data <- read_data(x, if (!missing(y)) y, weights, by, na.rm, event, input, folds$ids)
   task <- find_task(data$task)
   task$check_fit_data(data, method)
+  if (method == "auto") announce_stage(data, "Comparing candidates for")
 
   borrows <- !is.null(data$by) && !is.null(row$fit_group)
   pooled <- if (borrows) call_with_options(row$fit, data, folds$options)

@@ -6,7 +6,9 @@ source("bench/measure.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 input <- readRDS(arguments[[1L]])
 fit <- NULL
-fit_input <- function() fit <<- recalibrate(input$x, input$y, arguments[[2L]], by = input$by)
+fit_input <- function() {
+  fit <<- suppressWarnings(recalibrate(input$x, input$y, arguments[[2L]], by = input$by))
+}
 predict_input <- function() predict(fit, input$x, by = input$by)
 
 # Short jobs, which noise disturbs most, get more runs.

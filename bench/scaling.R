@@ -8,7 +8,7 @@ library(recalibrate)
 source("bench/measure.R")
 
 # The smaller size. The processor's caches favour it, which makes the growth look no better.
-rows <- c(binary = 1e6, PIT = 1e6, normal = 1e6, counts = 5e5, multiclass = 2e5)
+rows <- c(binary = 1e6, PIT = 1e6, censored = 1e6, normal = 1e6, counts = 5e5, multiclass = 2e5)
 
 # Stops glibc from reusing freed blocks at the smaller size, as it cannot at the larger.
 Sys.setenv(MALLOC_MMAP_THRESHOLD_ = 131072)
@@ -17,6 +17,7 @@ Sys.setenv(MALLOC_MMAP_THRESHOLD_ = 131072)
 draw <- list(
   binary = function(u) list(x = u, y = as.double(stats::runif(length(u)) < u^2)),
   PIT = function(u) list(x = pit_values(sqrt(u))),
+  censored = function(u) list(x = pit_values(c(0, 1, sqrt(u[-(1:2)])))),
   normal = function(u) {
     centre <- stats::qnorm(u, sd = 2)
     spread <- exp(stats::rnorm(length(u), sd = 0.2))
@@ -39,7 +40,8 @@ draw <- list(
 classifiers <- c("platt", "temperature", "beta", "isotonic", "spline", "auto")
 maps <- c("temperature", "isotonic", "affine", "spline", "conformal", "auto")
 methods <- list(
-  binary = classifiers, PIT = maps, normal = c("affine", "emos", "idr", "auto"), counts = maps,
+  binary = classifiers, PIT = maps, censored = maps,
+  normal = c("affine", "emos", "idr", "auto"), counts = maps,
   multiclass = c(classifiers, "vector", "matrix")
 )
 
@@ -49,7 +51,7 @@ plan <- do.call(rbind, Map(methods, names(methods), f = function(method, kind) {
 }))
 cases <- stats::setNames(split(plan, seq_len(nrow(plan))), do.call(paste, plan[c(3L, 1L, 2L)]))
 routine <- paste(
-  "^(binary|PIT|normal|multiclass) .* shuffled", "counts affine shuffled",
+  "^(binary|PIT|normal|multiclass) .* shuffled", "(counts|censored) isotonic shuffled",
   "(binary|PIT) (isotonic|spline) (sorted|reversed)", "binary (platt|isotonic) groups",
   "PIT affine groups",
   sep = "|"

@@ -52,7 +52,7 @@ SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
 SEXP ffi_temperature_map(SEXP op, SEXP temperature, SEXP z);
 SEXP ffi_temperature_best_step(SEXP values, SEXP cumulative, SEXP points, SEXP limit);
 SEXP ffi_isotonic_map(SEXP op, SEXP knots, SEXP levels, SEXP z);
-SEXP ffi_spread_intervals(SEXP lower, SEXP upper, SEXP weights, SEXP knots);
+SEXP ffi_interval_levels(SEXP lower, SEXP upper, SEXP weights, SEXP knots, SEXP cumulative);
 SEXP ffi_spline_map(SEXP op, SEXP knots, SEXP theta, SEXP z);
 SEXP ffi_spline_loss(SEXP knots, SEXP theta, SEXP lower, SEXP upper, SEXP weights);
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights);

@@ -59,13 +59,13 @@ SEXP ffi_isotonic_map(SEXP op, SEXP knots, SEXP levels, SEXP z) {
   return evaluate_map(isotonic_at, &map, op, z);
 }
 
-SEXP ffi_spread_intervals(SEXP lower, SEXP upper, SEXP weights, SEXP knots) {
+SEXP ffi_interval_levels(SEXP lower, SEXP upper, SEXP weights, SEXP knots, SEXP cumulative) {
   const R_xlen_t count = Rf_xlength(lower), n = Rf_xlength(knots);
-  SEXP result = PROTECT(Rf_allocVector(REALSXP, n + 1));
+  const tally exact = {ffi_doubles(knots, n), ffi_doubles(cumulative, n), n};
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
   double *scratch = (double *)R_alloc(2 * (n + 1), sizeof(double));
-  spread_intervals(ffi_doubles(lower, count), ffi_doubles(upper, count),
-                   ffi_doubles(weights, count), count, ffi_doubles(knots, n), n, scratch,
-                   REAL(result));
+  interval_levels(ffi_doubles(lower, count), ffi_doubles(upper, count),
+                  ffi_optional_doubles(weights, count), count, &exact, scratch, REAL(result));
   UNPROTECT(1);
   return result;
 }

@@ -29,7 +29,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_temperature_map, 3),
     ENTRY(ffi_temperature_best_step, 4),
     ENTRY(ffi_isotonic_map, 4),
-    ENTRY(ffi_spread_intervals, 4),
+    ENTRY(ffi_interval_levels, 5),
     ENTRY(ffi_spline_map, 4),
     ENTRY(ffi_spline_loss, 5),
     ENTRY(ffi_emos_loss, 6),

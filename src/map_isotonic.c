@@ -47,15 +47,13 @@ double isotonic_log_ratio(const isotonic_map *map, double z) {
 
 /* The intervals' densities span hundreds of orders of magnitude, so a running sum that adds and
  * subtracts them would fail. A segment tree of log densities only ever adds. */
-void spread_intervals(const double *lower, const double *upper, const double *weights,
-                      ptrdiff_t count, const double *knot, ptrdiff_t n, double *scratch,
-                      double *cell_weight) {
+static void spread_intervals(const double *lower, const double *upper, const double *weights,
+                             ptrdiff_t count, const double *knot, ptrdiff_t n, double *tree) {
   const ptrdiff_t cells = n + 1;
-  double *tree = scratch;
   for (ptrdiff_t node = 0; node < 2 * cells; node++) tree[node] = -INFINITY;
   for (ptrdiff_t i = 0; i < count; i++) {
     allow_interrupt(i);
-    const double density = log(weights[i]) - log_between(lower[i], upper[i]);
+    const double density = (weights ? log(weights[i]) : 0) - log_between(lower[i], upper[i]);
     ptrdiff_t from = cells + count_below(knot, n, 1, lower[i], 1);
     ptrdiff_t to = cells + count_below(knot, n, 1, upper[i], 0) + 1;
     for (; from < to; from = (from + 1) / 2, to /= 2) {
@@ -63,10 +61,27 @@ void spread_intervals(const double *lower, const double *upper, const double *we
       if (to % 2) tree[to - 1] = log_sum(tree[to - 1], density);
     }
   }
-  for (ptrdiff_t node = 2; node < 2 * cells; node++)
+  for (ptrdiff_t node = 2; node < 2 * cells; node++) {
+    allow_interrupt(node);
     tree[node] = log_sum(tree[node], tree[node / 2]);
-  for (ptrdiff_t j = 0; j < cells; j++) {
-    const double width = log_between(j == 0 ? -INFINITY : knot[j - 1], j == n ? INFINITY : knot[j]);
-    cell_weight[j] = exp(tree[cells + j] + width);
   }
+}
+
+void interval_levels(const double *lower, const double *upper, const double *weights,
+                     ptrdiff_t count, const tally *exact, double *scratch, double *level) {
+  const double *knot = exact->value;
+  const ptrdiff_t n = exact->n, cells = n + 1;
+  spread_intervals(lower, upper, weights, count, knot, n, scratch);
+  double total = 0;
+  for (ptrdiff_t j = 0; j < cells; j++) {
+    allow_interrupt(j);
+    const double width = log_between(j == 0 ? -INFINITY : knot[j - 1], j == n ? INFINITY : knot[j]);
+    /* An exact PIT is shared between the cells on either side of it. */
+    const double beside = weight_of_first(exact, j < n ? j + 1 : n) - weight_of_first(exact, j - 1);
+    const double weight = exp(scratch[cells + j] + width) + beside / 2;
+    /* Half a row goes to each end, as in i / (n + 1), and to any gap, so no density is zero. */
+    total += weight + (weight == 0 || j == 0 || j == n ? 0.5 : 0);
+    if (j < n) level[j] = total;
+  }
+  for (ptrdiff_t j = 0; j < n; j++) level[j] /= total;
 }

@@ -1,0 +1,10 @@
+test_that("stages are named only in interactive use, and only on many rows", {
+  old <- options(rlang_interactive = TRUE)
+  on.exit(options(old))
+  p <- rep_len(c(0.2, 0.4, 0.6, 0.8), 2e6)
+  y <- rep_len(c(0, 0, 0, 1, 1, 0, 1, 1, 0, 1, 1, 1), 2e6)
+  expect_message(recalibrate(p, y), "Comparing candidates for 2,000,000 rows")
+  expect_message(recalibrate(p[1:100], y[1:100]), NA)
+  options(rlang_interactive = FALSE)
+  expect_message(announce_stage(list(x = p), "Fitting"), NA)
+})
