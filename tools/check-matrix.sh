@@ -17,20 +17,30 @@ in_current() {
   env -u R_LIBS -u R_LIBS_SITE R_LIBS_USER=NULL micromamba run --prefix "$current" "$@"
 }
 
+# conda-forge's R packages lag its R by a version, so they are built from CRAN, unoptimised for speed.
 set_up_current() {
-  local packages verb=install
-  packages=$(Rscript -e 'cat(tolower(tools::package_dependencies(
-    "recalibrate", read.dcf("DESCRIPTION", c("Package", "Suggests")), "Suggests")[[1]]))')
-  [[ -d $current/conda-meta ]] || verb=create
-  micromamba "$verb" --yes --quiet --prefix "$current" --override-channels --channel conda-forge \
-    r-base $(printf 'r-%s ' $packages)
+  [[ -d $current/conda-meta ]] ||
+    micromamba create --yes --quiet --prefix "$current" --override-channels --channel conda-forge r-base
+  printf '%s = -O0\n' CFLAGS CXXFLAGS CXX17FLAGS CXX20FLAGS FFLAGS FCFLAGS > "$out/Makevars"
+  in_current env R_MAKEVARS_USER="$out/Makevars" USE_BUNDLED_LIBUV=1 Rscript -e '
+    args <- commandArgs(TRUE)
+    suggested <- trimws(sub("[(].*", "", strsplit(read.dcf("DESCRIPTION", "Suggests"), ",")[[1]]))
+    wanted <- if (endsWith(args[[1]], "bare")) c("testthat", "knitr", "rmarkdown") else suggested
+    absent <- setdiff(wanted, rownames(installed.packages()))
+    if (length(absent)) install.packages(absent, repos = args[[2]], Ncpus = parallel::detectCores())
+  ' "$1" "$(Rscript -e 'cat(getOption("repos")[["CRAN"]])')"
 }
 
 check() {
   local command=(bash tools/check.sh "$out/$1" "$out"/*.tar.gz)
   # R CMD check then hides all suggested packages but testthat and the vignettes' builders.
-  [[ $1 == *-bare ]] && command=(env _R_CHECK_DEPENDS_ONLY_=true "${command[@]}")
-  if [[ $1 == current-* ]]; then set_up_current && in_current "${command[@]}"; else "${command[@]}"; fi
+  [[ $1 == *-bare ]] &&
+    command=(env _R_CHECK_DEPENDS_ONLY_=true _R_CHECK_FORCE_SUGGESTS_=false "${command[@]}")
+  if [[ $1 == current-* ]]; then
+    set_up_current "$1" && in_current "${command[@]}"
+  else
+    "${command[@]}"
+  fi
 }
 
 (($#)) || set -- this-all this-bare current-all current-bare
