@@ -125,8 +125,10 @@ candidate_table <- function(logs, quantiles, weights) {
 describe_auto_distribution <- function(model) {
   if (isTRUE(model$too_few)) return("Left alone: too few rows to tell whether a repair helps.")
   if (identical(model$used, "none")) return("Left alone: no repair did clearly better.")
-  shares <- if (length(model$used) > 1L) sprintf("%.0f%% ", 100 * model$weights)
-  parts <- paste0(shares, sub("none", "raw", model$used), collapse = ", ")
+  parts <- sub("none", "raw", model$used)
+  if (length(parts) > 1L) {
+    parts <- toString(sprintf("%.0f%% %s", 100 * model$weights, parts)[order(-model$weights)])
+  }
   paste0("Used: ", parts, if (!is.null(model$then)) ", then a spline")
 }
 

@@ -10,9 +10,13 @@ log_between <- function(lower, upper) {
   .Call(ffi_log_between, lower, upper)
 }
 
-# The z halfway between two in probability.
+# The z that lies `share` of the way from `lower` to `upper` in probability.
+z_within <- function(lower, upper, share) {
+  .Call(ffi_z_within, lower, upper, share)
+}
+
 z_midway <- function(lower, upper) {
-  if (is.null(upper)) lower else .Call(ffi_z_midway, lower, upper)
+  if (is.null(upper)) lower else z_within(lower, upper, 0.5)
 }
 
 # The distinct `value`s in order, with the weight at or below each in `cumulative`; or there, with

@@ -6,7 +6,7 @@ blend_models <- function(model, form, features) {
   # Counts are rounded once, at the end.
   parts <- lapply(names(weights), function(part) {
     switch(part,
-      map = map_form(form, model[["map"]]),
+      map = spread_counts(map_form(form, model[["map"]])),
       emos = within_limits(emos_forecast(model$emos, features), features, FALSE, model$emos$floor),
       idr = {
         levels <- seq_len(49L) / 50

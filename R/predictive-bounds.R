@@ -107,3 +107,30 @@ rounded_form <- function() {
     }
   )
 }
+
+spread_counts <- function(form) {
+  if (form_traits(form)[["counts"]]) new_form("unrounded", parts = list(form)) else form
+}
+
+# The reverse of rounding: the count k is spread evenly over (k - 0.5, k + 0.5]. As a part of a
+# blend it has no steps, which makes the blend's distribution function quick to find. The blend is
+# rounded again, so no density or format is ever asked of it.
+unrounded_form <- function() {
+  list(
+    z = function(form, rows, y, left) {
+      counts <- form$parts[[1L]]
+      k <- ceiling(y - 0.5)
+      share <- replace(y - k + 0.5, is.infinite(y), 1)
+      z_within(form_z(counts, rows, k, left = TRUE), form_z(counts, rows, k), share)
+    },
+    quantile = function(form, rows, z) {
+      counts <- form$parts[[1L]]
+      k <- form_quantile(counts, rows, z)
+      from <- form_z(counts, rows, k, left = TRUE)
+      share <- pmin(exp(log_between(from, z) - log_between(from, form_z(counts, rows, k))), 1)
+      k + replace(share - 0.5, is.na(share) | is.infinite(z), 0)
+    },
+    breaks = function(form, rows) shared_breaks(rows, numeric()),
+    traits = function(form) c(atoms = FALSE, counts = FALSE)
+  )
+}

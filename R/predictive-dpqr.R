@@ -79,7 +79,7 @@ max_cells <- 1e9
 
 #' Quantiles, means and draws of each forecast
 #'
-#' Means that have no closed form are integrals of the quantile function, good to about six digits.
+#' Means that have no closed form are integrals of the quantile function, good to about five digits.
 #' Where the integral diverges, the mean is `Inf`, `-Inf` or `NaN`; that is judged by the tail at
 #' a probability of about 1e-100. A matrix may have at most 1e9 cells.
 #'

@@ -26,6 +26,7 @@ form_kind <- function(form) {
     quantiles = quantiles_form,
     bounded = bounded_form,
     rounded = rounded_form,
+    unrounded = unrounded_form,
     mapped = mapped_form,
     linked = linked_form,
     idr = idr_form,

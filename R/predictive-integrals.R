@@ -19,7 +19,7 @@ form_mean <- function(form, rows) {
   # Measuring from the median keeps the digits of forecasts that are far from zero.
   median <- form_quantile(form, rows, numeric(length(rows)))
   median[is.infinite(median)] <- 0
-  body <- integrate_quantiles(form, rows, median, function(gap, z) gap)
+  body <- integrate_quantiles(form, rows, median, function(gap, z) gap, 4.5)
   median + body + far_tail(form, rows, median, 1, 1) - far_tail(form, rows, median, -1, 1)
 }
 
@@ -29,18 +29,19 @@ form_crps <- function(form, rows, y) {
   closed <- if (!is.null(closed)) closed(form, rows, y)
   if (!is.null(closed)) return(closed)
   pinball <- function(gap, z) abs(gap) * stats::pnorm(ifelse(gap > 0, -z, z))
-  body <- integrate_quantiles(form, rows, y, pinball, form_z(form, rows, y))
+  body <- integrate_quantiles(form, rows, y, pinball, 2.4, form_z(form, rows, y))
   2 * (body + far_tail(form, rows, y, 1, 2) + far_tail(form, rows, y, -1, 2))
 }
 
-# For each row, the mean over levels of `fn(quantile - origin, z)`.
-integrate_quantiles <- function(form, rows, origin, fn, extra_break = NULL) {
+# For each row, the mean over levels of `fn(quantile - origin, z)`. `reach` is for count_breaks():
+# the CRPS weighs the tails less than the mean does.
+integrate_quantiles <- function(form, rows, origin, fn, reach, extra_break = NULL) {
   counts <- form_traits(form)[["counts"]]
   cost <- 40 + if (counts) max_breaks / 4 else ncol(form_breaks(form, rows[[1L]]))
   totals <- lapply(chunks(seq_along(rows), cost), function(at) {
     edges <- cbind(
       shared_breaks(at, c(-panel_edges, 0, panel_edges)), extra_break[at],
-      form_breaks(form, rows[at]), if (counts) count_breaks(form, rows[at])
+      form_breaks(form, rows[at]), if (counts) count_breaks(form, rows[at], reach)
     )
     nodes <- gauss_nodes(edges)
     gaps <- form_quantile(form, rows[at][nodes$row], nodes$z) - origin[at][nodes$row]
@@ -65,11 +66,15 @@ gauss_nodes <- function(edges) {
   )
 }
 
-# The steps of a count's quantile function, as far as each is large enough to matter.
-count_breaks <- function(form, rows) {
-  ends <- over_columns(form_quantile, form, rows, shared_breaks(rows, c(-5.5, 0, 5.5)))
-  first <- pmax(ends[, 1L], ends[, 2L] - max_breaks / 2)
-  steps <- pmin(ends[, 3L] - first + 1, max_breaks)
+# The steps of a count's quantile function that are large enough to matter: those within `reach` on
+# the normal scale, and the nearest few beyond it.
+count_breaks <- function(form, rows, reach) {
+  ends <- over_columns(
+    form_quantile, form, rows, shared_breaks(rows, c(-5.5, -reach, 0, reach, 5.5))
+  )
+  median <- ends[, 3L]
+  first <- pmax(pmin(ends[, 2L], median - 20), ends[, 1L], median - max_breaks / 2)
+  steps <- pmin(pmin(pmax(ends[, 4L], median + 20), ends[, 5L]) - first + 1, max_breaks)
   steps[!is.finite(steps)] <- 0
   breaks <- matrix(NA_real_, length(rows), max(steps))
   cells <- cbind(rep(seq_along(rows), steps), sequence(steps))

@@ -25,6 +25,7 @@
 #'
 #' [distribution-methods] and [classifier-methods] have the formulas, options and limits.
 #'
+#' @aliases recalibrate-package NULL
 #' @keywords internal
 #' @useDynLib recalibrate, .registration = TRUE
 #' @importFrom stats predict

@@ -24,6 +24,7 @@ The raw forecast stays unless something beats it clearly, and always below 20 ro
 step to it, if its gain in pinball loss exceeds two standard errors. Each row's loss is
 divided by its forecast's spread, so that large units do not decide alone. Quantiles and draws
 have no density of their own, so for them a map too must pass this test.
+\item A spline follows a blend without IDR, if it too gains more than 2 in log likelihood.
 }
 
 The comparisons use at most 200,000 and 10,000 rows; the winner is fitted to all. In a blend, IDR

@@ -2,7 +2,6 @@
 % Please edit documentation in R/recalibrate-package.R
 \docType{package}
 \name{recalibrate-package}
-\alias{recalibrate}
 \alias{recalibrate-package}
 \title{recalibrate: check and repair probabilistic predictions}
 \description{

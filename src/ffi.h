@@ -44,7 +44,7 @@ SEXP ffi_decode_positions(SEXP codes, SEXP offset, SEXP size);
 SEXP ffi_pit_cdf(SEXP lower, SEXP upper, SEXP weights, SEXP normal_scale, SEXP levels, SEXP cluster,
                  SEXP clusters);
 SEXP ffi_log_between(SEXP lower, SEXP upper);
-SEXP ffi_z_midway(SEXP lower, SEXP upper);
+SEXP ffi_z_within(SEXP lower, SEXP upper, SEXP share);
 SEXP ffi_z_from_log(SEXP log_p);
 SEXP ffi_censor_pits(SEXP z, SEXP upper, SEXP edge);
 SEXP ffi_tally(SEXP values, SEXP weights, SEXP order, SEXP midway);

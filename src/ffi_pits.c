@@ -40,11 +40,21 @@ SEXP ffi_log_between(SEXP lower, SEXP upper) {
   return evaluate_intervals(log_between, lower, upper);
 }
 
-static double z_midway(double lower, double upper) {
-  return lower < upper ? z_within(lower, upper, -M_LN2, -M_LN2) : lower;
+/* `share` has one value, or one for each interval. */
+SEXP ffi_z_within(SEXP lower, SEXP upper, SEXP share) {
+  const R_xlen_t n = Rf_xlength(lower), step = Rf_xlength(share) != 1;
+  const double *from = ffi_doubles(lower, n), *to = ffi_doubles(upper, n);
+  const double *part = ffi_doubles(share, step ? n : 1);
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    const double p = part[i * step];
+    out[i] = from[i] < to[i] ? z_within(from[i], to[i], log(p), log1p(-p)) : from[i];
+  }
+  UNPROTECT(1);
+  return result;
 }
-
-SEXP ffi_z_midway(SEXP lower, SEXP upper) { return evaluate_intervals(z_midway, lower, upper); }
 
 static double z_from_first(double log_p, double unused) {
   (void)unused;

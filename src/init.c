@@ -21,7 +21,7 @@ static const R_CallMethodDef entries[] = {
     ENTRY(ffi_decode_positions, 3),
     ENTRY(ffi_pit_cdf, 7),
     ENTRY(ffi_log_between, 2),
-    ENTRY(ffi_z_midway, 2),
+    ENTRY(ffi_z_within, 3),
     ENTRY(ffi_z_from_log, 1),
     ENTRY(ffi_censor_pits, 3),
     ENTRY(ffi_tally, 4),

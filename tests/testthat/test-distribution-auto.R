@@ -75,3 +75,32 @@ test_that("auto mends groups apart, and gives small ones the pooled fit", {
   expect_output(print(fit), "tiny +3 rows  Used: the pooled fit")
   expect_true(anyNA(summary(fit)$candidates$group))
 })
+
+test_that("a blend of counts gives every count a chance, and its quantiles are whole", {
+  set.seed(7)
+  lambda <- exp(rnorm(3000, 1))
+  x <- predictive("pois", lambda = lambda)
+  model <- c(
+    recalibrate(x, rnbinom(3000, 2, mu = lambda), "emos")$models[[1L]],
+    list(weights = c(map = 0.5, emos = 0.5))
+  )
+  new <- apply_distribution_model(model, x[1])
+  masses <- dpredictive(0:60, new)
+  expect_true(all(masses > 0))
+  expect_equal(cumsum(masses), ppredictive(0:60, new))
+  expect_identical(qpredictive(ppredictive(0:15, new), new), as.double(0:15))
+  expect_identical(qpredictive(0:1, new), c(0, Inf))
+  expect_equal(crps_of(new, 4), sum((ppredictive(0:500, new) - (0:500 >= 4))^2), tolerance = 1e-5)
+})
+
+test_that("a spline follows EMOS where the errors are skewed", {
+  set.seed(8)
+  centre <- runif(1500, 0, 10)
+  x <- predictive("norm", mean = centre)
+  y <- 2 * centre + rexp(1500)
+  fit <- recalibrate(x, y)
+  expect_output(print(fit), "emos.*then a spline")
+  expect_lt(
+    calibration_error(predict(fit, x), y), calibration_report(pit_values(runif(1500)))$error_floor
+  )
+})
