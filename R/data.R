@@ -15,6 +15,7 @@ read_data <- function(x, y, weights = NULL, by = NULL, na.rm = FALSE, event = NU
 # Checks types and lengths, and leaves missing values in.
 read_rows <- function(x, y, weights, by, event, input, ids) {
   name <- task_name(x)
+  if (name != "distribution") check_not_regression(x, y)
   data <- find_task(name)$read(x, y, event, input)
   data$task <- name
   n <- NROW(data$x)
@@ -28,6 +29,23 @@ read_rows <- function(x, y, weights, by, event, input, ids) {
     data$spec$groups <- groups$table
   }
   data
+}
+
+# Plain numbers mean a classifier, so a model or its point predictions would get a puzzling error.
+check_not_regression <- function(x, y) {
+  if (is.list(x) && is.object(x) && !is.data.frame(x)) {
+    abort(
+      "`x` must be predictions, not ", show_type(x), ". For a fitted model, use ",
+      "`as_predictive(model, newdata)`, or for a classifier its predicted probabilities."
+    )
+  }
+  if (is.numeric(y) && length(unique(y[seq_len(min(length(y), 200L))])) > NCOL(x) + 10L) {
+    abort(
+      "`y` holds quantities, not classes, but plain numbers in `x` mean a classifier. Make ",
+      "forecasts with `as_predictive()` or `predictive()`; for predictions with no spread, ",
+      "`predictive(\"point\", location = x)`."
+    )
+  }
 }
 
 check_weights <- function(weights, n, other = "x") {

@@ -61,7 +61,7 @@ interval_summary <- function(level, data) {
 
 # The mean error of n calibrated rows.
 null_error <- function(n, levels, covariance, norm) {
-  variances <- pmax(diag(covariance %||% bridge_covariance(levels)), 0) / n
+  variances <- round(diag(covariance %||% bridge_covariance(levels)), 14L) / n
   switch(norm,
     squared = mean(variances),
     absolute = mean(abs(null_gaps(round(n), levels, covariance))),

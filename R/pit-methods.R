@@ -5,8 +5,14 @@
   if (missing(i)) return(x)
   check_pit_storage(x)
   if (is.character(i)) i <- match(i, names(x))
-  u <- check_unit_interval(with_index_errors(.subset(x, i)), "x")
-  new_pits(u, attr(x, "z")[i], attr(x, "upper")[i])
+  u <- with_index_errors(.subset(x, i))
+  if (are_probabilities(u)) new_pits(u, attr(x, "z")[i], attr(x, "upper")[i]) else u
+}
+
+# qnorm() and its like keep the class on results that are no longer PITs. Those act as numbers.
+are_probabilities <- function(x) {
+  scan <- scan_numbers(x)
+  scan$min >= 0 && scan$max <= 1
 }
 
 #' @export
@@ -67,6 +73,7 @@ Math.pit_values <- function(x, ...) {
 
 #' @export
 format.pit_values <- function(x, ..., digits = NULL) {
+  if (!are_probabilities(check_pit_storage(x))) return(format(plain_numbers(x)))
   check_pits(x)
   digits <- check_count(digits %||% 4L, "digits", 1L, 22L)
   text <- sprintf("%.*g", digits, as.double(x))
@@ -78,5 +85,12 @@ format.pit_values <- function(x, ..., digits = NULL) {
 
 #' @export
 print.pit_values <- function(x, ..., digits = NULL, max = 20L) {
-  print_vector(check_pit_storage(x), digits, max)
+  if (are_probabilities(check_pit_storage(x))) return(print_vector(x, digits, max))
+  print(plain_numbers(x))
+  invisible(x)
+}
+
+#' @export
+summary.pit_values <- function(object, ...) {
+  summary(plain_numbers(check_pit_storage(object)), ...)
 }

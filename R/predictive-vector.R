@@ -38,7 +38,8 @@ check_predictive <- function(x, arg) {
   if (missing(x) || !inherits(x, "predictive")) {
     abort(
       "`", arg, "` must be a vector of forecasts", if (!missing(x)) paste(", not", show_type(x)),
-      ". Make one with `predictive()`, `predictive_quantiles()` or `predictive_draws()`."
+      ". Make one with `as_predictive()`, `predictive()`, `predictive_quantiles()` or ",
+      "`predictive_draws()`."
     )
   }
   if (!identical(fingerprint(forecast_blocks(x)), attr(x, "seal"))) abort_damaged()

@@ -25,6 +25,10 @@ test_that("arithmetic on PITs gives plain numbers", {
   pits <- pit_values(c(0.25, 1))
   expect_identical(1 - pits, c(0.75, 0))
   expect_identical(sqrt(pits), c(0.5, 1))
+  expect_identical(qnorm(pits)[1], qnorm(0.25))
+  expect_output(print(qnorm(pits)), "-0.67")
+  expect_identical(format(qnorm(pits)), format(qnorm(c(0.25, 1))))
+  expect_identical(summary(c(pits, NA)), summary(c(0.25, 1, NA)))
 })
 
 test_that("bad PITs are counted", {

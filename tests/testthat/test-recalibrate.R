@@ -23,6 +23,8 @@ test_that("wrong calls say what to do", {
   x <- standard_normal(20L)
   y <- qnorm(ppoints(20))
   expect_refusal(recalibrate(x), "`y` is missing")
+  expect_refusal(recalibrate(lm(y ~ 1), y), "as_predictive")
+  expect_refusal(recalibrate(y + 1, y), "\"point\"")
   expect_refusal(recalibrate(x, y[-1]), "20 and `y` has 19")
   expect_refusal(recalibrate(x, y, "platt"), "`method` must be one of.*spline")
   expect_refusal(recalibrate(x, y, "spline", points = 3), "Unused argument: `points`")
