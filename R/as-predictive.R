@@ -106,9 +106,15 @@ need_package <- function(package) {
 
 # Runs another package's `code` on `newdata`.
 with_model_errors <- function(code) {
-  tryCatch(code, error = function(error) {
-    abort("The model in `x` cannot predict for `newdata`: ", conditionMessage(error))
-  })
+  tryCatch(
+    withCallingHandlers(code, simpleWarning = function(warning) {
+      warn("The model in `x` warns about `newdata`: ", conditionMessage(warning))
+      invokeRestart("muffleWarning")
+    }),
+    error = function(error) {
+      abort("The model in `x` cannot predict for `newdata`: ", conditionMessage(error))
+    }
+  )
 }
 
 # A variable that `newdata` lacks may be found in the workspace, with the training rows' values.

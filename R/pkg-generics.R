@@ -74,7 +74,7 @@ augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL) {
   if (!is.data.frame(newdata)) {
     if (!is.null(columns)) abort("`columns` is not used, since `newdata` is not a data frame.")
     added <- calibrated_columns(x, newdata, by)
-    given <- if (is.matrix(newdata)) as.data.frame(newdata) else list(.pred = newdata)
+    given <- if (is.matrix(newdata)) as.data.frame(unclass(newdata)) else list(.pred = newdata)
     return(plain_tibble(c(given, added)))
   }
   data <- plain_tibble(newdata)

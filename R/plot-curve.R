@@ -35,6 +35,7 @@ curve_panels <- function(x) {
   }
   table <- as.data.frame(x)
   for (name in needed[1:4]) check_unit_interval(as_numbers(table[[name]], name), name)
+  if (!is.null(table[["n"]])) check_finite(as_numbers(table[["n"]], "n"), "n")
   table <- table[!is.na(table$predicted + table$observed), ]
   if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
   keys <- union(attr(x, "groups"), intersect("class", names(table)))

@@ -94,5 +94,13 @@ far_tail <- function(form, rows, origin, side, power) {
   growth[!is.finite(growth)] <- 0
   distance <- pmax(ends[, 3L] - side * origin, 0)
   tail <- distance * exp(power * log_tails[[2L]]) / (power - growth)
-  replace(tail, ends[, 3L] == Inf | growth > power - 1e-7, Inf)
+  steep <- which(ends[, 3L] == Inf | growth > power - 1e-7)
+  if (!length(steep)) return(tail)
+  # The power law holds only until it meets the end of the support, which makes the integral finite.
+  room <- side * (form_quantile(form, rows[steep], rep(side * Inf, length(steep))) - origin[steep])
+  excess <- pmax(growth[steep] - power, 1e-7)
+  gain <- excess * (log(pmax(room, 0)) - log(distance[steep])) / growth[steep]
+  start <- log(distance[steep]) + power * log_tails[[2L]]
+  bounded <- exp(start + gain) * (1 / power - expm1(-gain) / excess)
+  replace(tail, steep, ifelse(room == Inf, Inf, ifelse(distance[steep] > 0, bounded, 0)))
 }

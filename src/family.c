@@ -78,7 +78,35 @@ static double exp_density(double y, const double *a) {
   return y < 0 ? -INFINITY : log(a[0]) - y * a[0];
 }
 
+/* Is x = 1 - rest far below the mass of a beta whose first shape is huge and second small? */
+static bool is_far_below(double rest, double a, double b) {
+  return a > 1e5 && b < 40 && rest < 1 && a * rest > 600;
+}
+
+/* The log of that lower tail, by repeated integration by parts. */
+static double far_beta_tail(double x, double rest, double a, double b) {
+  double sum = 1, term = 1;
+  for (int j = 1; j < 40 && fabs(term) > 1e-17; j++) {
+    term *= (b - j) / (a + j) * (x / rest);
+    sum += term;
+  }
+  const double log_x = x > 0.5 ? log1p(-rest) : log(x);
+  return a * log_x + (b - 1) * log(rest) - lbeta(a, b) - log(a) + log(sum);
+}
+
+/* Sets `tail` to a beta's log tail at x = 1 - rest, if that is where R's series would take millions
+ * of terms. The binomial's and the negative binomial's tails are betas' too. */
+static bool found_far_tail(double x, double rest, double a, double b, int lower, double *tail) {
+  const bool below = is_far_below(rest, a, b);
+  if (!below && !is_far_below(x, b, a)) return false;
+  const double far = below ? far_beta_tail(x, rest, a, b) : far_beta_tail(rest, x, b, a);
+  *tail = below == (lower != 0) ? far : -exp(far);
+  return true;
+}
+
 static double beta_tail(double y, const double *a, int lower) {
+  double tail = 0;
+  if (found_far_tail(y, 1 - y, a[0], a[1], lower, &tail)) return tail;
   return pbeta(y, a[0], a[1], lower, 1);
 }
 static double beta_quantile(double z, const double *a) {
@@ -96,6 +124,9 @@ static double pois_density(double y, const double *a) {
 }
 
 static double nbinom_tail(double y, const double *a, int lower) {
+  const double sum = a[0] + a[1];
+  double tail = 0;
+  if (y >= 0 && found_far_tail(a[0] / sum, a[1] / sum, a[0], y + 1, lower, &tail)) return tail;
   return pnbinom_mu(y, a[0], a[1], lower, 1);
 }
 static double nbinom_quantile(double z, const double *a) {
@@ -106,6 +137,9 @@ static double nbinom_density(double y, const double *a) {
 }
 
 static double binom_tail(double y, const double *a, int lower) {
+  double tail = 0;
+  if (y >= 0 && y < a[0] && found_far_tail(1 - a[1], a[1], a[0] - y, y + 1, lower, &tail))
+    return tail;
   return pbinom(y, a[0], a[1], lower, 1);
 }
 static double binom_quantile(double z, const double *a) {

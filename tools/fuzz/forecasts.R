@@ -84,7 +84,9 @@ ask_forecasts <- function(x) {
   attempt("rpredictive", list(n, x), function(answer, args) {
     valid_paired(answer, list(numeric(args[[1L]]), args[[2L]]))
   })
-  ask("quantile", valid_quantiles, probs = c(extreme_chances, stats::runif(4L)))
+  # Quantiles are searched for to 2e-15 in level, so levels one bit apart have no order.
+  probs <- c(setdiff(extreme_chances, 0.5 + 2^-53), stats::runif(4L))
+  ask("quantile", valid_quantiles, probs = probs)
   ask("median", valid_each)
   ask("simulate", valid_each, nsim = pick(0L, 1L, 3L), seed = 1L)
   attempt("mean", list(x[seq_len(min(n, 3L))]), valid_mean, "predictive", 0.25)

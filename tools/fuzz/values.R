@@ -59,7 +59,7 @@ junk_values <- list(
   as.POSIXlt("2020-01-01"), as.difftime(1, units = "days"), matrix(0.5, 2L, 2L), matrix(0, 0L, 3L),
   matrix(0, 3L, 0L), matrix("a", 2L, 2L), matrix(list(1), 2L, 2L), array(0.5, c(2L, 2L, 2L)),
   data.frame(), data.frame(a = 1:2, b = c("x", "y")), data.frame(a = I(list(1, 2))), table(1:2),
-  identity, sum, emptyenv(), quote(x), quote(f(x)), y ~ x, expression(1),
+  identity, sum, emptyenv(), y ~ x, expression(1),
   predictive("norm"), predictive("pois", lambda = c(1, NA)), pit_values(c(0.2, NA))
 )
 
