@@ -57,8 +57,3 @@ binned_error <- function(data, bins, norm) {
 table_error <- function(table, norm) {
   gap_norm(table$events / table$n - table$mean, norm, table$n)
 }
-
-# A matrix with a row for each `size` and `p`, and a column for each draw.
-draw_binomials <- function(size, p, draws, stream = 4L) {
-  .Call(ffi_draw_binomials, round(size), as.double(p), draws, stream)
-}

@@ -6,32 +6,6 @@ candidate <- function(fit, apply, prior = 0.5) {
   list(fit = fit, apply = apply, prior = prior)
 }
 
-# `data` with a fold for each row. Single rows are dealt out evenly within each class. Larger counts
-# are split at random, as their rows would be: even shares would make every fold look the same, and
-# so hide overfitting.
-assign_folds <- function(data, count, stream) {
-  weights <- row_weights(data)
-  units <- pmax(round(weights), 1)
-  single <- which(units == 1)
-  rows <- single[order(data$y[single], private_uniform(length(single), stream))]
-  folds <- rep_len(seq_len(count), length(rows))
-  shares <- rep(1, length(rows))
-  heavy <- which(units > 1)
-  left <- units[heavy]
-  for (fold in seq_len(count * (length(heavy) > 0L))) {
-    chance <- rep(1 / (count - fold + 1), length(left))
-    drawn <- drop(draw_binomials(left, chance, 1L, stream * max_folds + fold))
-    left <- left - drawn
-    rows <- c(rows, heavy[drawn > 0])
-    folds <- c(folds, rep(fold, sum(drawn > 0)))
-    shares <- c(shares, (drawn / units[heavy])[drawn > 0])
-  }
-  data <- take_rows(data, rows)
-  data$weights <- weights[rows] * shares
-  data$folds <- folds
-  data
-}
-
 # A data frame with each candidate's cross-validated log loss and its weight. `chance(p, y)` is the
 # probability that `p` gave to what happened, and `prepare(train)` does work that candidates share.
 weigh_candidates <- function(data, candidates, folds, chance, prepare = identity, repeats = 1L) {
@@ -44,8 +18,7 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare = identity
   }
   if (!is.null(data$folds)) repeats <- 1L
   scored <- do.call(rbind, unlist(recursive = FALSE, lapply(seq_len(repeats), function(round) {
-    split <- if (is.null(data$folds)) assign_folds(data, folds, 10L + round) else data
-    cross_validate(split, folds, score_fold)
+    cross_validate(data, folds, score_fold, data$y, 10L + round)
   })))
   prior <- vapply(candidates, `[[`, 1, "prior", USE.NAMES = FALSE)
   result <- list(

@@ -6,8 +6,7 @@
 #' \eqn{R} fitted to the PITs \eqn{u = F(y)}. Below, \eqn{z} is `qnorm(u)`. A map mends a fault
 #' that all forecasts share. It cannot mend one that depends on the forecast, make an atom, or
 #' reach far beyond an ensemble; `"emos"` and `"idr"` can. Every method works on every form of
-#' forecast, keeps counts whole, and stays within the forecast's bounds. Named methods warn below
-#' 10 rows.
+#' forecast, keeps counts whole, and stays within the forecast's bounds.
 #'
 #' @section `"auto"`:
 #' Cross-validates `"affine"`, `"spline"`, `"emos"` and, for quantiles, draws and points, `"idr"`.

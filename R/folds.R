@@ -7,44 +7,49 @@ private_uniform <- function(n, stream = 0L) {
   .Call(ffi_private_uniform, as.double(n), as.double(stream))
 }
 
-# Calls `fn(train, test)` for each fold and returns the results in a list. `test$row` says which
-# rows of `data` are tested. The user's fold ids, in `data$folds`, take the place of the count
-# `folds`. Folds that leave nothing on one side are skipped.
-cross_validate <- function(data, folds, fn, strata = NULL) {
-  test_weights <- fold_weights(data, folds, strata)
-  weights <- row_weights(data)
-  data$row <- seq_along(weights)
-  with_weights <- function(part) {
-    rows <- which(part > 0)
-    subset <- take_rows(data, rows)
-    if (!is.null(data$weights)) subset$weights <- part[rows]
-    subset
-  }
-  results <- lapply_with_progress(seq_len(test_weights$count), function(fold) {
-    share <- test_weights$share(fold)
-    if (any(share > 0) && any(share < 1)) {
-      fn(with_weights(weights * (1 - share)), with_weights(weights * share))
-    }
-  })
-  Filter(Negate(is.null), results)
+# A matrix with a row for each `size` and `p`, and a column for each draw.
+draw_binomials <- function(size, p, draws, stream = 4L) {
+  .Call(ffi_draw_binomials, round(size), as.double(p), draws, stream)
 }
 
-# `share(fold)` is the part of each row's weight that the fold tests.
-fold_weights <- function(data, folds, strata) {
-  if (!is.null(data$folds)) {
-    ids <- match(data$folds, sort(unique(data$folds)))
-    return(list(count = max(ids), share = function(fold) as.double(ids == fold)))
+# Calls `fn(train, test)` for each fold and returns the results in a list. `test$row` says which
+# rows of `data` are tested. The user's fold ids, in `data$folds`, take the place of the count
+# `folds`. With all rows in one fold, the list is empty.
+cross_validate <- function(data, folds, fn, strata = NULL, stream = 1L) {
+  data$row <- seq_len(NROW(data$x))
+  if (is.null(data$folds)) data <- assign_folds(data, folds, stream, strata)
+  ids <- sort(unique(data$folds))
+  if (length(ids) < 2L) return(list())
+  lapply_with_progress(ids, function(id) {
+    fn(take_rows(data, which(data$folds != id)), take_rows(data, which(data$folds == id)))
+  })
+}
+
+# `data` with a fold for each row. Single rows are dealt out evenly within `strata`. Larger counts
+# are split at random, as their rows would be: even shares would make every fold look the same, and
+# so hide overfitting.
+assign_folds <- function(data, count, stream, strata = NULL) {
+  weights <- row_weights(data)
+  units <- pmax(round(weights), 1)
+  single <- which(units == 1)
+  noise <- private_uniform(length(single), stream)
+  rows <- single[if (is.null(strata)) order(noise) else order(strata[single], noise)]
+  folds <- rep_len(seq_len(count), length(rows))
+  shares <- rep(1, length(rows))
+  heavy <- which(units > 1)
+  left <- units[heavy]
+  for (fold in seq_len(count * (length(heavy) > 0L))) {
+    chance <- rep(1 / (count - fold + 1), length(left))
+    drawn <- drop(draw_binomials(left, chance, 1L, stream * max_folds + fold))
+    left <- left - drawn
+    rows <- c(rows, heavy[drawn > 0])
+    folds <- c(folds, rep(fold, sum(drawn > 0)))
+    shares <- c(shares, (drawn / units[heavy])[drawn > 0])
   }
-  count <- check_count(folds, "folds", 2L, max_folds)
-  # Rows are shuffled, then their whole units of weight are dealt out to the folds like cards.
-  units <- pmax(round(row_weights(data)), 1)
-  noise <- private_uniform(length(units), 1L)
-  shuffled <- if (is.null(strata)) order(noise) else order(strata, noise)
-  spare <- units %% count
-  first <- numeric(length(units))
-  first[shuffled] <- cumsum(spare[shuffled]) - spare[shuffled]
-  share <- function(fold) (units %/% count + ((fold - 1 - first) %% count < spare)) / units
-  list(count = count, share = share)
+  data <- take_rows(data, rows)
+  if (!is.null(data$weights)) data$weights <- weights[rows] * shares
+  data$folds <- folds
+  data
 }
 
 # Splits the option `folds` into a count, which stays an option, or ids, which are rows of data.

@@ -24,7 +24,8 @@
 #' Positive weights that average under 1 are scaled to average 1.
 #'
 #' @section Groups:
-#' With `by`, a named method fits each group alone, and names any group that is too small for it.
+#' With `by`, a named method fits each group alone, and names any group that is too small for it
+#' or has under 10 rows.
 #' `"auto"` starts from a fit to all rows and departs from it only as far as a group's own rows
 #' justify, so small groups are safe.
 #'
@@ -81,7 +82,7 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
   borrows <- !is.null(data$by) && !is.null(row$fit_group)
   pooled <- if (borrows) call_with_options(row$fit, data, folds$options)
   fitted <- map_groups(data, function(group) {
-    check_enough_rows(total_weight(group), method, row$min_rows)
+    check_enough_rows(total_weight(group), method, row$min_rows, !is.null(data$by))
     fit <- if (borrows) function(group, ...) row$fit_group(group, pooled, ...) else row$fit
     model <- call_with_options(fit, group, folds$options)
     sample <- thin_rows(group, max(min(sketch_rows, 2e5 %/% NCOL(group$x)), 2000))
@@ -94,10 +95,10 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
 # A fit's plots and in-sample errors rest on at most this many rows, and fewer if they are wide.
 sketch_rows <- 20000L
 
-# Named methods warn below this many rows.
+# Named methods warn about a group with fewer rows, which is easy to overlook.
 few_rows <- 10
 
-check_enough_rows <- function(n, method, min_rows) {
+check_enough_rows <- function(n, method, min_rows, grouped) {
   advice <- "Use more rows, or method \"auto\", which is safe on few."
   if (n < min_rows) {
     abort(
@@ -105,7 +106,7 @@ check_enough_rows <- function(n, method, min_rows) {
       show_count(n), ". ", advice
     )
   }
-  if (n < few_rows && !method %in% c("none", "auto")) {
+  if (grouped && n < few_rows && !method %in% c("none", "auto")) {
     warn("`x` has fewer than ", few_rows, " rows, so the fit is mostly noise. ", advice)
   }
 }

@@ -11,8 +11,7 @@ Most are \emph{maps}: they turn a forecast \eqn{F} into \eqn{R(F)}, for one incr
 \eqn{R} fitted to the PITs \eqn{u = F(y)}. Below, \eqn{z} is \code{qnorm(u)}. A map mends a fault
 that all forecasts share. It cannot mend one that depends on the forecast, make an atom, or
 reach far beyond an ensemble; \code{"emos"} and \code{"idr"} can. Every method works on every form of
-forecast, keeps counts whole, and stays within the forecast's bounds. Named methods warn below
-10 rows.
+forecast, keeps counts whole, and stays within the forecast's bounds.
 }
 \section{\code{"auto"}}{
 

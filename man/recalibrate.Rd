@@ -72,7 +72,8 @@ Positive weights that average under 1 are scaled to average 1.
 
 \section{Groups}{
 
-With \code{by}, a named method fits each group alone, and names any group that is too small for it.
+With \code{by}, a named method fits each group alone, and names any group that is too small for it
+or has under 10 rows.
 \code{"auto"} starts from a fit to all rows and departs from it only as far as a group's own rows
 justify, so small groups are safe.
 }

@@ -15,7 +15,7 @@ slow_pav <- function(y, x = seq_along(y), weights = rep(1, length(y))) {
 binary_names <- c("platt", "temperature", "beta", "isotonic", "spline")
 multiclass_names <- c(binary_names, "vector", "matrix")
 
-# The textbook fit, without the warning about few rows.
+# The textbook fit, without its warnings.
 plain_fit <- function(x, y, method, ...) {
   suppressWarnings(recalibrate(x, y, method, shrink = FALSE, ...), classes = "recalibrate_warning")
 }

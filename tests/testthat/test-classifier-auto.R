@@ -12,7 +12,7 @@ test_that("mixing weights match the EM algorithm's", {
 
 test_that("counts are split across folds as unevenly as their rows would be", {
   data <- list(x = 1:400 + 0, y = rep(0:1, 200), weights = rep(c(1, 1, 500, 500), 100))
-  split <- assign_folds(data, 5L, 1L)
+  split <- assign_folds(data, 5L, 1L, data$y)
   expect_equal(as.vector(rowsum(split$weights, split$x)), data$weights)
   expect_equal(var(split$weights[split$weights > 1]), 500 * 0.2 * 0.8, tolerance = 0.2)
   expect_true(all(table(split$folds[split$weights == 1], split$y[split$weights == 1]) == 20))
