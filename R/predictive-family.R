@@ -21,7 +21,7 @@ family_form <- function() {
 
 # A mixture's quantile function leaps between components that lie far apart.
 family_breaks <- function(form, rows) {
-  components <- NCOL(form$data$mixing)
+  components <- ncol(form$data$mixing) %||% 1L
   point <- form$spec$family == "point"
   if (components == 1L || (components > 16L && !point)) return(shared_breaks(rows, numeric()))
   z <- shared_breaks(rows, if (point) 0 else c(-6, -4.5, -3:3, 4.5, 6))
