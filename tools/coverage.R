@@ -12,5 +12,6 @@ writeLines(paste0(names(missed), ": ", vapply(missed, toString, "")), "build/unc
 
 language <- ifelse(startsWith(lines$filename, "R/"), "R", "C")
 percent <- 100 * tapply(covered, language, mean)[c("R", "C")]
-writeLines(sprintf("%s: %.2f%% of %d lines", names(percent), percent, table(language)[names(percent)]))
+counts <- table(language)[names(percent)]
+writeLines(sprintf("%s: %.2f%% of %d lines", names(percent), percent, counts))
 quit(status = as.integer(!isTRUE(all(percent >= target))))

@@ -20,7 +20,7 @@ print(fit)
 forecasts <- list(before = forecast(rows$test), after = predict(fit, forecast(rows$test)))
 writeLines("")
 print(calibration_report(forecasts, rows$test$stations))
-writeLines("\nIntervals for counts include both ends, so honest ones cover a little over their level.")
+writeLines("\nIntervals for counts include both ends, so honest ones cover a little extra.")
 
 png(plot_file, width = 1050, height = 1050, res = 170)
 plot(calibration_curve(forecasts, rows$test$stations), main = "Earthquake reports, 400 test rows")

@@ -17,7 +17,8 @@ survives <- function(args, name) {
 }
 
 unexercised <- setdiff(names(entries), names(recorded))
-changed <- Filter(function(name) !all(vapply(recorded[[name]], survives, NA, name)), names(recorded))
+is_sound <- function(name) all(vapply(recorded[[name]], survives, NA, name))
+changed <- Filter(Negate(is_sound), names(recorded))
 writeLines(c(
   sprintf("No test reaches %s", unexercised), sprintf("gctorture() changes %s", changed),
   sprintf(

@@ -156,7 +156,7 @@ pit_episode <- function() {
   x <- make_pits(row_count())
   if (is.null(x)) return()
   handle_vector(x, valid_pits)
-  plain <- function(answer, args) stopifnot(!is.object(answer), length(answer) == length(args[[1L]]))
+  plain <- function(answer, args) stopifnot(!is.object(answer), length(answer) == length(x))
   attempt("-", list(x), plain, "pit_values", 0)
   attempt("exp", list(x), plain, "pit_values", 0)
   reach(c("Ops.pit_values", "Math.pit_values"))

@@ -113,7 +113,7 @@ export_forecasts <- function(x) {
 # The methods that vctrs, pillar and ggplot2 call on a column.
 use_as_column <- function(x, valid) {
   class <- class(x)[[1L]]
-  use <- function(fn, ..., spoiling = 0.4) attempt(fn, list(...), class = class, spoiling = spoiling)
+  use <- function(fn, x, spoiling = 0.4) attempt(fn, list(x), class = class, spoiling = spoiling)
   for (fn in c("vec_proxy_equal", "vec_proxy_compare")) use(paste0("vctrs::", fn), x)
   use("vctrs::vec_ptype_abbr", x, spoiling = 0)
   use("pillar::pillar_shaft", x)

@@ -51,6 +51,7 @@ group_labels <- function(n) {
   pick(labels, factor(labels), data.frame(site = labels, side = pick_from(1:2, n)))
 }
 
+# No calls or symbols: R's own c() evaluates them before any method sees them.
 junk_values <- list(
   NULL, NA, NA_real_, NA_integer_, NA_character_, NaN, Inf, -Inf, 1e308, -1e308, 5e-324, 0, -1, 1,
   0.5, 2L, 1e15, TRUE, c(TRUE, NA), c(0, 1), c(NA, 1, Inf), "", "a", "1,5", "%s%n", "\xff",
