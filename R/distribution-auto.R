@@ -116,7 +116,7 @@ candidate_table <- function(logs, quantiles, weights) {
   names <- unique(c(names(logs$scores), names(quantiles$scores)))
   pinball <- quantiles$scores %||% c(none = NA_real_)
   list2DF(list(
-    candidate = names, log_score_change = unname(logs$scores[names]),
+    method = names, log_score_change = unname(logs$scores[names]),
     pinball_ratio = unname(pinball[names] / pinball[["none"]]),
     weight = unname(replace(weights[names], !names %in% names(weights), 0))
   ))

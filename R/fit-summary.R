@@ -12,8 +12,11 @@
 #' * `errors`, a data frame with a row a group: `n`, and the [calibration_error()] `before` and
 #'   `after`. These are in-sample, so `after` flatters the fit, and they rest on a sample of 20,000
 #'   rows (fewer beyond 10 classes) where there are more;
-#' * `candidates`, for `"auto"`: each candidate's cross-validated score, and its `weight` in the
-#'   result. In a fit by group, the rows whose group is `NA` are those of the pooled fit.
+#' * `candidates`, for `"auto"`: a data frame with each candidate's `method`, its cross-validated
+#'   score and its `weight` in the result. For classifiers the score is `log_score`. For
+#'   distributions it is `log_score_change` or `pinball_ratio`, both against the raw forecast, and
+#'   `NA` where the candidate was not judged by it. In a fit by group, the rows whose group is `NA`
+#'   are those of the pooled fit.
 #' @examples
 #' set.seed(1)
 #' fit <- recalibrate(predictive("norm", mean = rep(0, 300), sd = 1), rnorm(300, sd = 2))

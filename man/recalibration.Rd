@@ -35,8 +35,11 @@ matrix with a row a group. \code{nobs()} gives the number of rows, or their tota
 \item \code{errors}, a data frame with a row a group: \code{n}, and the \code{\link[=calibration_error]{calibration_error()}} \code{before} and
 \code{after}. These are in-sample, so \code{after} flatters the fit, and they rest on a sample of 20,000
 rows (fewer beyond 10 classes) where there are more;
-\item \code{candidates}, for \code{"auto"}: each candidate's cross-validated score, and its \code{weight} in the
-result. In a fit by group, the rows whose group is \code{NA} are those of the pooled fit.
+\item \code{candidates}, for \code{"auto"}: a data frame with each candidate's \code{method}, its cross-validated
+score and its \code{weight} in the result. For classifiers the score is \code{log_score}. For
+distributions it is \code{log_score_change} or \code{pinball_ratio}, both against the raw forecast, and
+\code{NA} where the candidate was not judged by it. In a fit by group, the rows whose group is \code{NA}
+are those of the pooled fit.
 }
 }
 \description{

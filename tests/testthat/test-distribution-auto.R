@@ -15,7 +15,7 @@ test_that("auto shows its candidates, and leaves the generator alone", {
   expect_identical(.Random.seed, before)
   expect_identical(recalibrate(standard_normal(), y), fit)
   candidates <- summary(fit)$candidates
-  expect_setequal(candidates$candidate, c("none", "affine", "spline", "emos"))
+  expect_setequal(candidates$method, c("none", "affine", "spline", "emos"))
   expect_equal(sum(candidates$weight), 1)
   expect_output(print(summary(fit)), "Used: .*Candidates.*log_score_change.*in-sample")
   expect_output(print(recalibrate(standard_normal(), y, candidates = "affine")), "Used: affine")
