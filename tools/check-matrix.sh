@@ -10,7 +10,7 @@ out=$PWD/build/matrix
 current=${R_CURRENT:-$PWD/build/r-current}
 mkdir -p "$out"
 rm -f "$out"/*.tar.gz
-(cd "$out" && R CMD build ../.. > build.log 2>&1) || { cat "$out/build.log"; exit 1; }
+bash tools/build.sh "$out" > "$out/build.log" 2>&1 || { cat "$out/build.log"; exit 1; }
 
 # Keeps this R's packages, which were built for it, away from the other.
 in_current() {

@@ -17,7 +17,7 @@ awk '/^``` *\{?[rR]\}?$/ { inside = 1; block = ""; next }
 grep -q 'recalibrate(' readme.R || { echo "README.md has no R example." >&2; exit 1; }
 
 from_tarball() {
-  R CMD build "$root" && R CMD INSTALL --library="$1" recalibrate_*.tar.gz
+  (cd "$root" && bash tools/build.sh "$scratch") && R CMD INSTALL --library="$1" recalibrate_*.tar.gz
 }
 
 from_git() {

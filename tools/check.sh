@@ -3,19 +3,25 @@
 # Usage: bash tools/check.sh OUT_DIR [TARBALL]   (the checkout is built if there is no TARBALL)
 set -euo pipefail
 
-root=$PWD
 tarball=${2:+$(realpath "$2")}
 rm -rf "$1"
 mkdir -p "$1"
-cd "$1"
 if [[ -z $tarball ]]; then
-  R CMD build "$root"
-  tarball=$(echo "$PWD"/*.tar.gz)
+  bash tools/build.sh "$1"
+  tarball=$(realpath "$1"/*.tar.gz)
 fi
+cd "$1"
 if (($(stat -c %s "$tarball") > 5000000)); then
   echo "The tarball is over CRAN's limit of 5 MB." >&2
   exit 1
 fi
+
+# An empty repository stands in for those that R searches for dependency cycles, which a package
+# that imports only R's own cannot have.
+mkdir -p empty/src/contrib
+touch empty/src/contrib/PACKAGES
+echo "options(repos = setNames(rep('file://$PWD/empty', 4), c('CRAN', 'BioCsoft', 'BioCann', 'BioCexp')))" > Rprofile
+export R_PROFILE_USER=$PWD/Rprofile
 
 # The first two settings leave out what needs the network: CRAN's records, URLs and the clock.
 # The PDF manual is checked where there is LaTeX.
