@@ -3,7 +3,7 @@
 # Usage: make scaling [CASES=PATTERN]
 #
 # With no pattern, every method runs on shuffled rows, and a few on each other layout. The pattern
-# "." runs every pair, which takes about an hour.
+# "." runs every pair, which takes far longer.
 library(recalibrate)
 source("bench/measure.R")
 
