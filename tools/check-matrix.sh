@@ -12,9 +12,10 @@ mkdir -p "$out"
 rm -f "$out"/*.tar.gz
 bash tools/build.sh "$out" > "$out/build.log" 2>&1 || { cat "$out/build.log"; exit 1; }
 
-# Keeps this R's packages, which were built for it, away from the other.
+# Keeps this R's packages, which were built for it, away from the other. The flag is conda's own.
 in_current() {
-  env -u R_LIBS -u R_LIBS_SITE R_LIBS_USER=NULL micromamba run --prefix "$current" "$@"
+  env -u R_LIBS -u R_LIBS_SITE R_LIBS_USER=NULL _R_CHECK_COMPILATION_FLAGS_KNOWN_=-march=nocona \
+    micromamba run --prefix "$current" "$@"
 }
 
 # conda-forge's R packages lag its R by a version, so they are built from CRAN, unoptimised for speed.
