@@ -23,7 +23,7 @@ test_that("damaged PITs are refused", {
   pits <- pit_values(predictive("pois", lambda = 2), 0:2)
   expect_refusal(format(structure(pits, z = c("a", "b", "c"))), "damaged")
   expect_refusal(structure(pits, upper = 1)[1L], "damaged")
-  expect_refusal(structure(c(0.5, 2), class = "pit_values")[2L], "between 0 and 1")
+  expect_refusal(recalibrate(structure(c(0.5, 2), class = "pit_values")), "between 0 and 1")
 })
 
 test_that("a bad index or column name is the package's own error", {

@@ -155,7 +155,7 @@ make_pits <- function(n) {
 pit_episode <- function() {
   x <- make_pits(row_count())
   if (is.null(x)) return()
-  handle_vector(x, valid_pits)
+  handle_vector(x, valid_pit_subset)
   plain <- function(answer, args) stopifnot(!is.object(answer), length(answer) == length(x))
   attempt("-", list(x), plain, "pit_values", 0)
   attempt("exp", list(x), plain, "pit_values", 0)

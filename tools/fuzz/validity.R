@@ -15,6 +15,11 @@ valid_pits <- function(answer, args) {
   stopifnot(inherits(answer, "pit_values"), in_unit(as.double(answer)))
 }
 
+# A subset of numbers that are no longer PITs is plain numbers.
+valid_pit_subset <- function(answer, args) {
+  if (is.object(answer) || in_unit(flat(args[[1L]]))) valid_pits(answer)
+}
+
 # One number for each pair of a value and a forecast, missing just where one of them is.
 valid_paired <- function(answer, args) {
   due <- is.na(flat(args[[1L]])) | is.na(flat(args[[2L]]))
