@@ -82,7 +82,7 @@ challenge <- function(data, incumbent, title, folds, candidates) {
   model <- if (identical(names(weights), "pooled")) {
     list(used = "pooled")
   } else {
-    finish_blend(fit_winners(weights, data), data, folds)
+    finish_blend(fit_winners(weights, data), data, folds, candidates)
   }
   c(model, list(candidates = candidate_table(logs, quantiles, weights)))
 }
@@ -102,8 +102,8 @@ fit_winners <- function(weights, data) {
 
 # EMOS's errors are symmetric, and the outcomes' may not be. A map `then` mends that if it clearly
 # helps. IDR follows any shape itself, and its PITs on its own rows would mislead.
-finish_blend <- function(model, data, folds) {
-  if (is_map_model(model) || !is.null(model$idr)) return(model)
+finish_blend <- function(model, data, folds, candidates) {
+  if (is_map_model(model) || !is.null(model$idr) || !"spline" %in% candidates) return(model)
   sample <- thin_rows(data, 2L * quantile_contest_rows)
   blended <- with_predictions(sample, apply_distribution_model(model, sample$x))
   blended$folds <- sample$folds
