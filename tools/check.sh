@@ -20,7 +20,7 @@ fi
 # that imports only R's own cannot have.
 mkdir -p empty/src/contrib
 touch empty/src/contrib/PACKAGES
-echo "options(repos = setNames(rep('file://$PWD/empty', 4), c('CRAN', 'BioCsoft', 'BioCann', 'BioCexp')))" > Rprofile
+echo "options(repos = stats::setNames(rep('file://$PWD/empty', 4), c('CRAN', 'BioCsoft', 'BioCann', 'BioCexp')))" > Rprofile
 export R_PROFILE_USER=$PWD/Rprofile
 
 # The first two settings leave out what needs the network: CRAN's records, URLs and the clock.
