@@ -23,7 +23,8 @@ fit_named_scaling <- function(data, full, shrink, penalty) {
   tempered <- checked_softmax_slope(data, shrink)
   # A class that never occurs has no finite estimate without a penalty.
   if (!shrink) penalty <- if (all(tabulate(data$y, ncol(data$x)) > 0L)) 0 else 1e-6
-  fit_scaling(data, tempered, full, as.double(penalty), tolerance = 10)
+  # The loss rounds off as the root of the rows. Asking for more only stalls the line search.
+  fit_scaling(data, tempered, full, as.double(penalty), tolerance = max(10, sqrt(nrow(data$x))))
 }
 
 # Log probabilities after the temperature; a masked score must not outweigh all the others.
