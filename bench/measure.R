@@ -37,15 +37,3 @@ save_results <- function(results, cases, file) {
   utils::write.csv(results[order(match(results$case, names(cases))), ], file, row.names = FALSE)
   writeLines(paste("Wrote", file))
 }
-
-# How far `job()` raises the process's resident memory at its peak, in bytes. Linux only.
-peak_bytes <- function(job) {
-  status <- function(field) {
-    1024 * as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
-  }
-  gc()
-  writeLines("5", "/proc/self/clear_refs")
-  before <- status("^VmRSS")
-  job()
-  status("^VmHWM") - before
-}

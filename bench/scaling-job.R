@@ -17,6 +17,18 @@ at_best <- function(job, first = cpu_seconds(job)) {
   max(min(first, vapply(seq_len(runs), function(run) cpu_seconds(job), 1)), 1e-3)
 }
 
+# How far `job()` raises the process's resident memory at its peak, in bytes. Linux only.
+peak_bytes <- function(job) {
+  status <- function(field) {
+    1024 * as.numeric(gsub("\\D", "", grep(field, readLines("/proc/self/status"), value = TRUE)))
+  }
+  gc()
+  writeLines("5", "/proc/self/clear_refs")
+  before <- status("^VmRSS")
+  job()
+  status("^VmHWM") - before
+}
+
 first <- NULL
 peak <- peak_bytes(function() first <<- cpu_seconds(fit_input))
 cat(at_best(fit_input, first), at_best(predict_input), peak, utils::object.size(input), "\n")

@@ -1,5 +1,5 @@
 # Times the exported functions, checking included, beside their peers, and stops if answers differ.
-# Usage: make bench [CASES=PATTERN] [PEERS=FOLDER]
+# Usage, on Linux: make bench [CASES=PATTERN] [PEERS=FOLDER]
 library(recalibrate)
 source("bench/measure.R")
 source("bench/speed-cases.R")
@@ -26,10 +26,17 @@ time_python <- function(request) {
   })
 }
 
+# The rise in R's heap, which also holds the kernels' memory. scaling.R has the process's peak.
+heap_peak_bytes <- function(job) {
+  before <- gc(reset = TRUE)["Vcells", "used"]
+  job()
+  8 * (gc()["Vcells", "max used"] - before)
+}
+
 run_case <- function(make_case, name) {
   set.seed(1)
   case <- make_case()
-  peak <- peak_bytes(case$ours$job)
+  peak <- heap_peak_bytes(case$ours$job)
   ours <- time_contender(case$ours)
   peers <- c(lapply(case$peers, time_contender), time_python(case$python))
   rows <- do.call(rbind, Map(peers, names(peers), f = function(peer, peer_name) {
@@ -56,4 +63,4 @@ writeLines(sprintf(
 chosen <- chosen_cases(cases)
 results <- do.call(rbind, Map(run_case, chosen, names(chosen)))
 writeLines(sprintf("Targets: %d of %d met", sum(results$verdict == "met"), nrow(results)))
-save_results(results, cases, "vignettes/scale-speed.csv")
+save_results(results[names(results) != "peak_mb"], cases, "vignettes/scale-speed.csv")
