@@ -20,7 +20,8 @@ auto_candidates <- c("affine", "spline", "emos", "idr")
 fit_auto_distribution <- function(data, folds = 5, candidates = auto_candidates) {
   candidates <- check_choices(candidates, c("none", auto_candidates), "candidates")
   if (total_weight(data) < min_auto_rows) return(list(used = "none", too_few = TRUE))
-  challenge(with_scores(data), list(used = "none"), "none", folds, candidates)
+  model <- challenge(with_scores(data), list(used = "none"), "none", folds, candidates)
+  c(model, list(rows = total_weight(data)))
 }
 
 # NULL keeps the pooled fit. The contest is held only for a large group, or one that it seems to
@@ -28,7 +29,7 @@ fit_auto_distribution <- function(data, folds = 5, candidates = auto_candidates)
 fit_auto_distribution_group <- function(data, pooled, folds = 5, candidates = auto_candidates) {
   n <- total_weight(data)
   if (n < min_auto_rows) return(NULL)
-  if (n < 300 && !seems_miscalibrated(data, pooled)) return(NULL)
+  if (n < max(300, pooled$rows / 100) && !seems_miscalibrated(data, pooled)) return(NULL)
   model <- challenge(with_scores(data), pooled, "pooled", folds, candidates)
   if (!identical(model$used, "pooled")) model
 }

@@ -21,8 +21,8 @@
 #'
 #' The comparisons use at most 200,000 and 10,000 rows; the winner is fitted to all. In a blend, IDR
 #' is fitted to at most 200,000 rows and read as 49 quantiles, so the result keeps a density. With
-#' `by`, a group of at least 20 rows may challenge the pooled fit in the same way, if it has 300
-#' rows or its PITs look wrong. `summary()` shows the scores. Options:
+#' `by`, a group of at least 20 rows may challenge the pooled fit in the same way, if its PITs look
+#' wrong, or it has 300 rows and 1% of all. `summary()` shows the scores. Options:
 #'
 #' * `folds`: a whole number from 2 to 100 (5 by default), or a vector with each row's fold. **For
 #'   dated or clustered rows, give blocks of dates or whole clusters.** Random folds take a passing

@@ -28,8 +28,8 @@ have no density of their own, so for them a map too must pass this test.
 
 The comparisons use at most 200,000 and 10,000 rows; the winner is fitted to all. In a blend, IDR
 is fitted to at most 200,000 rows and read as 49 quantiles, so the result keeps a density. With
-\code{by}, a group of at least 20 rows may challenge the pooled fit in the same way, if it has 300
-rows or its PITs look wrong. \code{summary()} shows the scores. Options:
+\code{by}, a group of at least 20 rows may challenge the pooled fit in the same way, if its PITs look
+wrong, or it has 300 rows and 1\% of all. \code{summary()} shows the scores. Options:
 \itemize{
 \item \code{folds}: a whole number from 2 to 100 (5 by default), or a vector with each row's fold. \strong{For
 dated or clustered rows, give blocks of dates or whole clusters.} Random folds take a passing
