@@ -131,7 +131,10 @@ total_weight <- function(data) {
 }
 
 weighted_mean <- function(x, weights) {
-  if (is.null(weights)) mean(x) else sum(x * (weights / sum(weights)))
+  if (is.null(weights)) return(mean(x))
+  average <- sum(x * (weights / sum(weights)))
+  # An infinite value decides the mean, even where its share of the weight rounds to 0.
+  if (is.nan(average) && any(is.infinite(x))) sum(x[!is.finite(x)]) else average
 }
 
 has_whole_weights <- function(data) {

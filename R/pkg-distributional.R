@@ -114,7 +114,7 @@ covariance.dist_predictive <- function(x, ...) {
   if (!is.finite(centre)) return(NaN)
   form <- forecast_blocks(x[["forecast"]])[[1L]]
   tails <- far_tail(form, 1L, centre, 1, 0.5) + far_tail(form, 1L, centre, -1, 0.5)
-  if (tails == Inf) Inf else integrate_quantiles(form, 1L, centre, function(gap, z) gap^2)
+  if (tails == Inf) Inf else integrate_quantiles(form, 1L, centre, function(gap, z) gap^2, 4.5)
 }
 
 # nolint end

@@ -92,3 +92,15 @@ test_that("augment() takes a matrix that was kept as it is", {
   fit <- recalibrate(p, rep(c("a", "b"), 10L), "none")
   expect_identical(generics::augment(fit, I(p)), generics::augment(fit, p))
 })
+
+test_that("an impossible outcome scores Inf, however small its weight", {
+  x <- predictive("exp", rate = rep(1, 3L))
+  report <- quietly(calibration_report(x, c(-1, 1, 2), weights = c(5e-324, 1e15, 1e15)))
+  expect_identical(report$log_score, Inf)
+})
+
+test_that("a count without a twin in distributional has a variance", {
+  skip_if_not_installed("distributional")
+  capped <- as_distributional(predictive("pois", lambda = 4, upper = 100))
+  expect_equal(distributional::variance(capped), 4, tolerance = 1e-4)
+})

@@ -158,6 +158,7 @@ pit_episode <- function() {
   handle_vector(x, valid_pit_subset)
   plain <- function(answer, args) stopifnot(!is.object(answer), length(answer) == length(x))
   attempt("-", list(x), plain, "pit_values", 0)
+  attempt("summary", list(x), function(answer, args) stopifnot(length(answer) >= 6L), "pit_values")
   attempt("exp", list(x), plain, "pit_values", 0)
   reach(c("Ops.pit_values", "Math.pit_values"))
 }
