@@ -28,14 +28,14 @@
 #'   four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
 #'   simulations. With a column for each class, this test of the top label is joined, by Sidak's
 #'   rule, to a test that the classes (the 100 most probable) occur as often as predicted.
-#'   With `cluster`, the test rejects too often if only a handful of clusters hold the rarer outcome.
+#'   With `cluster`, it rejects too often if only a handful of clusters hold the rarer outcome.
 #' * `log_score` is the log loss, which is `Inf` if an outcome had probability 0.
 #' * `brier` is the mean squared error, and equals `miscalibration - discrimination + uncertainty`.
 #'   The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
 #'   and Jordan 2021). With a column for each class, all four are sums over the classes.
-#' * For two classes, `auc` is the area under the ROC curve, and `intercept` and `slope` are from one
-#'   logistic regression of the outcome on the logit; 0 and 1 are ideal. They are `NA` where they do
-#'   not exist. For two columns they are about the class `event`, or else the second column.
+#' * For two classes, `auc` is the area under the ROC curve, and `intercept` and `slope` are from
+#'   one logistic regression of the outcome on the logit; 0 and 1 are ideal. They are `NA` where
+#'   they do not exist. For two columns they are about the class `event`, or else the second.
 #' * `fault` is `"nothing detectable"` if `p_value` is at least 0.05. Otherwise the predictions are
 #'   `"biased up"` (too high) or `"biased down"`, `"overconfident"` (too extreme) or
 #'   `"underconfident"`, or, failing those, have the `"wrong shape"`; or the classifier `"runs the

@@ -100,27 +100,27 @@ contest_quantiles <- function(data, incumbent, entrants, folds) {
 
 # The weights of the winners, by name: the `holder` alone unless the `map` or a blend beats it.
 judge_quantiles <- function(contest, holder, map) {
-  kept <- function() stats::setNames(1, holder)
-  if (!holder %in% names(contest$values)) return(kept())
-  beats_holder <- function(quantiles) {
-    gain <- mean_gain(
-      contest$loss(contest$values[[holder]]) - contest$loss(quantiles), contest$test
-    )
-    gain$mean > clear_gain * gain$error
-  }
-  if (map %in% names(contest$values) && beats_holder(contest$values[[map]])) holder <- map
+  alone <- function(name) stats::setNames(1, name)
+  if (!holder %in% names(contest$values)) return(alone(holder))
+  if (map %in% names(contest$values) && beats(contest, alone(map), holder)) holder <- map
+  Find(function(blend) beats(contest, blend, holder), propose_blends(contest, holder, map)) %||%
+    alone(holder)
+}
+
+beats <- function(contest, weights, holder) {
+  quantiles <- mean_quantiles(contest$values[names(weights)], weights)
+  gain <- mean_gain(contest$loss(contest$values[[holder]]) - contest$loss(quantiles), contest$test)
+  gain$mean > clear_gain * gain$error
+}
+
+# The best blend, and then half of the step to it, for which an uncertain gain may still be clear.
+propose_blends <- function(contest, holder, map) {
   maps <- contest$scores[intersect(c(map, "none"), names(contest$scores))]
   base <- if (contest$keep_density && holder != "pooled") holder else names(which.min(maps))
   weights <- best_blend(contest, c(base, intersect(c("emos", "idr"), names(contest$values))))
-  if (all(names(weights) == base)) return(kept())
-  # A gain too uncertain for the whole step may be clear for half of it.
-  half <- tapply(c(weights, 1) / 2, c(names(weights), base), sum)
-  for (blend in list(weights, if (holder == base && !contest$has_atom) c(half))) {
-    if (length(blend) && beats_holder(mean_quantiles(contest$values[names(blend)], blend))) {
-      return(blend)
-    }
-  }
-  kept()
+  if (all(names(weights) == base)) return(list())
+  if (holder != base || contest$has_atom) return(list(weights))
+  list(weights, c(tapply(c(weights, 1) / 2, c(names(weights), base), sum)))
 }
 
 # The best weights, in tenths, for the quantiles of `parts`, the first of which is a map.

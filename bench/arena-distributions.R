@@ -68,7 +68,8 @@ results <- lapply(cases, function(case) {
   forecasts <- sapply(methods, simplify = FALSE, function(method) {
     suppressWarnings(repair(case, rows, method), classes = "recalibrate_warning")
   })
-  list(test = rows$test, forecasts = forecasts, scores = vapply(forecasts, score, 1, case, rows$test))
+  scores <- vapply(forecasts, score, 1, case, rows$test)
+  list(test = rows$test, forecasts = forecasts, scores = scores)
 })
 scores <- t(vapply(results, `[[`, numeric(length(methods)), "scores"))
 

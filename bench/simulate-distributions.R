@@ -28,7 +28,8 @@ repair <- function(repeats = 30L, n = 2000L, n_test = 20000L) {
       y <- rpredictive(n, truths[[name]])
       test <- rpredictive(n_test, truths[[name]])
       best <- mean(dpredictive(test, truths[[name]], log = TRUE))
-      vapply(c("isotonic", "spline", "auto"), FUN.VALUE = c(excess = 0, error = 0), function(method) {
+      methods <- c("isotonic", "spline", "auto")
+      vapply(methods, FUN.VALUE = c(excess = 0, error = 0), function(method) {
         new <- predict(recalibrate(standard(n), y, method), standard(1L))
         c(best - mean(dpredictive(test, new, log = TRUE)), calibration_error(new, test))
       })

@@ -90,14 +90,14 @@ these predictions would show on average if they were calibrated.
 four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
 simulations. With a column for each class, this test of the top label is joined, by Sidak's
 rule, to a test that the classes (the 100 most probable) occur as often as predicted.
-With \code{cluster}, the test rejects too often if only a handful of clusters hold the rarer outcome.
+With \code{cluster}, it rejects too often if only a handful of clusters hold the rarer outcome.
 \item \code{log_score} is the log loss, which is \code{Inf} if an outcome had probability 0.
 \item \code{brier} is the mean squared error, and equals \code{miscalibration - discrimination + uncertainty}.
 The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
 and Jordan 2021). With a column for each class, all four are sums over the classes.
-\item For two classes, \code{auc} is the area under the ROC curve, and \code{intercept} and \code{slope} are from one
-logistic regression of the outcome on the logit; 0 and 1 are ideal. They are \code{NA} where they do
-not exist. For two columns they are about the class \code{event}, or else the second column.
+\item For two classes, \code{auc} is the area under the ROC curve, and \code{intercept} and \code{slope} are from
+one logistic regression of the outcome on the logit; 0 and 1 are ideal. They are \code{NA} where
+they do not exist. For two columns they are about the class \code{event}, or else the second.
 \item \code{fault} is \code{"nothing detectable"} if \code{p_value} is at least 0.05. Otherwise the predictions are
 \code{"biased up"} (too high) or \code{"biased down"}, \code{"overconfident"} (too extreme) or
 \code{"underconfident"}, or, failing those, have the \code{"wrong shape"}; or the classifier \code{"runs the wrong way"}. With a column for each class, a bias names the class that shows it most.

@@ -93,7 +93,8 @@ test_that("bad parameters are named", {
 
 test_that("data as people read it in give the same forecasts", {
   x <- predictive("norm", mean = c(1, 2, 3))
-  for (mean in list(1:3, c(a = 1, b = 2, c = 3), cbind(1:3), data.frame(m = 1:3), I(1:3), ts(1:3))) {
+  means <- list(1:3, c(a = 1, b = 2, c = 3), cbind(1:3), data.frame(m = 1:3), I(1:3), ts(1:3))
+  for (mean in means) {
     expect_identical(predictive("norm", mean = mean), x)
   }
 })
