@@ -124,8 +124,10 @@ candidate_table <- function(logs, quantiles, weights) {
 }
 
 describe_auto_distribution <- function(model) {
-  if (isTRUE(model$too_few)) return("Left alone: too few rows to tell whether a repair helps.")
-  if (identical(model$used, "none")) return("Left alone: no repair did clearly better.")
+  if (isTRUE(model$too_few)) return("The forecast was left alone: too few rows to judge a repair.")
+  if (identical(model$used, "none")) {
+    return("The forecast was left alone: no repair did clearly better.")
+  }
   parts <- sub("none", "raw", model$used)
   if (length(parts) > 1L) {
     parts <- toString(sprintf("%.0f%% %s", 100 * model$weights, parts)[order(-model$weights)])

@@ -2,9 +2,9 @@ test_that("auto leaves right forecasts, and few rows, alone", {
   set.seed(1)
   x <- predictive("norm", mean = rnorm(200))
   fit <- recalibrate(x, mean(x) + sample(qnorm(ppoints(200))))
-  expect_output(print(fit), "Left alone: no repair")
+  expect_output(print(fit), "left alone: no repair")
   expect_identical(predict(fit, x), x)
-  expect_output(print(recalibrate(x[1:10], 101:110)), "Left alone: too few rows")
+  expect_output(print(recalibrate(x[1:10], 101:110)), "left alone: too few rows")
 })
 
 test_that("auto shows its candidates, and leaves the generator alone", {
@@ -33,7 +33,7 @@ test_that("folds in blocks keep a passing bias from being learnt", {
   block <- rep(1:5, each = 200)
   y <- rnorm(1000, c(1.5, 0, 0, 0, 0)[block])
   expect_output(print(recalibrate(standard_normal(), y)), "Used")
-  expect_output(print(recalibrate(standard_normal(), y, folds = block)), "Left alone")
+  expect_output(print(recalibrate(standard_normal(), y, folds = block)), "left alone")
   expect_refusal(recalibrate(standard_normal(), y, folds = 1:1000), "blocks")
   expect_refusal(recalibrate(standard_normal(), y, folds = 1), "`folds`")
   expect_refusal(recalibrate(standard_normal(), y, folds = 1:2), "same length")
