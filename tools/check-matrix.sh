@@ -21,7 +21,8 @@ in_current() {
 # conda-forge's R packages lag its R by a version, so they are built from CRAN, unoptimised for speed.
 set_up_current() {
   [[ -d $current/conda-meta ]] ||
-    micromamba create --yes --quiet --prefix "$current" --override-channels --channel conda-forge r-base
+    micromamba create --yes --quiet --prefix "$current" --override-channels --channel conda-forge \
+      r-base zlib
   printf '%s = -O0\n' CFLAGS CXXFLAGS CXX17FLAGS CXX20FLAGS FFLAGS FCFLAGS > "$out/Makevars"
   in_current env R_MAKEVARS_USER="$out/Makevars" USE_BUNDLED_LIBUV=1 Rscript -e '
     args <- commandArgs(TRUE)
