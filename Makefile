@@ -10,7 +10,7 @@ export R_LIBS := $(LIBRARY)$(if $(R_LIBS),:$(R_LIBS))
 NEED := Rscript tools/need.R
 SOURCES := DESCRIPTION NAMESPACE R src/Makevars $(wildcard R/* src/*.[ch] man/*.Rd inst/* inst/*/*)
 
-.PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz portable clean
+.PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz sql portable clean
 .PHONY: arena simulate bench scaling spark
 .PHONY: paper
 
@@ -33,6 +33,7 @@ build/installed: $(SOURCES)
 
 docs:
 	@$(NEED) compiler roxygen2 pkgbuild
+	Rscript tools/register.R
 	Rscript -e 'roxygen2::roxygenise()'
 
 lint: lint-r lint-c
@@ -60,6 +61,10 @@ sanitize:
 fuzz: install
 	@$(NEED) Suggests
 	Rscript tools/fuzz/run.R $(FUZZ)
+
+sql: install
+	@$(NEED) postgres DBI RSQLite RPostgreSQL knitr
+	bash tools/check-sql.sh
 
 portable:
 	@$(NEED) compiler pandoc qpdf Suggests

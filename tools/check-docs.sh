@@ -1,5 +1,5 @@
 #!/bin/bash
-# Fails if man/ or NAMESPACE is not what roxygen2 makes of the sources. Changes nothing.
+# Fails if man/, NAMESPACE or src/routines.h is not what 'make docs' makes of the sources. Changes nothing.
 set -euo pipefail
 
 copy=build/docs-check
@@ -8,9 +8,9 @@ mkdir -p "$copy/src"
 cp -R DESCRIPTION NAMESPACE R man inst "$copy"
 cp src/Makevars src/*.[ch] "$copy/src"
 rm "$copy"/man/*.Rd
+Rscript tools/register.R "$copy"
 Rscript -e 'roxygen2::roxygenise(commandArgs(TRUE))' "$copy" > "$copy.log" 2>&1 ||
   { cat "$copy.log"; exit 1; }
-if ! diff -ru man "$copy/man" || ! diff -u NAMESPACE "$copy/NAMESPACE"; then
-  echo "man/ or NAMESPACE is stale: run 'make docs'." >&2
-  exit 1
-fi
+for generated in man NAMESPACE src/routines.h; do
+  diff -ru "$generated" "$copy/$generated" || { echo "$generated is stale: run 'make docs'." >&2; exit 1; }
+done
