@@ -56,25 +56,6 @@ warn_extrapolation <- function(idr, x) {
   }
 }
 
-idr_kernel <- function(operation, form, rows, x) {
-  if (operation == "log_density") return(form_log_mass(form, rows, x))
-  idr <- form$spec
-  .Call(
-    ffi_idr, operations[[operation]], idr$thresholds, idr$starts, idr$knots, idr$chances,
-    form$data$centre[rows], x
-  )
-}
-
-idr_form <- function() {
-  c(kernel_operations(idr_kernel), list(
-    breaks = function(form, rows) {
-      over_columns(form_z, form, rows, shared_breaks(rows, form$spec$thresholds))
-    },
-    traits = function(form) c(atoms = TRUE, sampled = TRUE),
-    format = format_by_median("idr")
-  ))
-}
-
 # IDR as "auto" uses it: as quantiles, so that it has a density and tails, and moved along with a
 # centre that lies outside the fitted range.
 idr_quantiles <- function(idr, features, levels) {

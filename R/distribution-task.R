@@ -143,3 +143,21 @@ sketch_distributions <- function(data, after) {
     whole = has_whole_weights(data)
   ))
 }
+
+# What "auto" delivers when its `model` holds EMOS or IDR.
+blend_models <- function(model, form, features) {
+  weights <- model$weights[model$weights > 0]
+  # Counts are rounded once, at the end.
+  parts <- lapply(names(weights), function(part) {
+    switch(part,
+      map = spread_counts(map_form(form, model[["map"]])),
+      emos = within_limits(emos_forecast(model$emos, features), features, FALSE, model$emos$floor),
+      idr = {
+        levels <- seq_len(49L) / 50
+        quantiles <- idr_quantiles(model$idr, features, levels)
+        within_limits(new_quantiles_form(quantiles, levels, "idr"), features, FALSE)
+      }
+    )
+  })
+  constrain_form(new_blend_form(parts, weights), -Inf, Inf, features$counts)
+}

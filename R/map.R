@@ -6,6 +6,9 @@
 #   log_ratio(map, z)       the change in log density at a finite z
 #   breaks(map)             old z at which it bends or steps
 #   steps                   TRUE if it makes atoms
+#
+# In a form, a map's parameters may vary by row. They are then columns of the form's `data`, and the
+# kind sees them with an element (or a matrix row) for each z. Its breaks may then be such a matrix.
 
 map_kind <- function(map) {
   switch(map$kind,
@@ -53,48 +56,4 @@ apply_map <- function(map, x) {
   if (inherits(x, "predictive")) return(update_forms(x, function(form) map_form(form, map)))
   pits <- pit_scores(x)
   `names<-`(pits_from_z(map_pits(map, pits$z, pits$upper)), names(x))
-}
-
-map_form <- function(form, map) {
-  if (is.null(map)) form else new_form("mapped", spec = list(map = map), parts = list(form))
-}
-
-mapped_form <- function() {
-  list(
-    z = function(form, rows, y, left) {
-      base <- form$parts[[1L]]
-      # Just below a count, the distribution function has reached its last step, not only neared it.
-      map_forward(
-        form$spec$map, form_z(base, rows, y, left), left && !form_traits(base)[["counts"]]
-      )
-    },
-    quantile = function(form, rows, z) {
-      map <- form$spec$map
-      form_quantile(form$parts[[1L]], rows, map_kind(map)$inverse(map, z))
-    },
-    log_density = mapped_log_density,
-    breaks = function(form, rows) {
-      map <- form$spec$map
-      own <- shared_breaks(rows, map_kind(map)$breaks(map))
-      breaks <- cbind(form_breaks(form$parts[[1L]], rows), own)
-      matrix(map_forward(map, as.vector(breaks)), length(rows))
-    },
-    traits = function(form) if (map_kind(form$spec$map)$steps) c(atoms = TRUE),
-    format = function(form, rows, digits) {
-      paste0(form$spec$map$kind, "(", form_format(form$parts[[1L]], rows, digits), ")")
-    }
-  )
-}
-
-mapped_log_density <- function(form, rows, y) {
-  map <- form$spec$map
-  base <- form$parts[[1L]]
-  z <- form_z(base, rows, y)
-  density <- form_log_density(base, rows, y)
-  possible <- density > -Inf
-  density <- density + map_kind(map)$log_ratio(map, z)
-  density[!possible | is.infinite(z) | is.na(density)] <- -Inf
-  if (!form_traits(form)[["atoms"]]) return(density)
-  mass <- form_log_mass(form, rows, y)
-  replace(density, mass > -Inf, mass[mass > -Inf])
 }

@@ -1,22 +1,15 @@
 # The form whose quantiles are a weighted mean of its parts' quantiles.
 
-# What "auto" delivers when its `model` holds EMOS or IDR.
-blend_models <- function(model, form, features) {
-  weights <- model$weights[model$weights > 0]
-  # Counts are rounded once, at the end.
-  parts <- lapply(names(weights), function(part) {
-    switch(part,
-      map = spread_counts(map_form(form, model[["map"]])),
-      emos = within_limits(emos_forecast(model$emos, features), features, FALSE, model$emos$floor),
-      idr = {
-        levels <- seq_len(49L) / 50
-        quantiles <- idr_quantiles(model$idr, features, levels)
-        within_limits(new_quantiles_form(quantiles, levels, "idr"), features, FALSE)
-      }
-    )
-  })
-  blend <- new_form("blend", spec = list(weights = unname(weights)), parts = parts)
-  constrain_form(if (length(parts) == 1L) parts[[1L]] else blend, -Inf, Inf, features$counts)
+# `weights` are positive and sum to 1: a vector for all rows, or a matrix with a row for each.
+new_blend_form <- function(parts, weights) {
+  if (length(parts) == 1L) return(parts[[1L]])
+  if (is.matrix(weights)) return(new_form("blend", list(weights = unname(weights)), parts = parts))
+  new_form("blend", spec = list(weights = unname(weights)), parts = parts)
+}
+
+# An element for each part: one weight, or one for each of `rows`.
+blend_weights <- function(form, rows) {
+  form$spec[["weights"]] %||% lapply(seq_along(form$parts), function(k) form$data$weights[rows, k])
 }
 
 blend_form <- function() {
@@ -24,7 +17,7 @@ blend_form <- function() {
     z = blend_z, quantile = blend_quantile, log_density = blend_log_density,
     breaks = function(form, rows) do.call(cbind, lapply(form$parts, form_breaks, rows)),
     mean = function(form, rows) {
-      weighted_sum(lapply(form$parts, form_mean, rows), form$spec$weights)
+      weighted_sum(lapply(form$parts, form_mean, rows), blend_weights(form, rows))
     },
     traits = function(form) {
       c(
@@ -49,7 +42,7 @@ mean_quantiles <- function(quantiles, weights) {
 }
 
 blend_quantile <- function(form, rows, z) {
-  mean_quantiles(lapply(form$parts, form_quantile, rows, z), form$spec$weights)
+  mean_quantiles(lapply(form$parts, form_quantile, rows, z), blend_weights(form, rows))
 }
 
 blend_z <- function(form, rows, y, left) {
@@ -121,11 +114,11 @@ blend_log_density <- function(form, rows, y) {
     slope <- log(weight) - form_log_density(part, rows, quantile)
     if (form_traits(part)[["atoms"]]) slope[form_log_mass(part, rows, quantile) > -Inf] <- -Inf
     slope
-  }, form$parts, quantiles, form$spec$weights)
+  }, form$parts, quantiles, blend_weights(form, rows))
   largest <- do.call(pmax, log_slopes)
   density <- -largest - log(Reduce(`+`, lapply(log_slopes, function(slope) exp(slope - largest))))
   # If a part has steps, y may lie in a gap that no quantile reaches.
-  reached <- abs(mean_quantiles(quantiles, form$spec$weights) - y) <=
+  reached <- abs(mean_quantiles(quantiles, blend_weights(form, rows)) - y) <=
     1e-6 * (abs(y) + exp(-density))
   density[!(reached %in% TRUE) | is.infinite(z)] <- -Inf
   if (!form_traits(form)[["atoms"]]) return(density)

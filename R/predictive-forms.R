@@ -1,6 +1,6 @@
 # A form is many forecasts of one kind, as a plain list:
 #
-#   kind   its row in form_kind()
+#   kind   its name: "blend" is described by the function blend_form()
 #   data   vectors and matrices with an element or a row for each forecast
 #   spec   what all the forecasts share
 #   parts  the forms that it is made from, row by row
@@ -21,17 +21,7 @@ new_form <- function(kind, data = list(), spec = list(), parts = list()) {
 }
 
 form_kind <- function(form) {
-  switch(form$kind,
-    family = family_form,
-    quantiles = quantiles_form,
-    bounded = bounded_form,
-    rounded = rounded_form,
-    unrounded = unrounded_form,
-    mapped = mapped_form,
-    linked = linked_form,
-    idr = idr_form,
-    blend = blend_form
-  )()
+  get(paste0(form$kind, "_form"), topenv(), inherits = FALSE)()
 }
 
 # What the C kernels are asked for.

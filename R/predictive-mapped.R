@@ -1,0 +1,50 @@
+# The form of a forecast wrapped in a map.
+
+# `by_row` is a named list of the map's parameters that vary by row.
+map_form <- function(form, map, by_row = list()) {
+  if (is.null(map)) form else new_form("mapped", by_row, list(map = map), list(form))
+}
+
+form_map <- function(form, rows) {
+  c(form$spec$map, lapply(form$data, slice, rows))
+}
+
+mapped_form <- function() {
+  list(
+    z = function(form, rows, y, left) {
+      base <- form$parts[[1L]]
+      # Just below a count, the distribution function has reached its last step, not only neared it.
+      map_forward(
+        form_map(form, rows), form_z(base, rows, y, left), left && !form_traits(base)[["counts"]]
+      )
+    },
+    quantile = function(form, rows, z) {
+      map <- form_map(form, rows)
+      form_quantile(form$parts[[1L]], rows, map_kind(map)$inverse(map, z))
+    },
+    log_density = mapped_log_density,
+    breaks = function(form, rows) {
+      own <- map_kind(form$spec$map)$breaks(form_map(form, rows))
+      if (!is.matrix(own)) own <- shared_breaks(rows, own)
+      forward <- function(form, rows, z) map_forward(form_map(form, rows), z)
+      over_columns(forward, form, rows, cbind(form_breaks(form$parts[[1L]], rows), own))
+    },
+    traits = function(form) if (map_kind(form$spec$map)$steps) c(atoms = TRUE),
+    format = function(form, rows, digits) {
+      paste0(form$spec$map$kind, "(", form_format(form$parts[[1L]], rows, digits), ")")
+    }
+  )
+}
+
+mapped_log_density <- function(form, rows, y) {
+  map <- form_map(form, rows)
+  base <- form$parts[[1L]]
+  z <- form_z(base, rows, y)
+  density <- form_log_density(base, rows, y)
+  possible <- density > -Inf
+  density <- density + map_kind(map)$log_ratio(map, z)
+  density[!possible | is.infinite(z) | is.na(density)] <- -Inf
+  if (!form_traits(form)[["atoms"]]) return(density)
+  mass <- form_log_mass(form, rows, y)
+  replace(density, mass > -Inf, mass[mass > -Inf])
+}
