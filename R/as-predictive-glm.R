@@ -107,16 +107,11 @@ new_row_weights <- function(weights, fitted_with, n) {
 }
 
 predict_linear <- function(model, newdata, ...) {
-  offset <- model$call$offset
-  if (!is.null(offset)) {
-    offset <- with_model_errors(eval(offset, newdata, environment(model$terms)))
-    check_predicted_rows(offset, newdata)
-  }
+  check_predictors(newdata, model$terms, model$call[["offset"]], model[["model"]])
   # R's warning about a deficient rank gives way to one about the rows that it affects.
   deficient <- model$rank < length(model$coefficients)
   quietly <- if (deficient) suppressWarnings else identity
   predicted <- with_model_errors(quietly(stats::predict(model, newdata, ...)))
-  check_predicted_rows(predicted$fit, newdata)
   if (model$rank == 0L) predicted$se.fit <- 0
   if (deficient) predicted$fit[undetermined_rows(model, newdata)] <- NA
   predicted

@@ -88,44 +88,11 @@ check_own_class <- function(x, classes) {
   if (!class(x)[[1L]] %in% classes) abort_not_handled(show_type(x))
 }
 
-check_newdata <- function(newdata) {
-  if (missing(newdata)) {
-    abort("`newdata` is missing: give a data frame of rows that the model was not fitted to.")
-  }
-  if (!is.data.frame(newdata)) {
-    abort("`newdata` must be a data frame, not ", show_type(newdata), ".")
-  }
-}
-
 # Loading also registers the package's methods, which a model read from a file needs.
 need_package <- function(package) {
   if (!requireNamespace(package, quietly = TRUE)) {
     abort("This needs the package ", package, ". Install it first.")
   }
-}
-
-# Runs another package's `code` on `newdata`.
-with_model_errors <- function(code) {
-  tryCatch(
-    withCallingHandlers(code, simpleWarning = function(warning) {
-      warn("The model in `x` warns about `newdata`: ", conditionMessage(warning))
-      invokeRestart("muffleWarning")
-    }),
-    error = function(error) {
-      abort("The model in `x` cannot predict for `newdata`: ", conditionMessage(error))
-    }
-  )
-}
-
-# A variable that `newdata` lacks may be found in the workspace, with the training rows' values.
-check_predicted_rows <- function(predicted, newdata) {
-  if (NROW(predicted) != nrow(newdata)) {
-    abort(
-      "`newdata` has ", count_of(nrow(newdata), "row"), ", but the model gave ",
-      count_of(NROW(predicted), "prediction"), ". Its variables must all be columns of `newdata`."
-    )
-  }
-  predicted
 }
 
 no_forecasts <- function(n = 0L) {

@@ -9,6 +9,12 @@ as_predictive.ranger <- function(x, newdata, ..., probs = 1:99 / 100, lower = -I
   check_no_dots(...)
   check_newdata(newdata)
   need_package("ranger")
+  if (identical(x$treetype, "Survival")) {
+    if (!missing(probs) || !missing(lower) || !missing(upper) || !missing(discrete)) {
+      abort("A survival forest gives whole curves: leave out `probs`, the bounds and `discrete`.")
+    }
+    return(ranger_survival_forecasts(x, newdata))
+  }
   if (is.null(x$random.node.values)) {
     abort_not_handled("a forest without quantiles", paste(
       "Grow a regression forest with `quantreg = TRUE`.",
@@ -16,21 +22,27 @@ as_predictive.ranger <- function(x, newdata, ..., probs = 1:99 / 100, lower = -I
     ))
   }
   probs <- check_levels(probs, "probs")
-  predictors <- x$forest$independent.variable.names
-  absent <- setdiff(predictors, names(newdata))
-  if (length(absent)) abort("`newdata` lacks the forest's predictors ", show_values(absent), ".")
-  newdata <- as.data.frame(newdata)[predictors]
-  newdata[] <- lapply(newdata, function(x) if (is.character(x)) factor(x) else x)
+  newdata <- forest_predictors(x, newdata)
   complete <- stats::complete.cases(newdata)
   quantiles <- matrix(NA_real_, nrow(newdata), length(probs))
   if (any(complete)) {
-    check_forest_levels(x, newdata)
     # ranger draws a seed even where the result does not depend on it.
     quantiles[complete, ] <- with_model_errors(keeping_seed(stats::predict(
       x, data = slice(newdata, complete), type = "quantiles", quantiles = probs
     )))$predictions
   }
   predictive_quantiles(quantiles, probs, lower = lower, upper = upper, discrete = discrete)
+}
+
+# The columns of `newdata` that the forest uses, coded as when it was grown.
+forest_predictors <- function(model, newdata) {
+  predictors <- model$forest$independent.variable.names
+  absent <- setdiff(predictors, names(newdata))
+  if (length(absent)) abort("`newdata` lacks the forest's predictors ", show_values(absent), ".")
+  newdata <- as.data.frame(newdata)[predictors]
+  newdata[] <- lapply(newdata, function(x) if (is.character(x)) factor(x) else x)
+  if (any(stats::complete.cases(newdata))) check_forest_levels(model, newdata)
+  newdata
 }
 
 # A forest that has not kept its factors' levels reads new ones by their codes. Levels that it split

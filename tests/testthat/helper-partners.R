@@ -18,3 +18,55 @@ assorted_forecasts <- function() {
 quantiles_of <- function(x, probs) {
   unname(quantile(x, probs))
 }
+
+# Predictors for simulated data: a number, a label and an exposure.
+simulated_predictors <- function(n) {
+  data.frame(x = runif(n, -1, 1), g = sample(c("a", "b", "c"), n, TRUE), exposure = runif(n, 1, 3))
+}
+
+# What every model's adapter must do.
+#
+#   forecast(rows)  calls as_predictive() on a model fitted to other rows
+#   newdata         fresh rows from the true model: outcomes in `y`, and a predictor `x` that counts
+#   own(rows)       the model's own prediction, which must equal `summary()` of the forecasts
+#   slack           how far a share of outcomes may be off, beyond chance, for error in the fit
+#   levels          where calibration is judged; an outcome with no known PIT lies above them all
+expect_conforming_adapter <- function(forecast, newdata, own, summary = mean, slack = 0.02,
+                                      levels = c(0.05, 0.25, 0.5, 0.75, 0.95), tolerance = 1e-6) {
+  forecasts <- forecast(newdata)
+  expect_length(forecasts, nrow(newdata))
+  expect_lt(calibration_excess(forecasts, newdata, levels), slack)
+
+  agrees <- function(rows) {
+    expect_equal(as.vector(summary(forecast(rows))), as.vector(own(rows)), tolerance = tolerance)
+  }
+  few <- newdata[1:12, ]
+  agrees(few)
+  moved <- replace(few, "x", rev(few$x))
+  agrees(moved)
+  expected <- quantiles_of(forecasts[1:12], levels)
+  expect_false(isTRUE(all.equal(quantiles_of(forecast(moved), levels), expected)))
+
+  follows <- function(rows, at) {
+    expect_equal(quantiles_of(forecast(rows), levels), expected[at, , drop = FALSE])
+  }
+  shuffled <- sample(12L)
+  follows(few[shuffled, rev(names(few))], shuffled)
+  follows(few[7L, names(few) != "y", drop = FALSE], 7L)
+  follows(replace(few, "x", replace(few$x, 2L, NA)), replace(1:12, 2L, NA))
+  expect_length(forecast(few[0L, ]), 0L)
+  expect_error(forecast(few[names(few) != "x"]), class = "recalibrate_error")
+}
+
+# The largest gap between a level and the share of PITs below it, less three standard errors. Each
+# half of `x` is judged too, since forecasts that ignore their rows can be right on the whole.
+calibration_excess <- function(forecasts, newdata, levels) {
+  upper <- ppredictive(newdata$y, forecasts)
+  lower <- ppredictive(newdata$y - 1e-6 * (1e-6 + abs(newdata$y)), forecasts)
+  u <- lower + runif(length(upper)) * (upper - lower)
+  u[is.na(u) & !is.na(forecasts)] <- 1
+  max(vapply(c(list(u), split(u, newdata$x > median(newdata$x))), function(u) {
+    gaps <- abs(colMeans(outer(u, levels, "<=")) - levels)
+    max(gaps - 3 * sqrt(levels * (1 - levels) / length(u)))
+  }, 1))
+}

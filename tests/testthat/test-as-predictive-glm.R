@@ -84,3 +84,41 @@ test_that("what is not handled is refused, with the manual way", {
   expect_error(as_predictive(lm(mpg ~ wt, mtcars)), "`newdata` is missing")
   expect_error(as_predictive(lm(mpg ~ wt, mtcars), mtcars, level = 0.9), "Unused")
 })
+
+test_that("linear and generalised linear models conform", {
+  skip_if_not_installed("MASS")
+  set.seed(1)
+  rows <- simulated_predictors(4000)
+  mu <- rows$exposure * exp(1 + rows$x + (rows$g == "b") / 2)
+  formula <- y ~ x + g + offset(log(exposure))
+  conforms <- function(y, fit, weighted = FALSE) {
+    rows$y <- y
+    model <- fit(rows[1:2000, ])
+    expect_conforming_adapter(
+      function(new) as_predictive(model, new, weights = if (weighted) new$exposure),
+      rows[-(1:2000), ], function(new) predict(model, new, type = "response")
+    )
+  }
+  conforms(rnorm(4000, log(mu), 2), function(d) aov(formula, d))
+  conforms(
+    rnorm(4000, log(mu), 1 / sqrt(rows$exposure)),
+    function(d) lm(formula, d, weights = exposure), TRUE
+  )
+  conforms(rpois(4000, mu), function(d) glm(y ~ x + g, poisson, d, offset = log(exposure)))
+  conforms(rnbinom(4000, 2, mu = mu), function(d) MASS::glm.nb(formula, d))
+  conforms(
+    rgamma(4000, 2 * rows$exposure, 2 * rows$exposure / mu),
+    function(d) glm(formula, Gamma("log"), d, weights = exposure), TRUE
+  )
+})
+
+test_that("the conformance test fails forecasts that are too narrow, or for other rows", {
+  set.seed(1)
+  rows <- transform(simulated_predictors(2000), y = rnorm(2000, x))
+  excess <- function(mean, sd) {
+    calibration_excess(predictive("norm", mean = mean, sd = sd), rows, c(0.05, 0.5, 0.95))
+  }
+  expect_lt(excess(rows$x, 1), 0)
+  expect_gt(excess(rows$x, 0.8), 0.02)
+  expect_gt(excess(0, sd(rows$y)), 0.02)
+})
