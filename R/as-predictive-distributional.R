@@ -54,12 +54,21 @@ read_elements <- function(class, elements) {
   switch(class,
     dist_predictive = do.call(c, lapply(elements, `[[`, "forecast")),
     dist_sample = predictive_draws(element_rows(elements, "x")),
-    dist_percentile = , dist_quantile = {
-      predictive_quantiles(element_rows(elements, "x"), quantile_levels(elements[[1L]]))
-    },
+    dist_percentile = , dist_quantile = read_percentiles(elements),
     dist_mixture = read_mixtures(elements),
     read_family(class, function(field) element_rows(elements, field))
   )
+}
+
+read_percentiles <- function(elements) {
+  levels <- quantile_levels(elements[[1L]])
+  if (any(levels %in% 0:1)) {
+    abort(
+      "`x` has percentiles at 0 or 100, which are bounds and not quantiles. Leave them out, or ",
+      "give them as `lower` and `upper` in `predictive_quantiles()`."
+    )
+  }
+  predictive_quantiles(element_rows(elements, "x"), levels)
 }
 
 # A matrix with a row for each element.

@@ -8,6 +8,9 @@ as_predictive.lm <- function(x, newdata, ..., weights = NULL) {
   check_own_class(x, c("lm", "aov"))
   check_no_dots(...)
   check_newdata(newdata)
+  if (isTRUE(attr(x$terms, "dataClasses")[1L] %in% c("factor", "ordered"))) {
+    abort_not_handled("a linear model of a factor", "Convert the outcome to numbers, and refit.")
+  }
   weights <- new_row_weights(weights, x$weights, nrow(newdata))
   if (!nrow(newdata)) return(no_forecasts())
   predicted <- predict_linear(x, newdata, se.fit = TRUE)
@@ -28,11 +31,11 @@ as_predictive.glm <- function(x, newdata, ..., weights = NULL) {
 
 # `predict(with_errors)` gives a list of `fit`, `dispersion` and, at least if asked, `se.fit`.
 glm_forecasts <- function(model, newdata, weights, predict) {
-  family <- glm_family(model)
+  family <- glm_family(model$family)
   if (family %in% c("gaussian", "Gamma")) {
     weights <- new_row_weights(weights, model$prior.weights, nrow(newdata))
   } else {
-    check_count_model(model, weights)
+    check_count_model(glm_outcomes(model), weights)
   }
   if (!nrow(newdata)) return(no_forecasts())
   predicted <- predict(family == "gaussian")
@@ -47,16 +50,18 @@ glm_forecasts <- function(model, newdata, weights, predict) {
     shape <- weights / predicted$dispersion
     return(predictive("gamma", shape = shape, scale = mean / shape))
   }
-  # MASS and mgcv keep theta in different places, but the variance is always mu + mu^2 / theta.
-  theta <- model[["theta"]] %||% (1e16 / (model$family$variance(1e8) - 1e8))
-  predictive("nbinom", size = theta, mu = mean)
+  predictive("nbinom", size = model[["theta"]] %||% family_theta(model$family), mu = mean)
 }
 
-glm_family <- function(model) {
-  family <- model$family$family
-  if (grepl("^negative binomial", family, ignore.case = TRUE)) return("nbinom")
-  if (family %in% c("gaussian", "Gamma", "poisson")) return(family)
-  advice <- switch(family,
+# Packages keep theta in different places, but the variance is always mu + mu^2 / theta.
+family_theta <- function(family) {
+  min(1e16 / (family$variance(1e8) - 1e8), 1e15)
+}
+
+glm_family <- function(family, handled = c("gaussian", "Gamma", "poisson", "nbinom")) {
+  name <- sub("^negative binomial.*", "nbinom", family$family, ignore.case = TRUE)
+  if (name %in% handled) return(name)
+  advice <- switch(name,
     binomial = , quasibinomial = paste(
       "For a classifier, give `predict(x, newdata, type = \"response\")` straight to",
       "`recalibrate()`; for counts out of a total, use `predictive(\"binom\", size = , prob = )`."
@@ -67,13 +72,18 @@ glm_family <- function(model) {
     ),
     manual_way
   )
-  abort_not_handled(paste("a model of the family", show_values(family)), advice)
+  abort_not_handled(paste("a model of the family", show_values(family$family)), advice)
 }
 
-check_count_model <- function(model, weights) {
+# A model fitted with `y = FALSE` still has its working residuals.
+glm_outcomes <- function(model) {
+  model[["y"]] %||%
+    (model$fitted.values + model$residuals * model$family$mu.eta(model$linear.predictors))
+}
+
+check_count_model <- function(y, weights = NULL) {
   if (!is.null(weights)) abort("`weights` is not used for counts: put exposure in an offset.")
-  y <- as.double(model[["y"]])
-  if (any(abs(y - round(y)) > 1e-7)) {
+  if (any(abs(y - round(y)) > 1e-7 * pmax(y, 1))) {
     abort_not_handled(
       "a model for counts that was fitted to fractions",
       "For rates, fit the counts with an offset, and for other outcomes use `predictive()`."
@@ -87,8 +97,12 @@ check_residual_df <- function(df) {
 
 t_forecasts <- function(predicted, variance, df) {
   check_residual_df(df)
-  scale <- sqrt(as.vector(predicted$se.fit)^2 + variance)
-  predictive("t", df = df, location = as.vector(predicted$fit), scale = scale)
+  location_forecasts(as.vector(predicted$fit), sqrt(as.vector(predicted$se.fit)^2 + variance), df)
+}
+
+location_forecasts <- function(location, scale, df) {
+  if (df == Inf) return(predictive("norm", mean = location, sd = scale))
+  predictive("t", df = df, location = location, scale = scale)
 }
 
 new_row_weights <- function(weights, fitted_with, n) {
@@ -107,34 +121,20 @@ new_row_weights <- function(weights, fitted_with, n) {
 }
 
 predict_linear <- function(model, newdata, ...) {
-  check_predictors(newdata, model$terms, model$call[["offset"]], model[["model"]])
-  # R's warning about a deficient rank gives way to one about the rows that it affects.
-  deficient <- model$rank < length(model$coefficients)
-  quietly <- if (deficient) suppressWarnings else identity
-  predicted <- with_model_errors(quietly(stats::predict(model, newdata, ...)))
+  offset <- model$call[["offset"]]
+  check_predictors(newdata, model$terms, offset, model[["model"]])
+  frame <- new_model_frame(model$terms, newdata, offset, model$xlevels)
+  # Before R 4.3, predict() looks for an offset's constants among its own variables.
+  model$call$offset <- stats::model.offset(frame)
+  attr(model$terms, "offset") <- NULL
+  # The frame has given its warnings, and one about a deficient rank gives way to a better one.
+  predicted <- with_model_errors(suppressWarnings(stats::predict(model, newdata, ...)))
   if (model$rank == 0L) predicted$se.fit <- 0
-  if (deficient) predicted$fit[undetermined_rows(model, newdata)] <- NA
-  predicted
-}
-
-# The rows whose aliased columns are not the same mix of the others as in the training rows.
-undetermined_rows <- function(model, newdata) {
-  terms <- stats::delete.response(model$terms)
-  frame <- stats::model.frame(terms, newdata, na.action = stats::na.pass, xlev = model$xlevels)
-  design <- stats::model.matrix(terms, frame, model$contrasts)[, model$qr$pivot, drop = FALSE]
-  kept <- seq_len(ncol(design)) <= model$rank
-  r <- qr.R(model$qr)[seq_len(model$rank), , drop = FALSE]
-  mix <- qr.coef(qr(r[, kept, drop = FALSE], tol = 0), r[, !kept, drop = FALSE])
-  gap <- design[, !kept, drop = FALSE] - design[, kept, drop = FALSE] %*% mix
-  size <- rowSums(abs(design[, kept, drop = FALSE])) %o% apply(abs(mix), 2L, max, 0)
-  rows <- which(rowSums(abs(gap) > 1e-7 * size) > 0)
-  if (length(rows)) {
-    warn(
-      "`x` is rank-deficient, and cannot determine ", count_of(length(rows), "row"),
-      " of `newdata` (first row ", rows[[1L]], "). Those forecasts are missing."
-    )
+  if (model$rank < length(model$coefficients)) {
+    design <- stats::model.matrix(stats::terms(frame), frame, model$contrasts)
+    predicted$fit[undetermined_rows(model$qr, design)] <- NA
   }
-  rows
+  predicted
 }
 
 # nolint end

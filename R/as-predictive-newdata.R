@@ -110,3 +110,52 @@ predictor_type <- function(x) {
   if (inherits(x, "difftime")) return(paste("durations in", units(x)))
   if (is.logical(x)) "flags" else "numbers"
 }
+
+# The predictors of `newdata`, with the expression `offset` where model.offset() finds it.
+new_model_frame <- function(terms, newdata, offset = NULL, levels = NULL) {
+  terms <- stats::delete.response(terms)
+  with_model_errors({
+    frame <- stats::model.frame(terms, newdata, na.action = stats::na.pass, xlev = levels)
+    frame[["(offset)"]] <- eval(offset, newdata, environment(terms))
+    frame
+  })
+}
+
+check_known_levels <- function(values, levels, label, advice = "Leave out those rows.") {
+  unseen <- setdiff(as.character(unique(values)), c(levels, NA))
+  if (length(unseen)) {
+    abort(
+      "`newdata` has levels of ", show_names(label), " that the model never saw: ",
+      show_values(unseen), ". ", advice
+    )
+  }
+}
+
+# The rows of `design` whose aliased columns are not the same mix of the others as in the training
+# rows, of which `fitted` is the QR decomposition.
+undetermined_rows <- function(fitted, design) {
+  if (fitted$rank == ncol(design)) return(integer())
+  design <- design[, fitted$pivot, drop = FALSE]
+  kept <- seq_len(ncol(design)) <= fitted$rank
+  r <- qr.R(fitted)[seq_len(fitted$rank), , drop = FALSE]
+  mix <- qr.coef(qr(r[, kept, drop = FALSE], tol = 0), r[, !kept, drop = FALSE])
+  gap <- design[, !kept, drop = FALSE] - design[, kept, drop = FALSE] %*% mix
+  size <- rowSums(abs(design[, kept, drop = FALSE])) %o% apply(abs(mix), 2L, max, 0)
+  rows <- which(rowSums(abs(gap) > 1e-7 * size) > 0)
+  if (length(rows)) {
+    warn(
+      "`x` is rank-deficient, and cannot determine ", count_of(length(rows), "row"),
+      " of `newdata` (first row ", rows[[1L]], "). Those forecasts are missing."
+    )
+  }
+  rows
+}
+
+# `values` with the levels, codes and contrasts of the training rows' `fitted`.
+coded_as_fitted <- function(values, fitted, label) {
+  if (all(is.na(values))) return(slice(fitted, rep(NA_integer_, NROW(values))))
+  check_same_type(values, fitted, label)
+  if (predictor_type(fitted) != "labels") return(values)
+  check_known_levels(values, as.character(unique(fitted)), label)
+  fitted[match(as.character(values), as.character(fitted))]
+}

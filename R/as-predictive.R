@@ -11,27 +11,41 @@
 #'
 #' | Model | Forecast |
 #' |---|---|
-#' | `lm()`, `aov()`; gaussian `glm()` | t, with scale \eqn{\sqrt{s^2 + \phi / w}} |
+#' | `lm()`, `aov()`, `nls()`; gaussian `glm()` | t, with scale \eqn{\sqrt{s^2 + \phi / w}} |
 #' | Poisson `glm()` | Poisson with mean \eqn{\mu} |
 #' | Gamma `glm()` | gamma with mean \eqn{\mu} and shape \eqn{w / \phi} |
 #' | `MASS::glm.nb()` | negative binomial with mean \eqn{\mu} and size \eqn{\theta} |
 #' | `mgcv::gam()`, `bam()` | as above, for those families and `nb()`; normal for `gaulss()` |
 #' | `ranger::ranger(quantreg = TRUE)` | the forest's quantiles at `probs` |
 #' | `quantreg::rq()`, with several `tau` | the quantiles at `tau` |
+#' | lme4, glmmTMB | see [predictive_mixed] |
+#' | Survival models and forests | see [predictive_survival] |
 #'
 #' The t has the residual degrees of freedom, so for `lm()` its quantiles are the ends of
-#' `predict(interval = "prediction")`. Only the t allows for error in the coefficients. The forecast
-#' is of the formula's left side: after `lm(log(y) ~ x)`, compare it with `log(y)`.
+#' `predict(interval = "prediction")`; with a known `scale` in mgcv it is a normal. Counts and
+#' gammas do not allow for error in the coefficients. For `nls()`, \eqn{s} comes from the gradient
+#' of the curve. Weights in a model for counts are taken as numbers of cases.
 #'
-#' A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
-#' rank-deficient `lm()` or `glm()` cannot determine. Give factors the levels that the model was
-#' fitted with, in order: forests from older versions of ranger go by the order alone.
+#' The forecast is of the formula's left side: after `lm(log(y) ~ x)`, compare it with `log(y)`, or
+#' take `exp()` of it. A classifier needs no conversion: give its probabilities to [recalibrate()].
+#'
+#' @section New rows:
+#' * Every predictor and offset must come from columns of `newdata`, of the type that the model was
+#'   fitted to. So `lm(d$y ~ d$x)` is an error. Constants, such as a `degree`, may be elsewhere.
+#' * A term that depends on the other rows, such as `I(x - mean(x))`, gets a warning.
+#' * A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
+#'   rank-deficient model cannot determine.
+#' * A level that the model never saw is an error, except as a group in a mixed model.
+#' * Forests from older versions of ranger keep their factors' levels only under
+#'   `respect.unordered.factors = "order"`. Otherwise give factors with the original levels, in
+#'   order. Too few levels are an error where the splits show it, and text gets a warning.
 #'
 #' @section Other packages' forecasts:
 #' * **`predict()` of `arima()`**, `ar()` or `StructTS()`, a list of `pred` and `se`: normal.
 #' * **forecast**: the normal, t or log-normal distribution that has the object's intervals. Other
-#'   Box-Cox forecasts become about 200 exact quantiles. If the intervals fit none of these, as when
-#'   they were simulated, their ends are the quantiles; `fan = TRUE` gives more of them.
+#'   Box-Cox forecasts become about 200 exact quantiles, less the highest where a negative `lambda`
+#'   makes them infinite. If the intervals fit none of these, as when they were simulated, their
+#'   ends are the quantiles; `fan = TRUE` gives more of them, and a single interval gets a warning.
 #' * **posterior**: `draws` of any format, or an `rvar`, give a forecast for each variable or
 #'   element, with chains pooled. Weighted draws must be resampled first.
 #' * **distributional**: the families that [predictive()] has, mixtures within one family, and
@@ -64,7 +78,7 @@ as_predictive <- function(x, ...) {
 
 #' @export
 as_predictive.default <- function(x, ...) {
-  abort_not_handled(show_type(x))
+  abort_other_class(x)
 }
 
 #' @export
@@ -72,20 +86,6 @@ as_predictive.predictive <- function(x, ...) {
   check_no_dots(...)
   forecast_positions(check_predictive(x, "x"))
   x
-}
-
-manual_way <- paste(
-  "Make the forecasts from its predictions, as in `predictive(\"norm\", mean = , sd = )`,",
-  "`predictive_quantiles(quantiles, probs)` or `predictive_draws(draws)`."
-)
-
-abort_not_handled <- function(what, advice = manual_way) {
-  abort("`x` is ", what, ", which `as_predictive()` does not handle. ", advice)
-}
-
-# A subclass may mean another distribution, as "rlm" does with "lm".
-check_own_class <- function(x, classes) {
-  if (!class(x)[[1L]] %in% classes) abort_not_handled(show_type(x))
 }
 
 # Loading also registers the package's methods, which a model read from a file needs.

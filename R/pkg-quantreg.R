@@ -5,11 +5,13 @@
 #' @rdname as_predictive
 #' @export
 as_predictive.rqs <- function(x, newdata, ..., lower = -Inf, upper = Inf, discrete = FALSE) {
+  check_own_class(x, c("rqs", "lassorqs", "scadrqs"))
   check_no_dots(...)
   check_newdata(newdata)
   need_package("quantreg")
   if (!nrow(newdata)) return(no_forecasts())
-  quantiles <- check_predicted_rows(with_model_errors(stats::predict(x, newdata)), newdata)
+  check_predictors(newdata, x$terms, frame = x[["model"]])
+  quantiles <- with_model_errors(stats::predict(x, newdata))
   predictive_quantiles(quantiles, x$tau, lower = lower, upper = upper, discrete = discrete)
 }
 

@@ -15,11 +15,9 @@ as_predictive.ranger <- function(x, newdata, ..., probs = 1:99 / 100, lower = -I
     }
     return(ranger_survival_forecasts(x, newdata))
   }
+  if (!identical(x$treetype, "Regression")) abort_other_class(x)
   if (is.null(x$random.node.values)) {
-    abort_not_handled("a forest without quantiles", paste(
-      "Grow a regression forest with `quantreg = TRUE`.",
-      "Class probabilities go straight to `recalibrate()`."
-    ))
+    abort_not_handled("a forest without quantiles", "Grow it with `quantreg = TRUE`.")
   }
   probs <- check_levels(probs, "probs")
   newdata <- forest_predictors(x, newdata)
@@ -40,28 +38,59 @@ forest_predictors <- function(model, newdata) {
   absent <- setdiff(predictors, names(newdata))
   if (length(absent)) abort("`newdata` lacks the forest's predictors ", show_values(absent), ".")
   newdata <- as.data.frame(newdata)[predictors]
-  newdata[] <- lapply(newdata, function(x) if (is.character(x)) factor(x) else x)
-  if (any(stats::complete.cases(newdata))) check_forest_levels(model, newdata)
+  for (name in predictors[!vapply(newdata, function(x) all(is.na(x)), NA)]) {
+    newdata[[name]] <- if (is.null(model$forest$covariate.levels)) {
+      coded_by_order(newdata[[name]], name, model)
+    } else {
+      coded_by_name(newdata[[name]], name, model$forest$covariate.levels[[name]])
+    }
+  }
   newdata
+}
+
+coded_by_name <- function(values, name, levels) {
+  if (is.null(levels)) {
+    if (predictor_type(values) == "labels") check_same_type(values, 0, name)
+    return(values)
+  }
+  check_known_levels(values, levels, name)
+  factor(as.character(values), levels)
 }
 
 # A forest that has not kept its factors' levels reads new ones by their codes. Levels that it split
 # on, and that `newdata` lacks, show that the codes have moved.
-check_forest_levels <- function(model, newdata) {
-  labelled <- Filter(is.factor, newdata)
-  if (!is.null(model$forest$covariate.levels) || !length(labelled)) return(invisible())
-  sizes <- vapply(labelled, nlevels, 1L)
-  for (tree in seq_len(min(model$num.trees, 20L))) {
-    splits <- ranger::treeInfo(model, tree)
-    cuts <- suppressWarnings(as.double(splits$splitval))
-    short <- splits$splitvarName[which(cuts > sizes[splits$splitvarName])]
-    if (length(short)) {
-      abort(
-        "`newdata` has fewer levels of ", show_names(short[[1L]]), " than the forest was grown ",
-        "on, and this forest goes by their order. Make it a factor with the original levels."
-      )
-    }
+coded_by_order <- function(values, name, model) {
+  if (predictor_type(values) != "labels") return(values)
+  coded <- as.factor(values)
+  advice <- paste(
+    "Make it a factor with the original levels, or grow the forest with",
+    "`respect.unordered.factors = \"order\"`."
+  )
+  if (nlevels(coded) < levels_split_on(model, name)) {
+    abort(
+      "`newdata` has fewer levels of ", show_names(name), " than the forest was grown on, and ",
+      "this forest goes by their order. ", advice
+    )
   }
+  if (is.character(values)) {
+    warn(
+      show_names(name), " is text, and this forest kept only the order of its levels. They were ",
+      "taken to be ", show_values(levels(coded)), ". ", advice
+    )
+  }
+  coded
+}
+
+# The fewest levels that the predictor can have had.
+levels_split_on <- function(model, name) {
+  forest <- model$forest
+  id <- match(name, forest$independent.variable.names)
+  inner <- unlist(lapply(forest$child.nodeIDs, `[[`, 1L)) > 0
+  cuts <- unlist(forest$split.values)[inner & unlist(forest$split.varIDs) == id - 1L]
+  if (!length(cuts)) return(0)
+  if (forest$is.ordered[[id]]) return(floor(max(cuts)) + 1)
+  # A partition is a bit for each level on its right. Unless it is random, the last level goes left.
+  floor(log2(max(cuts))) + 1 + (model$splitrule != "extratrees")
 }
 
 keeping_seed <- function(code) {

@@ -70,3 +70,28 @@ calibration_excess <- function(forecasts, newdata, levels) {
     max(gaps - 3 * sqrt(levels * (1 - levels) / length(u)))
   }, 1))
 }
+
+# Rows of a mixed model whose intercepts and slopes vary, with their linear predictor `eta`: `train`
+# and `known` share their groups, and each row of `new` has a group of its own.
+simulated_groups <- function(outcome, groups = 200L, size = 4L) {
+  n <- groups * size
+  rows <- simulated_predictors(3L * n)
+  rows$id <- c(rep_len(seq_len(groups), 2L * n), groups + seq_len(n))
+  effect <- function(sd) rnorm(groups + n, 0, sd)[rows$id]
+  rows$eta <- 1 + effect(0.8) + (1 + effect(0.5)) * rows$x + log(rows$exposure)
+  rows$y <- outcome(rows)
+  split(rows, rep(c("train", "known", "new"), each = n))
+}
+
+# In new groups the mean is predict()'s times that of the log-normal effect, if `log_link`.
+expect_conforming_mixed <- function(model, rows, covariance, log_link = TRUE, weighted = FALSE) {
+  forecast <- function(new) {
+    if (weighted) as_predictive(model, new, weights = new$exposure) else as_predictive(model, new)
+  }
+  own <- function(new) predict(model, new, type = "response", allow.new.levels = TRUE)
+  expect_conforming_adapter(forecast, rows$known, own, slack = 0.03, tolerance = 1e-4)
+  expect_conforming_adapter(forecast, rows$new, slack = 0.03, tolerance = 1e-4, own = function(new) {
+    z <- cbind(1, new$x)
+    own(new) * exp(log_link * rowSums((z %*% covariance) * z) / 2)
+  })
+}

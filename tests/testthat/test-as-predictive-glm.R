@@ -122,3 +122,20 @@ test_that("the conformance test fails forecasts that are too narrow, or for othe
   expect_gt(excess(rows$x, 0.8), 0.02)
   expect_gt(excess(0, sd(rows$y)), 0.02)
 })
+
+test_that("an offset's constants are those of the formula", {
+  level <- 3
+  for (model in list(
+    lm(mpg ~ wt + offset(level * qsec), mtcars), lm(mpg ~ wt, mtcars, offset = level * qsec),
+    glm(carb ~ wt + offset(qsec / 10), poisson, mtcars, offset = log(cyl) * level)
+  )) {
+    expect_equal(mean(as_predictive(model, mtcars)), unname(fitted(model)))
+  }
+})
+
+test_that("outcomes that the family cannot have are refused, even if the model dropped them", {
+  model <- suppressWarnings(glm(mpg ~ wt, poisson, mtcars, y = FALSE))
+  expect_error(as_predictive(model, mtcars), "fractions", class = "recalibrate_error")
+  model <- suppressWarnings(lm(Species ~ Sepal.Width, iris))
+  expect_error(as_predictive(model, iris), "of a factor", class = "recalibrate_error")
+})
