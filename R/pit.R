@@ -10,8 +10,9 @@
 #' A PIT of exactly 0 or 1, or an outcome that its forecast calls impossible, draws one warning. In
 #' fits it is censored: taken to be at least as extreme as every other PIT. Its log score is `Inf`.
 #'
-#' PITs can be a column in base R and dplyr. data.table moves their values without their tails and
-#' intervals, which is an error when noticed: there, make PITs last, or keep `as.numeric()` of them.
+#' PITs can be a column in base R and dplyr. data.table, `pmin()` and `pmax()` move or change their
+#' values without their tails and intervals, and using the result is an error. With those, make the
+#' PITs last, or keep `as.numeric()` of them. `ifelse()` and `unlist()` give such plain numbers.
 #'
 #' @param x A [predictive] vector, or a numeric vector of your own PITs, which are kept exactly.
 #' @param y For forecasts, a numeric vector of outcomes: one for each, or any number for a single
@@ -68,13 +69,8 @@ check_pits <- function(x) {
   invisible(x)
 }
 
-# Do the normal scores still belong to the values? Up to 1,000 rows, evenly spread, are checked.
 scores_match <- function(x) {
-  if (is.null(attr(x, "z"))) return(TRUE)
-  rows <- round(seq(1, length(x), length.out = min(length(x), 1000L)))
-  scores <- list(z = attr(x, "z")[rows], upper = attr(x, "upper")[rows])
-  u <- .subset(x, rows)
-  isTRUE(all(is.na(u) | abs(u - as.double(pits_from_z(scores))) < 1e-9))
+  is.null(attr(x, "z")) || .Call(ffi_scores_match, x, attr(x, "z"), attr(x, "upper"))
 }
 
 # A list of `z` and, if any PIT is an interval, `upper`.

@@ -32,18 +32,10 @@ restore_names <- function(x, names) {
   if (all(is.na(names))) x else stats::setNames(x, replace(names, is.na(names), ""))
 }
 
-# vctrs compares the proxies of two vectors, so a key must depend on the forecast alone.
 #' @exportS3Method vctrs::vec_proxy_equal
 vec_proxy_equal.predictive <- function(x, ...) {
-  check_predictive(x, "x")
-  keys <- rep(NA_character_, length(x))
-  for (piece in forecast_pieces(x)) {
-    # Format 2 writes equal values alike, however R holds them; adding 0 does so for -0.
-    shape <- rlang::hash(serialize(slice_form(piece$form, integer()), NULL, version = 2L))
-    values <- unname(do.call(cbind, form_columns(slice_form(piece$form, piece$rows)))) + 0
-    keys[piece$at] <- paste(shape, vapply(vctrs::vec_chop(values), rlang::hash, ""))
-  }
-  keys
+  keys <- forecast_keys(x)
+  vctrs::new_data_frame(list(high = Re(keys), low = Im(keys)))
 }
 
 # Grouping and joining need some order, and the median's is the least surprising.

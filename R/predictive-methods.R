@@ -104,84 +104,21 @@ anyNA.predictive <- function(x, recursive = FALSE) {
   anyNA(unclass(x))
 }
 
+#' @rawNamespace if (getRversion() >= "4.2.0") S3method(mtfrm, predictive)
+mtfrm.predictive <- function(x) { # nolint: object_name_linter. R 4.1 has no such generic.
+  forecast_keys(x)
+}
+
+#' @method all.equal predictive
 #' @export
-is.numeric.predictive <- function(x) {
-  FALSE
-}
-
-abort_not_numbers <- function() {
-  abort("Forecasts are not numbers. Take their `mean()` or `quantile()` first.")
-}
-
-#' @export
-Ops.predictive <- function(e1, e2) {
-  abort_not_numbers()
-}
-
-#' @export
-Math.predictive <- function(x, ...) {
-  abort_not_numbers()
-}
-
-#' @export
-Summary.predictive <- function(..., na.rm = FALSE) {
-  abort_not_numbers()
-}
-
-#' @export
-as.double.predictive <- function(x, ...) {
-  abort_not_numbers()
-}
-
-#' @export
-as.integer.predictive <- function(x, ...) {
-  abort_not_numbers()
-}
-
-#' @export
-xtfrm.predictive <- function(x) {
-  abort_not_numbers()
-}
-
-#' @export
-format.predictive <- function(x, ..., digits = NULL) {
-  check_predictive(x, "x")
-  digits <- check_count(digits %||% 3L, "digits", 1L, 22L)
-  text <- rep("NA", length(x))
-  for (piece in forecast_pieces(x)) text[piece$at] <- form_format(piece$form, piece$rows, digits)
-  stats::setNames(text, names(x))
-}
-
-#' @export
-as.character.predictive <- function(x, ...) {
-  replace(unname(format(x)), is.na(x), NA)
-}
-
-#' @export
-print.predictive <- function(x, ..., digits = NULL, max = 20L) {
-  print_vector(check_predictive(x, "x"), digits, max)
-}
-
-print_vector <- function(x, digits, max) {
-  writeLines(paste0("<", class(x)[[1L]], "[", length(x), "]>"))
-  shown <- min(length(x), check_count(max, "max", 0L))
-  if (shown) print(format(x[seq_len(shown)], digits = digits), quote = FALSE)
-  if (length(x) > shown) writeLines(paste("... and", show_count(length(x) - shown), "more"))
-  invisible(x)
-}
-
-#' @importFrom utils str
-#' @export
-str.predictive <- function(object, ...) {
-  shown <- paste(format(utils::head(object, 2L)), collapse = " ")
-  writeLines(
-    paste0(" predictive [1:", length(object), "] ", shown, if (length(object) > 2L) " ...")
-  )
-}
-
-#' @export
-summary.predictive <- function(object, ...) {
-  medians <- summary(qpredictive(0.5, object), ...)
-  names(medians)[1:6] <- paste(c("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."), "median")
-  medians
+all.equal.predictive <- function(target, current, ...) {
+  if (!inherits(current, "predictive")) return("current is not a vector of forecasts")
+  contents <- function(x) {
+    x <- check_predictive(x, "x")[seq_along(x)]
+    pieces <- forecast_pieces(x)
+    list(missing = is.na(x), forecasts = lapply(pieces, function(piece) {
+      list(at = piece$at, form = slice_form(piece$form, piece$rows))
+    }))
+  }
+  all.equal(contents(target), contents(current), ...)
 }

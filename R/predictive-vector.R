@@ -1,20 +1,22 @@
 # The storage of a forecast vector.
 #
 # Its attribute `blocks` is a list of forms, whose rows are numbered on from one to the next. Each
-# element is the number of its row, or NA, plus an offset taken from the blocks' fingerprint. A tool
-# that slices the numbers and keeps the attributes therefore gets the right forecasts, and one that
-# joins two vectors' numbers under one set of attributes is caught.
+# element is NA or a code: the number of its row, with check digits taken from that number and the
+# blocks' fingerprint. A tool that slices the codes and keeps the attributes therefore gets the
+# right forecasts, and one that averages them, or joins two vectors' codes under one set of
+# attributes, is caught.
+#
+# A code is the imaginary part of a complex number whose real part is Inf. Compiled code that
+# ignores classes then refuses it, having no order for it, or gives a result that no one could take
+# for an answer. A list or text would do that too, but costs an R object for each forecast.
 
 new_predictive <- function(blocks, positions) {
   seal <- fingerprint(blocks)
-  structure(
-    positions + code_offset(seal),
+  codes <- .Call(ffi_encode_positions, as.integer(positions), seal)
+  attributes(codes) <- list(
     blocks = blocks, seal = seal, format = storage_format, class = "predictive"
   )
-}
-
-code_offset <- function(seal) {
-  seal %% 2^21 * 2^31
+  codes
 }
 
 # `form` holds the rows that are not `missing`.
@@ -60,9 +62,10 @@ block_sizes <- function(blocks) {
 
 forecast_positions <- function(x, codes = x) {
   size <- sum(block_sizes(forecast_blocks(x)))
-  .Call(ffi_decode_positions, codes, code_offset(attr(x, "seal")), size) %||% abort(
+  .Call(ffi_code_positions, codes, attr(x, "seal"), size) %||% abort(
     "A forecast vector was joined or changed by a tool that dropped its parameters. ",
-    "Join forecasts with `c()`, `rbind()` or `dplyr::bind_rows()`."
+    "Join forecasts with `c()`, `rbind()` or `dplyr::bind_rows()`, and take their `mean()` or ",
+    "`quantile()` before summing or averaging by group."
   )
 }
 
@@ -143,17 +146,15 @@ forecasts_at <- function(x, codes) {
   `names<-`(compact_forecasts(forecast_blocks(x), forecast_positions(x, codes)), names(codes))
 }
 
-# A number for each forecast, equal for equal forecasts.
+# A hash of each forecast, equal for equal forecasts in any vector.
 forecast_keys <- function(x) {
-  x <- x[seq_along(x)]
-  keys <- rep(NA_real_, length(x))
+  check_predictive(x, "x")
+  keys <- rep(NA_complex_, length(x))
   for (piece in forecast_pieces(x)) {
-    first <- 1
-    for (column in form_columns(piece$form)) {
-      pairs <- complex(real = first, imaginary = column[piece$rows])
-      first <- match(pairs, pairs)
-    }
-    keys[piece$at] <- piece$at[first]
+    # R's format 2 writes equal values alike, however it holds them.
+    shape <- serialize(slice_form(piece$form, integer()), NULL, version = 2L)
+    values <- as.double(unlist(form_columns(slice_form(piece$form, piece$rows))))
+    keys[piece$at] <- .Call(ffi_hash_rows, matrix(values, length(piece$at)), shape)
   }
   keys
 }

@@ -27,11 +27,12 @@
 #' A forecast vector works like any other: `length()`, `[`, `[<-`, `c()`, `rep()`, `is.na()`,
 #' `unique()` and `format()` apply, and it can be a column of a data frame or tibble. Its elements
 #' may differ in family, bounds and recalibration. A missing parameter makes a missing forecast.
-#' It is not a number: use [dpredictive()] and its relatives, or
-#' [quantile()][quantile.predictive] and `mean()`.
+#' It can be [transformed][predictive-arithmetic], as by `exp(x)` or `2 * x`, but it is no number:
+#' use [dpredictive()] and its relatives, or [quantile()][quantile.predictive] and `mean()`.
+#' [predictive-columns] says what other tools make of it.
 #'
-#' Such a column survives `rbind()`, `merge()` and the verbs of dplyr, which sorts forecasts by
-#' their medians. `data.table::rbindlist()` drops the parameters, and using its result is an error.
+#' A repaired forecast prints as its median and its central 90% interval. `summary()` shows how
+#' those vary among the forecasts.
 #'
 #' @param family A string: the family's name.
 #' @param ... The parameters: named numeric vectors, each of length 1 or n. With `mixing`, they are
@@ -41,6 +42,9 @@
 #'   matrix. Each forecast's weights must sum to 1, up to rounding.
 #' @param lower,upper Numeric vectors of length 1 or n: bounds that censor. Probability beyond a
 #'   bound sits on it. Bounds of counts must be whole.
+#' @param discrete A flag: is the outcome a whole number? If so, the forecast is rounded to the
+#'   nearest one, and stays whole when recalibrated. For counts, give `lower = 0` too. `"pois"`,
+#'   `"nbinom"` and `"binom"` are always whole.
 #' @return A vector of class `predictive`.
 #' @seealso [predictive_quantiles()] and [predictive_draws()] for other forms of forecast.
 #' @examples
@@ -51,12 +55,16 @@
 #' # Rain: the probability below zero becomes the chance of a dry day
 #' ppredictive(0, predictive("logis", location = 1, scale = 2, lower = 0))
 #'
+#' # Predictions of a count, whose repairs will be whole numbers
+#' predictive("point", location = c(0.4, 12.7), lower = 0, discrete = TRUE)
+#'
 #' # Two components, and a vector of mixed families
 #' both <- predictive("norm", mean = c(-2, 2), sd = 1, mixing = c(0.3, 0.7))
 #' c(both, predictive("pois", lambda = 4))
 #' @export
-predictive <- function(family, ..., mixing = NULL, lower = -Inf, upper = Inf) {
+predictive <- function(family, ..., mixing = NULL, lower = -Inf, upper = Inf, discrete = FALSE) {
   family <- check_choice(if (!missing(family)) family, names(families), "family")
+  rounded <- needs_rounding(family, discrete)
   read <- if (is.null(mixing)) as_numbers else as_component_matrix
   data <- read_parameters(family, list(...), read)
   if (!is.null(mixing)) data <- widen_components(c(data, list(mixing = read_mixing(mixing))))
@@ -69,7 +77,15 @@ predictive <- function(family, ..., mixing = NULL, lower = -Inf, upper = Inf) {
     data <- recycle_rows(data)
     data$mu <- check_parameter(data$size * (1 / data$prob - 1), "mu", parameter("count"))
   }
-  new_forecasts(data, build, lower, upper)
+  new_forecasts(data, build, lower, upper, rounded)
+}
+
+needs_rounding <- function(family, discrete) {
+  if (!check_flag(discrete, "discrete")) return(FALSE)
+  if (family == "beta") {
+    abort("A \"beta\" forecast lies between 0 and 1, so it cannot be `discrete`. Use \"binom\".")
+  }
+  !form_traits(new_form("family", spec = list(family = family)))[["counts"]]
 }
 
 parameter <- function(range, default = NULL) {

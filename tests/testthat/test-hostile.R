@@ -14,7 +14,7 @@ test_that("subsetting does not seal a damaged forecast afresh", {
 test_that("forecasts whose codes were changed do not pass through untouched", {
   x <- predictive("norm", mean = 1:20)
   fit <- recalibrate(x, 1:20 + 0.5, "none")
-  shifted <- structure(unclass(x) + 100, class = "predictive")
+  shifted <- structure(unclass(x) + 100i, class = "predictive")
   expect_refusal(predict(fit, shifted), "changed")
   expect_refusal(as_predictive(shifted), "changed")
 })

@@ -71,7 +71,7 @@ test_that("forecasts print as what they are", {
   x <- do.call(c, mixed_vector())
   expect_identical(format(x)[c(1, 3:8)], c(
     "norm(1, 1)", "pois(3)", "norm(0, 1)[0, Inf]", "quantiles(3, median 2)", "draws(7, median 4)",
-    "affine(norm(0, 1))", "NA"
+    "affine(median -0.704, 90% -2.73 to 1.32)", "NA"
   ))
   expect_identical(
     as.character(predictive("gamma", shape = 2, rate = c(4, NA))), c("gamma(2, scale = 0.25)", NA)
@@ -79,9 +79,47 @@ test_that("forecasts print as what they are", {
   expect_output(print(standard_normal(25L)), "<predictive\\[25\\]>.*and 5 more")
 })
 
+test_that("a repaired forecast prints as what it is now", {
+  x <- predictive("norm", mean = 100, sd = 1)
+  # The map's shift is 5 and its scale 2.
+  repaired <- predict(recalibrate(x, rep(c(103, 107), 20L), "affine"), x)
+  expect_identical(format(repaired), "affine(median 105, 90% 102 to 108)")
+  expect_identical(format(-repaired), "affine(median -105, 90% -108 to -102)")
+})
+
+test_that("a summary shows medians and intervals, and keeps its elements", {
+  x <- predictive("norm", mean = c(1, 2, 6, NA))
+  expect_equal(summary(x)[["Mean median"]], 3)
+  text <- capture.output(print(summary(x)))
+  expect_match(text[[1L]], "4 forecasts (1 missing)", fixed = TRUE)
+  expect_match(text, "^Width of 90% interval +3.2897", all = FALSE)
+  expect_match(text, "^Median +1.0+ +1.50+ +2.0+ +4.0+ +6.0+$", all = FALSE)
+  column <- summary(data.frame(x = x))
+  expect_match(column, "Highest median *:6", all = FALSE)
+  expect_false(any(grepl("Mean median", c(text, column))))
+})
+
+test_that("any family can be declared whole", {
+  x <- predictive("norm", mean = 2.2, lower = 0, discrete = TRUE)
+  expect_equal(dpredictive(0:2, x), diff(c(0, pnorm(0:2 + 0.5, 2.2))))
+  expect_identical(predictive("pois", lambda = 2, discrete = TRUE), predictive("pois", lambda = 2))
+  expect_refusal(predictive("beta", shape1 = 1, shape2 = 1, discrete = TRUE), "binom")
+  expect_refusal(predictive("norm", discrete = NA), "`discrete`")
+  expect_refusal(predictive("point", location = 1, lower = 0.5, discrete = TRUE), "whole")
+  set.seed(1)
+  centre <- runif(200L, 1, 20)
+  points <- predictive("point", location = centre, lower = 0, discrete = TRUE)
+  y <- rpois(200L, centre)
+  for (method in c("emos", "idr")) {
+    quantiles <- quantile(predict(recalibrate(points, y, method), points))
+    expect_identical(quantiles, pmax(round(quantiles), 0))
+    expect_gt(mean(quantiles[, 5L] - quantiles[, 1L]), 5)
+  }
+})
+
 test_that("forecasts never pass for numbers", {
   x <- standard_normal(2L)
-  for (use in list(function(x) x + 1, exp, sum, as.numeric, as.integer, sort)) {
+  for (use in list(function(x) x > 1, abs, sum, as.numeric, as.integer, sort)) {
     expect_refusal(use(x), "not numbers")
   }
   expect_refusal(recalibrate(x, x), "`y` must be numeric")
@@ -92,7 +130,7 @@ test_that("damage is caught", {
   joined <- c(unclass(x), unclass(predictive("norm", mean = 5:6)))
   attributes(joined) <- attributes(x)
   expect_refusal(mean(joined), "dropped its parameters")
-  expect_refusal(mean(`attr<-`(x, "format", 2L)), "newer version")
+  expect_refusal(mean(`attr<-`(x, "format", storage_format + 1L)), "newer version")
   attr(x, "blocks")[[1L]]$data$sd[[1L]] <- -1
   expect_refusal(mean(x), "damaged")
 })
