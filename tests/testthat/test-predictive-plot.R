@@ -1,0 +1,65 @@
+test_that("intervals and tidy tables hold the quantiles", {
+  x <- stats::setNames(predictive("norm", mean = c(10, NA, 20), sd = 2), c("a", "b", "c"))
+  expected <- outer(c(a = 10, b = NA, c = 20), c(`5 %` = -2, `95 %` = 2) * qnorm(0.95), `+`)
+  expect_equal(confint(x, level = 0.9), expected)
+  expect_equal(confint(x, "c", 0.9), expected["c", , drop = FALSE])
+  expect_identical(colnames(confint(x[0L])), c("2.5 %", "97.5 %"))
+  expect_refusal(confint(x, 0.9), "`level =`")
+  expect_refusal(confint(x, level = 90), "divide by 100")
+  expect_refusal(confint(x, level = c(0.5, 0.9)), "one number")
+  skip_if_not_installed("generics")
+  expect_equal(as.list(generics::tidy(x, c(0.05, 0.95))), list(
+    row = rep(1:3, each = 2L), name = rep(names(x), each = 2L), level = rep(c(0.05, 0.95), 3L),
+    quantile = as.vector(t(expected))
+  ))
+})
+
+view_of <- function(x, y = NULL, type = NULL, at = NULL) forecast_view(x, y, type, at, c(0.5, 0.9))
+
+test_that("densities are curves, and counts and atoms are spikes", {
+  rain <- view_of(predictive("logis", location = 1, lower = 0), c(0, 2))
+  expect_equal(as.list(rain$spikes), list(value = 0, height = plogis(-1), series = 1L))
+  expect_equal(rain$curves$height, dlogis(rain$curves$value, 1))
+  expect_identical(rain$outcomes$value, c(0, 2))
+  counts <- view_of(predictive("pois", lambda = c(NA, 3)))
+  expect_equal(counts$spikes$height, dpois(0:10, 3))
+  expect_identical(counts$labels, "2: pois(3)")
+  wide <- view_of(predictive("pois", lambda = 1e4))
+  expect_equal(wide$curves$height, dpois(wide$curves$value, 1e4))
+  expect_identical(counts$axes$ylab, "Probability")
+})
+
+test_that("a fan holds each row's intervals, in the order of `at`", {
+  x <- predictive("norm", mean = c(1, 2, NA, 4))
+  fan <- view_of(x, c(5, NA, 6, 7), at = as.Date("2020-01-05") - 1:4)
+  expect_identical(fan$median$value, c(4, 2, 1))
+  expect_identical(diff(fan$median$run), c(1L, 0L))
+  expect_equal(fan$bands$upper, c(4, 2, 1) + rep(qnorm(c(0.95, 0.75)), each = 3L))
+  expect_identical(fan$outcomes$value, c(7, 6, 5))
+  expect_identical(view_of(standard_normal(7L))$type, "fan")
+})
+
+test_that("every form is drawn, both ways", {
+  x <- c(assorted_forecasts(), predictive("point", location = 1), predictive("t", df = 0.5))
+  y <- replace(seq_along(x), 3L, NA)
+  expect_plots(plot(x, y, at = as.Date("2020-01-01") + seq_along(x), main = "Fan"))
+  expect_plots(plot(x, y, type = "density", xlim = c(0, 9)))
+  skip_if_not_installed("ggplot2")
+  for (type in c("fan", "density")) {
+    expect_no_warning(ggplot2::ggplot_build(ggplot2::autoplot(x, y, type = type)))
+  }
+  spikes <- ggplot2::layer_data(ggplot2::autoplot(x[3L]), 2L)
+  expect_equal(spikes$y, dpois(spikes$x, 3))
+  bands <- ggplot2::layer_data(ggplot2::autoplot(standard_normal(9L), levels = 0.9), 1L)
+  expect_equal(bands$ymax, rep(qnorm(0.95), 9L))
+})
+
+test_that("a plot's bad arguments are named", {
+  x <- standard_normal(3L)
+  expect_refusal(plot(x[0L]), "no forecast")
+  expect_refusal(plot(x, 1:2), "`y`")
+  expect_refusal(plot(x, at = c(1, NA, 2)), "`at`")
+  expect_refusal(plot(x, at = 1:3, type = "density"), "fan")
+  expect_refusal(plot(x, type = "l"), "`type`")
+  expect_refusal(plot(x, type = "fan", levels = 95), "`levels`")
+})
