@@ -28,8 +28,9 @@ keep both tails, where the probability itself rounds to 0 or 1.
 A PIT of exactly 0 or 1, or an outcome that its forecast calls impossible, draws one warning. In
 fits it is censored: taken to be at least as extreme as every other PIT. Its log score is \code{Inf}.
 
-PITs can be a column in base R and dplyr. data.table moves their values without their tails and
-intervals, which is an error when noticed: there, make PITs last, or keep \code{as.numeric()} of them.
+PITs can be a column in base R and dplyr. data.table, \code{pmin()} and \code{pmax()} move or change their
+values without their tails and intervals, and using the result is an error. With those, make the
+PITs last, or keep \code{as.numeric()} of them. \code{ifelse()} and \code{unlist()} give such plain numbers.
 }
 \examples{
 pit_values(predictive("norm", mean = 0, sd = 1), c(-1, 0, 2))

@@ -4,7 +4,14 @@
 \alias{predictive}
 \title{Forecasts from a family of distributions}
 \usage{
-predictive(family, ..., mixing = NULL, lower = -Inf, upper = Inf)
+predictive(
+  family,
+  ...,
+  mixing = NULL,
+  lower = -Inf,
+  upper = Inf,
+  discrete = FALSE
+)
 }
 \arguments{
 \item{family}{A string: the family's name.}
@@ -18,6 +25,10 @@ matrix. Each forecast's weights must sum to 1, up to rounding.}
 
 \item{lower, upper}{Numeric vectors of length 1 or n: bounds that censor. Probability beyond a
 bound sits on it. Bounds of counts must be whole.}
+
+\item{discrete}{A flag: is the outcome a whole number? If so, the forecast is rounded to the
+nearest one, and stays whole when recalibrated. For counts, give \code{lower = 0} too. \code{"pois"},
+\code{"nbinom"} and \code{"binom"} are always whole.}
 }
 \value{
 A vector of class \code{predictive}.
@@ -53,11 +64,12 @@ lie from 1e-8 to 1e15 (\code{df} may also be \code{Inf}), and the means of count
 A forecast vector works like any other: \code{length()}, \code{[}, \verb{[<-}, \code{c()}, \code{rep()}, \code{is.na()},
 \code{unique()} and \code{format()} apply, and it can be a column of a data frame or tibble. Its elements
 may differ in family, bounds and recalibration. A missing parameter makes a missing forecast.
-It is not a number: use \code{\link[=dpredictive]{dpredictive()}} and its relatives, or
-\link[=quantile.predictive]{quantile()} and \code{mean()}.
+It can be \link[=predictive-arithmetic]{transformed}, as by \code{exp(x)} or \code{2 * x}, but it is no number:
+use \code{\link[=dpredictive]{dpredictive()}} and its relatives, or \link[=quantile.predictive]{quantile()} and \code{mean()}.
+\link{predictive-columns} says what other tools make of it.
 
-Such a column survives \code{rbind()}, \code{merge()} and the verbs of dplyr, which sorts forecasts by
-their medians. \code{data.table::rbindlist()} drops the parameters, and using its result is an error.
+A repaired forecast prints as its median and its central 90\% interval. \code{summary()} shows how
+those vary among the forecasts.
 }
 
 \examples{
@@ -67,6 +79,9 @@ quantile(x, c(0.05, 0.95))
 
 # Rain: the probability below zero becomes the chance of a dry day
 ppredictive(0, predictive("logis", location = 1, scale = 2, lower = 0))
+
+# Predictions of a count, whose repairs will be whole numbers
+predictive("point", location = c(0.4, 12.7), lower = 0, discrete = TRUE)
 
 # Two components, and a vector of mixed families
 both <- predictive("norm", mean = c(-2, 2), sd = 1, mixing = c(0.3, 0.7))

@@ -15,6 +15,9 @@ SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, S
 SEXP ffi_logistic_probabilities(SEXP centre, SEXP scale, SEXP theta, SEXP z);
 SEXP ffi_draw_binomials(SEXP size, SEXP p, SEXP draws, SEXP stream);
 SEXP ffi_pav_columns(SEXP y, SEXP weights);
+SEXP ffi_encode_positions(SEXP positions, SEXP seal);
+SEXP ffi_code_positions(SEXP codes, SEXP seal, SEXP size);
+SEXP ffi_hash_rows(SEXP values, SEXP shared);
 SEXP ffi_fingerprint(SEXP x);
 SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEXP x);
 SEXP ffi_quantiles(SEXP op, SEXP values, SEXP levels, SEXP levels_z, SEXP rows, SEXP x);
@@ -29,6 +32,7 @@ SEXP ffi_spline_map(SEXP op, SEXP knots, SEXP theta, SEXP z);
 SEXP ffi_spline_loss(SEXP knots, SEXP theta, SEXP lower, SEXP upper, SEXP weights);
 SEXP ffi_pav(SEXP y, SEXP weights);
 SEXP ffi_pav_along(SEXP y, SEXP weights, SEXP x, SEXP order);
+SEXP ffi_scores_match(SEXP values, SEXP scores, SEXP uppers);
 SEXP ffi_pit_cdf(SEXP lower, SEXP upper, SEXP weights, SEXP normal_scale, SEXP levels, SEXP cluster, SEXP clusters);
 SEXP ffi_log_between(SEXP lower, SEXP upper);
 SEXP ffi_z_within(SEXP lower, SEXP upper, SEXP share);
@@ -65,6 +69,9 @@ SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
   ENTRY(ffi_logistic_probabilities, 4) \
   ENTRY(ffi_draw_binomials, 4) \
   ENTRY(ffi_pav_columns, 2) \
+  ENTRY(ffi_encode_positions, 2) \
+  ENTRY(ffi_code_positions, 3) \
+  ENTRY(ffi_hash_rows, 2) \
   ENTRY(ffi_fingerprint, 1) \
   ENTRY(ffi_family, 6) \
   ENTRY(ffi_quantiles, 6) \
@@ -79,6 +86,7 @@ SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
   ENTRY(ffi_spline_loss, 5) \
   ENTRY(ffi_pav, 2) \
   ENTRY(ffi_pav_along, 4) \
+  ENTRY(ffi_scores_match, 3) \
   ENTRY(ffi_pit_cdf, 7) \
   ENTRY(ffi_log_between, 2) \
   ENTRY(ffi_z_within, 3) \
