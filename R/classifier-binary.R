@@ -3,14 +3,25 @@
 binary_task <- function() {
   list(
     title = "a binary classifier",
+    arguments = c("event", "input"),
     read = read_binary,
     prepare = identity,
-    check_fit_data = function(data, method) check_two_classes(data$y),
+    prepare_fit = prepare_classifier_fit,
+    keys = identity,
+    residual_variance = function(data) (data$y - weighted_mean(data$y, data$weights))^2 + 1e-12,
     describe = function(spec) {
       paste0("Event: ", spec$event, "; input: ", input_words[[spec$input]])
     },
     read_new = read_new_binary,
     deliver = function(x, newdata, spec) x,
+    find_columns = function(spec, data) {
+      # A fit keeps a text label in quotes.
+      labelled_columns(data, function(labels) {
+        labels %in% spec$event | encodeString(labels, quote = "\"") %in% spec$event
+      })
+    },
+    calibrated_columns = one_calibrated_column,
+    table_input = identity,
     sketch = sketch_binary,
     sketch_curves = reliability_sketch_curves,
     views = function(fit) classifier_views(fit, binary_map_view),
@@ -31,10 +42,22 @@ check_input <- function(input) {
   check_choice(input %||% "prob", names(input_words), "input")
 }
 
-read_binary <- function(x, y, event, input) {
-  input <- check_input(input)
+prepare_classifier_fit <- function(data, method) {
+  check_two_classes(data$y)
+  data
+}
+
+# The columns of `data` whose name is `wanted`, with tidymodels' prefix and then without.
+labelled_columns <- function(data, wanted) {
+  lapply(c(".pred_", ""), function(prefix) {
+    startsWith(names(data), prefix) & wanted(substring(names(data), nchar(prefix) + 1L))
+  })
+}
+
+read_binary <- function(x, y, about) {
+  input <- check_input(about$input)
   x <- check_predictions(as_numbers(x, "x"), input, "x")
-  outcomes <- read_events(check_outcomes(y, length(x)), event)
+  outcomes <- read_events(check_outcomes(y, length(x)), about$event)
   list(x = x, y = outcomes$y, spec = list(input = input, event = outcomes$event))
 }
 

@@ -1,32 +1,24 @@
 # Blending by cross-validated log loss, for "auto" with any number of classes.
 #
-# A candidate is a list of `fit(train)`, `apply(model, x)` and `prior`, its pseudo-count of rows.
+# Beyond evaluate.R's fields, a candidate may have `prior`, its pseudo-count of rows, and
+# `most_classes`.
 
-candidate <- function(fit, apply, prior = 0.5) {
-  list(fit = fit, apply = apply, prior = prior)
-}
+# A pseudo-count of a half is Jeffreys's. That of "none" leaves calibrated input mostly alone.
+default_prior <- 0.5
+unchanged_prior <- 8
 
 # A data frame with each candidate's cross-validated log loss and its weight. `chance(p, y)` is the
-# probability that `p` gave to what happened, and `prepare(train)` does work that candidates share.
-weigh_candidates <- function(data, candidates, folds, chance, prepare = identity, repeats = 1L) {
-  score_fold <- function(train, test) {
-    train <- prepare(train)
-    chances <- vapply(candidates, function(candidate) {
-      chance(candidate$apply(candidate$fit(train), test$x), test$y)
-    }, numeric(length(test$y)))
-    cbind(row_weights(test), matrix(chances, length(test$y)))
-  }
-  if (!is.null(data$folds)) repeats <- 1L
-  scored <- do.call(rbind, unlist(recursive = FALSE, lapply(seq_len(repeats), function(round) {
-    cross_validate(data, folds, score_fold, data$y, 10L + round)
-  })))
-  prior <- vapply(candidates, `[[`, 1, "prior", USE.NAMES = FALSE)
+# probability that `p` gave to what happened. Rows that err together count `discount` times less.
+weigh_candidates <- function(data, candidates, folds, chance, prepare, discount, repeats = 1L) {
+  judge <- function(candidate, model, test) chance(candidate$apply(model, test$x), test$y)
+  trial <- evaluate_candidates(data, candidates, folds, judge, prepare, data$y, repeats)
+  prior <- vapply(unname(candidates), function(candidate) candidate[["prior"]] %||% default_prior, 1)
   result <- list(
     method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior)
   )
-  if (length(scored)) {
-    weights <- scored[, 1L] / repeats
-    chances <- pmax(scored[, -1L, drop = FALSE], 1e-100)
+  if (!is.null(trial)) {
+    weights <- trial$test$weights / discount
+    chances <- pmax(do.call(cbind, unname(trial$values)), 1e-100)
     result$log_score <- -drop(crossprod(log(chances), weights / sum(weights)))
     # A candidate keeps its pseudo-count only while it is within about 5 nats of the best.
     behind <- sum(weights) * (result$log_score - min(result$log_score))
@@ -64,6 +56,8 @@ fit_members <- function(data, candidates, table) {
 }
 
 apply_members <- function(blend, candidates, x) {
+  unknown <- setdiff(names(blend$members), names(candidates))
+  if (length(unknown)) abort_unknown(unknown)
   candidates <- candidates[names(blend$members)]
   p <- 0
   for (i in seq_along(candidates)) {

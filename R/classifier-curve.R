@@ -8,15 +8,28 @@ curve_points <- 1000L
 reliability_curve <- function(data, type, bins) {
   type <- check_choice(type, curve_types, "type")
   bins <- check_count(bins, "bins", max = max_bins)
-  table <- switch(type,
-    isotonic = fine_table(data, curve_points),
-    count = bin_table(data, rank_bins(data, bins)),
-    width = bin_table(data, bins = bins)
+  bin <- switch(type,
+    isotonic = rank_bins(data, curve_points, fine_ends = TRUE),
+    count = rank_bins(data, bins),
+    width = .Call(ffi_width_bins, data$x, bins)
   )
-  whole <- has_whole_weights(data)
-  if (type != "isotonic") return(binned_curve(table, whole))
-  observed <- apply_binary_isotonic(plain_steps(isotonic_blocks(data)), table$mean)
-  curve_columns(table, observed, if (whole) isotonic_band(table))
+  table <- bin_table(data, bin)
+  observed <- if (type == "isotonic") {
+    apply_binary_isotonic(plain_steps(isotonic_blocks(data)), table$mean)
+  } else {
+    table$events / table$n
+  }
+  curve_columns(table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic"))
+}
+
+reliability_band <- function(data, bin, isotonic, draws = 500L) {
+  table <- equivalent_table(data, bin)
+  band <- if (isotonic || length(independent_units(data))) {
+    simulated_band(table, null_rates(data, bin, table, draws), isotonic)
+  } else {
+    binomial_band(table)
+  }
+  lapply(band, shift_odds, 1 / table$odds)
 }
 
 binned_curve <- function(table, with_band) {
@@ -48,22 +61,22 @@ binomial_band <- function(table) {
   )
 }
 
-# Simulates the curves of a calibrated forecast. On the arcsine scale, each point's typical gaps
-# above and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
-isotonic_band <- function(table, draws = 500L) {
+# `rates` has a column for each simulated sample. On the arcsine scale, each point's typical gaps above
+# and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
+simulated_band <- function(table, rates, isotonic) {
   n <- pmax(round(table$n), 1)
-  curves <- .Call(ffi_pav_columns, draw_binomials(n, table$mean, draws) / n, n)
+  curves <- if (isotonic) .Call(ffi_pav_columns, rates, n) else rates
   centre <- asin(sqrt(table$mean))
   gaps <- asin(sqrt(curves)) - centre
   above <- sqrt(rowMeans(pmax(gaps, 0)^2) + 0.25 / sum(n))
   below <- sqrt(rowMeans(pmin(gaps, 0)^2) + 0.25 / sum(n))
   worst <- apply(pmax(gaps / above, -gaps / below), 2L, max)
-  stretch <- sort(worst)[[ceiling(0.95 * (draws + 1))]] * (1 + 1e-9)
+  stretch <- sort(worst)[[ceiling(0.95 * (ncol(rates) + 1))]] * (1 + 1e-9)
+  lower <- sin(pmax(centre - stretch * below, 0))^2
+  upper <- sin(pmin(centre + stretch * above, pi / 2))^2
+  if (!isotonic) return(list(lower = lower, upper = upper))
   # The curve never falls, so neither need its limits.
-  list(
-    lower = cummax(sin(pmax(centre - stretch * below, 0))^2),
-    upper = rev(cummin(rev(sin(pmin(centre + stretch * above, pi / 2))^2)))
-  )
+  list(lower = cummax(lower), upper = rev(cummin(rev(upper))))
 }
 
 multiclass_curve <- function(data, type = curve_types, bins = 10L, classwise = FALSE) {

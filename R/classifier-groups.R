@@ -5,9 +5,29 @@
 own_blend_rows <- 200
 own_blend_share <- 0.01
 
-has_own_blend <- function(data, pooled) {
-  total_weight(data) >= max(own_blend_rows, own_blend_share * pooled$spread$n) &&
-    any(data$y != data$y[[1L]]) && (is.null(data$folds) || any(data$folds != data$folds[[1L]]))
+# The adjusted pooled fit starts with twice the pseudo-count that "none" has.
+pooled_prior <- 16
+
+# `adjustments` has a row for each group. `blend(rows)` gives a large group's own blend.
+group_models <- function(data, adjustments, blend) {
+  sizes <- drop(group_sums(row_weights(data), data))
+  large <- sizes >= max(own_blend_rows, own_blend_share * sum(sizes))
+  own <- map_groups(data, chosen = large, function(rows) {
+    folds <- block_folds(rows, 2L)
+    if (any(rows$y != rows$y[[1L]]) && (is.null(folds) || any(folds != folds[[1L]]))) {
+      model <- blend(rows)
+      model$members$pooled$blend <- NULL
+      model
+    }
+  })
+  lapply(seq_along(own), function(group) own[[group]] %||% adjustments[group, ])
+}
+
+attach_pooled_blend <- function(model, pooled) {
+  if (!is.list(model)) model <- list(members = list(pooled = list(adjustment = model)), weights = 1)
+  model$members$pooled$blend <- pooled
+  model$link <- pooled$link
+  model
 }
 
 # The variance between groups of an effect whose `score` and `information` each group gives: its
@@ -24,97 +44,96 @@ bounded_logit <- function(p) {
   link_logits(c(1e-300, 2^-54, logit_limit), p)
 }
 
-binary_group_spread <- function(data, model) {
-  p <- apply_binary_blend(model, data$x)
-  weights <- row_weights(data)
-  variance <- weights * p * (1 - p)
-  residual <- weights * (data$y - p)
-  z <- bounded_logit(p)
+fit_binary_groups <- function(data, pooled, folds = 5L) {
+  data$x <- link_logits(pooled$link, data$x)
+  logits <- function(rows) bounded_logit(apply_binary_blend(pooled, rows$x))
+  z <- logits(data)
+  discount <- dependence(data$y - stats::plogis(z), data)
+  prior <- binary_group_prior(z, data, discount)
+  candidates <- method_candidates("binary")
+  candidates$pooled <- candidate(prior = pooled_prior, apply = apply_adjusted_binary, function(rows) {
+    list(blend = pooled, adjustment = adjust_logits(logits(rows), rows, prior))
+  })
+  group_models(data, adjust_logits(z, data, prior), function(rows) blend_binary(rows, candidates, folds))
+}
+
+# The `centre` of the logits, and the `precision` of the groups' shifts and log slopes about it.
+binary_group_prior <- function(z, data, discount) {
+  p <- stats::plogis(z)
+  variance <- row_weights(data) * p * (1 - p) / discount
+  residual <- row_weights(data) * (data$y - p) / discount
   centre <- sum(variance * z) / sum(variance)
   z <- z - centre
-  sums <- rowsum(cbind(residual, variance, residual * z, variance * z^2), data$by)
-  list(
-    n = total_weight(data), centre = centre,
-    variance = c(
-      between_variance(sums[, 1L], sums[, 2L], 3), between_variance(sums[, 3L], sums[, 4L], 1)
-    )
-  )
+  sums <- group_sums(cbind(residual, variance, residual * z, variance * z^2), data)
+  variances <- c(between_variance(sums[, 1L], sums[, 2L], 3), between_variance(sums[, 3L], sums[, 4L], 1))
+  list(centre = centre, precision = discount / variances)
 }
 
-fit_binary_group <- function(data, pooled, folds = 5L) {
-  data$x <- link_logits(pooled$link, data$x)
-  adjust <- function(rows) adjust_binary(rows, pooled)
-  blend <- if (has_own_blend(data, pooled)) {
-    candidates <- binary_candidates()
-    candidates$pooled <- candidate(adjust, apply_adjusted_binary, 16)
-    blend_binary(data, candidates, folds)
-  } else {
-    list(members = list(pooled = adjust(data)), weights = 1)
+# Each group's intercept and slope for the logits `z`, by Fisher scoring on all groups at once. The
+# slope is fitted as its logarithm, so that the map rises.
+adjust_logits <- function(z, data, prior) {
+  groups <- row_groups(data)
+  weights <- row_weights(data)
+  shift <- log_slope <- numeric(max(groups))
+  for (i in 1:50) {
+    u <- (z - prior$centre) * exp(log_slope)[groups]
+    p <- stats::plogis(prior$centre + shift[groups] + u)
+    residual <- weights * (data$y - p)
+    # A confident miss has next to no variance, and would make the step overshoot.
+    variance <- pmax(weights * p * (1 - p), abs(residual) / 4)
+    sums <- group_sums(cbind(residual, residual * u, variance, variance * u, variance * u^2), data)
+    score <- sums[, 1:2, drop = FALSE] - cbind(shift, log_slope) %*% diag(prior$precision)
+    a <- sums[, 3L] + prior$precision[[1L]]
+    d <- sums[, 5L] + prior$precision[[2L]]
+    steps <- cbind(d * score[, 1L] - sums[, 4L] * score[, 2L], a * score[, 2L] - sums[, 4L] * score[, 1L]) /
+      pmax(a * d - sums[, 4L]^2, 1e-9 * a * d)
+    steps <- steps / pmax(abs(steps[, 1L]) / 2, 2 * abs(steps[, 2L]), 1)
+    shift <- shift + steps[, 1L]
+    log_slope <- log_slope + steps[, 2L]
+    if (max(abs(steps)) < 2e-3) break
   }
-  c(list(link = pooled$link), blend)
-}
-
-adjust_binary <- function(rows, pooled) {
-  rows$x <- bounded_logit(apply_binary_blend(pooled, rows$x))
-  model <- list(centre = pooled$spread$centre, scale = 1)
-  precision <- 1 / pooled$spread$variance
-  # The slope is exp(theta[2]), so that the map rises.
-  natural <- function(theta) c(model$centre + theta[[1L]], exp(theta[[2L]]))
-  objective <- function(theta) {
-    model$theta <- natural(theta)
-    loss <- logistic_loss(model, rows, c(0, 1))
-    stretch <- c(1, model$theta[[2L]])
-    list(
-      value = loss$value + sum(precision * theta^2) / 2,
-      gradient = loss$gradient * stretch + precision * theta,
-      hessian = loss$hessian * tcrossprod(stretch) + diag(precision)
-    )
-  }
-  model$theta <- natural(newton(c(0, 0), objective, 1e-3)$theta)
-  list(blend = pooled[c("members", "weights")], adjustment = model)
+  unname(cbind(shift + prior$centre * (1 - exp(log_slope)), exp(log_slope)))
 }
 
 apply_adjusted_binary <- function(model, z) {
-  apply_logistic(model$adjustment, bounded_logit(apply_binary_blend(model$blend, z)))
+  z <- bounded_logit(apply_binary_blend(model$blend, z))
+  stats::plogis(model$adjustment[, 1L] + model$adjustment[, 2L] * z)
 }
 
-multiclass_group_spread <- function(data, model) {
-  p <- apply_multiclass_auto(model, data$x)
-  weights <- row_weights(data)
-  cells <- cbind(seq_along(data$y), data$y)
-  residual <- -p
-  residual[cells] <- residual[cells] + 1
-  logs <- pmax(log(p), -logit_limit)
-  logs <- logs - rowSums(p * logs)
-  by_group <- function(x) rowsum(weights * x, data$by)
-  list(
-    n = total_weight(data),
-    variance = c(
-      between_variance(by_group(residual), by_group(p * (1 - p)), 3),
-      between_variance(by_group(logs[cells]), by_group(rowSums(p * logs^2)), 1)
-    )
-  )
+fit_multiclass_groups <- function(data, pooled, folds = 5L) {
+  logged <- function(rows) replace(rows, "x", list(pooled_logs(pooled, rows$x)))
+  rows <- logged(data)
+  precision <- multiclass_group_precision(rows)
+  adjust <- function(rows) unlist(solve_scaling(rows, FALSE, precision, 1e10), use.names = FALSE)
+  candidates <- method_candidates("multiclass")
+  candidates$pooled <- candidate(prior = pooled_prior, apply = apply_adjusted_multiclass, function(rows) {
+    list(blend = pooled, adjustment = t(adjust(logged(rows))))
+  })
+  group_models(data, do.call(rbind, map_groups(rows, adjust)), function(rows) {
+    blend_multiclass(with_temperature(rows), candidates, folds)
+  })
 }
 
-fit_multiclass_group <- function(data, pooled, folds = 5L) {
-  adjust <- function(rows) adjust_multiclass(rows, pooled)
-  if (!has_own_blend(data, pooled)) return(list(members = list(pooled = adjust(data)), weights = 1))
-  candidates <- multiclass_candidates()
-  candidates$pooled <- candidate(adjust, apply_adjusted_multiclass, 16)
-  blend_multiclass(with_temperature(data), candidates, folds)
+# The ridge for solve_scaling(), where `data$x` holds the pooled fit's log probabilities.
+multiclass_group_precision <- function(data) {
+  p <- exp(data$x)
+  residuals <- class_residuals(p, data$y)
+  discount <- dependence(residuals, data)
+  logs <- data$x - rowSums(p * data$x)
+  by_group <- function(x) group_sums(row_weights(data) * x, data) / discount
+  common <- between_variance(by_group(true_class(logs, data$y)), by_group(rowSums(p * logs^2)), 1)
+  bias <- between_variance(by_group(residuals), by_group(p * (1 - p)), 3)
+  discount * c(common = 1 / common, bias = 1 / bias, own = 1e3, other = 0)
 }
 
 pooled_logs <- function(blend, x) {
   pmax(log(apply_multiclass_auto(blend, x)), -logit_limit)
 }
 
-adjust_multiclass <- function(rows, pooled) {
-  rows$x <- pooled_logs(pooled, rows$x)
-  variance <- pooled$spread$variance
-  precision <- c(common = 1 / variance[[2L]], bias = 1 / variance[[1L]], own = 1e3, other = 0)
-  c(list(blend = pooled[c("members", "weights")]), solve_scaling(rows, FALSE, precision, 1e10))
-}
-
+# An adjustment is each class's intercept, and then each one's slope.
 apply_adjusted_multiclass <- function(model, x) {
-  .Call(ffi_scaled_probabilities, pooled_logs(model$blend, x), model$bias, model$slopes)
+  by_row <- model$adjustment[rep_len(seq_len(nrow(model$adjustment)), nrow(x)), , drop = FALSE]
+  classes <- seq_len(ncol(x))
+  logits <- by_row[, classes, drop = FALSE] + by_row[, -classes, drop = FALSE] * pooled_logs(model$blend, x)
+  unchanged_probabilities(logits, "score")
 }

@@ -1,39 +1,51 @@
 # The classifiers' rows of the method table.
 
 binary_rows <- function() {
+  methods <- binary_methods()
+  unchanged <- candidate(function(rows) list(), function(model, z) stats::plogis(z), prior = unchanged_prior)
   c(
     list(
-      auto = method_row(
-        fit_binary_auto, apply_binary_auto, "a blend, weighted by cross-validation",
-        describe = describe_blend, fit_group = fit_binary_group
+      auto = auto_classifier_method(
+        fit_binary_auto, apply_binary_auto, fit_binary_groups, is_map = function(model) TRUE
       ),
-      none = method_row(keep_input, apply_unchanged, "no change")
+      none = method_row(
+        keep_input, apply_unchanged, "no change", takes = "few rows", is_map = function(model) TRUE,
+        candidates = list(none = unchanged)
+      )
     ),
-    Map(binary_row, binary_methods(), names(binary_methods()))
+    Map(binary_row, methods, names(methods))
   )
 }
 
 multiclass_rows <- function() {
+  methods <- binary_methods()[c("platt", "beta", "isotonic", "spline")]
+  tempered <- function(data) data$tempered[c("link", "slope")]
   c(
     list(
-      auto = method_row(
-        fit_multiclass_auto, apply_multiclass_auto, "a blend, weighted by cross-validation",
-        describe = describe_blend, fit_group = fit_multiclass_group
+      auto = auto_classifier_method(fit_multiclass_auto, apply_multiclass_auto, fit_multiclass_groups),
+      none = method_row(
+        keep_input, apply_unchanged, "no change", takes = "few rows",
+        candidates = list(none = candidate(keep_input, apply_unchanged, prior = unchanged_prior))
       ),
-      none = method_row(keep_input, apply_unchanged, "no change"),
       temperature = method_row(
         fit_softmax_temperature, apply_softmax_temperature, "the logits over a temperature",
-        function(model) c(temperature = 1 / model$slope)
+        function(model) c(temperature = 1 / model$slope),
+        # With one parameter it is nearly as safe as no change.
+        candidates = list(
+          temperature = candidate(tempered, apply_softmax_temperature, prior = unchanged_prior / 2)
+        )
       ),
       vector = method_row(
         fit_vector_scaling, apply_scaling, "an intercept and a slope for each class",
-        scaling_coefficients
+        scaling_coefficients, candidates = list(vector = scaling_candidate(FALSE, 1))
       ),
       matrix = method_row(
-        fit_matrix_scaling, apply_scaling, "a linear map of the logits", scaling_coefficients
+        fit_matrix_scaling, apply_scaling, "a linear map of the logits", scaling_coefficients,
+        candidates = list(matrix = scaling_candidate(TRUE, 1), matrix_light = scaling_candidate(TRUE, 0.05))
       )
     ),
-    lapply(stats::setNames(nm = c("platt", "beta", "isotonic", "spline")), one_against_rest_row)
+    # Vector scaling does what Platt's method would as a candidate.
+    Map(one_against_rest_row, methods, names(methods), names(methods) != "platt")
   )
 }
 
@@ -46,36 +58,58 @@ apply_unchanged <- function(model, x) {
   if (is.matrix(p)) on_complete_rows(p, identity) else p
 }
 
-# Rows whose `fit(data, shrink, classes)` checks nothing and never warns, so that it also serves
-# one class against the rest.
+# A binary method, whose `fit(data, shrink, classes)` checks nothing and never warns, so that it also
+# serves one class against the rest. As a candidate it sees logits, and gets `options`; `also` lists
+# its other candidates.
+binary_method <- function(name, fit, apply, label, ..., options = list(), also = list()) {
+  own <- candidate(function(rows) do.call(fit, c(list(rows, TRUE, rows$classes), options)), apply)
+  row <- method_row(
+    fit, apply, label, ..., is_map = function(model) TRUE,
+    candidates = c(stats::setNames(list(own), name), also)
+  )
+  stats::setNames(list(row), name)
+}
+
 binary_methods <- function() {
-  list(
-    platt = method_row(fit_platt, apply_logistic, "logistic regression", function(model) {
-      stats::setNames(logistic_coefficients(model), c("intercept", "slope"))
-    }),
-    temperature = method_row(
-      fit_binary_temperature, apply_logistic, "the logit over a temperature",
+  c(
+    binary_method(
+      "platt", fit_platt, apply_logistic, "logistic regression",
+      function(model) stats::setNames(logistic_coefficients(model), c("intercept", "slope")),
+      options = list(monotone = TRUE), also = list(platt_linear = linear_platt_candidate())
+    ),
+    binary_method(
+      "temperature", fit_binary_temperature, apply_logistic, "the logit over a temperature",
       function(model) c(temperature = model$scale / model$theta[[2L]])
     ),
-    beta = method_row(fit_beta, apply_logistic, "a slope for each tail", function(model) {
+    binary_method("beta", fit_beta, apply_logistic, "a slope for each tail", function(model) {
       coefs <- logistic_coefficients(model)
       c(intercept = coefs[[1L]], slope_low = coefs[[2L]], slope_high = coefs[[length(coefs)]])
     }),
-    isotonic = method_row(
-      fit_binary_isotonic, apply_binary_isotonic, "isotonic regression",
+    binary_method(
+      "isotonic", fit_binary_isotonic, apply_binary_isotonic, "isotonic regression",
       describe = function(model) paste("A line through", count_of(length(model$knots), "point"))
     ),
-    spline = method_row(
-      fit_binary_spline, apply_binary_spline, "a monotone spline",
+    binary_method(
+      "spline", fit_binary_spline, apply_binary_spline, "a monotone spline",
       describe = function(model) sprintf("Effective degrees of freedom: %.1f", model$df)
     )
   )
 }
 
+# Platt's method on the probability in place of its logit, which suits a forest's votes.
+linear_platt_candidate <- function() {
+  fit <- function(rows) {
+    rows$x <- stats::plogis(rows$x)
+    fit_platt(rows, TRUE, tally_classes(rows), monotone = TRUE)
+  }
+  candidate(fit, function(model, z) apply_logistic(model, stats::plogis(z)))
+}
+
 binary_row <- function(row, name) {
+  fit <- row$fit
   row$fit <- function(data, shrink = TRUE) {
     check_two_classes(data$y)
-    fitted <- fit_binary(data, name, check_flag(shrink, "shrink"))
+    fitted <- fit_binary(data, fit, name, check_flag(shrink, "shrink"))
     if (fitted$separable) warn_separable()
     if (fitted$reversed) warn_reversed()
     fitted$model
@@ -85,8 +119,8 @@ binary_row <- function(row, name) {
 
 # The `model`, and whether to warn that the predictions are `reversed` or the classes `separable`.
 # Isotonic regression on many rows seldom needs `classes`, and then skips that pass.
-fit_binary <- function(data, name, shrink, classes = tally_classes(data)) {
-  model <- binary_methods()[[name]]$fit(data, shrink, classes)
+fit_binary <- function(data, fit, name, shrink, classes = tally_classes(data)) {
+  model <- fit(data, shrink, classes)
   list(
     model = model,
     reversed = if (name == "platt") model$theta[[2L]] < 0 else runs_wrong_way(data, classes),

@@ -5,14 +5,23 @@ max_classes <- 50000L
 multiclass_task <- function() {
   list(
     title = "a multiclass classifier",
+    arguments = c("event", "input"),
     read = read_multiclass,
     prepare = identity,
-    check_fit_data = function(data, method) check_two_classes(data$y),
+    prepare_fit = prepare_classifier_fit,
+    keys = function(x) drop(x %*% sqrt(seq_len(ncol(x)))),
+    residual_variance = function(data) {
+      shares <- drop(rowsum(c(data$weights, numeric(ncol(data$x))), c(data$y, seq_len(ncol(data$x)))))
+      shares <- shares / sum(shares)
+      pmax(1 - 2 * shares[data$y] + sum(shares^2), 1e-12)
+    },
     describe = function(spec) {
       paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]])
     },
     read_new = read_new_multiclass,
     deliver = deliver_multiclass,
+    find_columns = function(spec, data) labelled_columns(data, function(labels) labels %in% spec$classes),
+    calibrated_columns = calibrated_class_columns,
     sketch = sketch_multiclass,
     sketch_curves = reliability_sketch_curves,
     views = function(fit) classifier_views(fit, top_label_map_view),
@@ -20,13 +29,14 @@ multiclass_task <- function() {
       binned_error(top_label(as_probabilities(data)), bins, norm)
     },
     curve = multiclass_curve,
-    curve_style = reliability_style(),
+    curve_style = c(reliability_style(), subject = "Top label"),
     report = report_multiclass
   )
 }
 
-read_multiclass <- function(x, y, event, input) {
-  input <- check_input(input)
+read_multiclass <- function(x, y, about) {
+  event <- about$event
+  input <- check_input(about$input)
   x <- read_class_matrix(x, input, "x")
   outcomes <- read_classes(check_outcomes(y, nrow(x)), x)
   spec <- list(input = input, classes = outcomes$classes, in_order = outcomes$in_order)
@@ -91,6 +101,14 @@ deliver_multiclass <- function(x, newdata, spec) {
   )
 }
 
+calibrated_class_columns <- function(calibrated, spec) {
+  classes <- spec$classes
+  p <- read_new_multiclass(calibrated, replace(spec, "input", "prob"))
+  columns <- stats::setNames(lapply(seq_along(classes), function(j) p[, j]), classes)
+  columns[["class"]] <- columns[["class"]] %||% factor(classes[max.col(p, "first")], classes)
+  stats::setNames(lapply(columns, unname), paste0(".calibrated_", names(columns)))
+}
+
 # `fn(x)` on the rows with nothing missing, and NA in the others.
 on_complete_rows <- function(x, fn) {
   if (!anyNA(x)) return(fn(x))
@@ -120,4 +138,10 @@ top_label <- function(data) {
 # Each row's entry for its true class.
 true_class <- function(x, y) {
   x[(y - 1) * nrow(x) + seq_along(y)]
+}
+
+# Each class's indicator less its probability.
+class_residuals <- function(p, y) {
+  cells <- cbind(seq_along(y), y)
+  replace(-p, cells, 1 - p[cells])
 }

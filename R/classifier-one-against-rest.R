@@ -1,11 +1,10 @@
 # A binary method for each class against the rest, with the results renormalised.
 
-one_against_rest_row <- function(name) {
-  method <- binary_methods()[[name]]
+one_against_rest_row <- function(method, name, is_candidate) {
   method_row(
     fit = function(data, shrink = TRUE) {
       check_two_classes(data$y)
-      fits <- fit_each_class(data, name, check_flag(shrink, "shrink"))
+      fits <- fit_each_class(data, method, name, check_flag(shrink, "shrink"))
       reversed <- vapply(fits, `[[`, NA, "reversed")
       if (any(reversed)) warn_reversed_columns(data$spec$classes[reversed])
       if (any(vapply(fits, `[[`, NA, "separable"))) warn_separable()
@@ -18,16 +17,31 @@ one_against_rest_row <- function(name) {
       if (!length(coefs[[1L]])) return(numeric())
       names <- paste0(names(coefs[[1L]]), ":", rep(model$classes, lengths(coefs)))
       stats::setNames(unlist(coefs), names)
-    }
+    },
+    candidates = if (is_candidate) stats::setNames(list(each_class_candidate(method, name)), name)
   )
 }
 
-fit_each_class <- function(data, name, shrink) {
+# The method after the temperature. A fit for each of more classes takes too long to cross-validate.
+each_class_candidate <- function(method, name) {
+  fit <- function(data) {
+    model <- data$tempered[c("link", "slope")]
+    data$x <- softmax(data$tempered$logits, model$slope)
+    data$spec$input <- "prob"
+    c(model, list(models = lapply(fit_each_class(data, method, name, TRUE), `[[`, "model")))
+  }
+  apply <- function(model, x) {
+    apply_each_class(model$models, apply_softmax_temperature(model, x), method$apply)
+  }
+  candidate(fit, apply, most_classes = 100L)
+}
+
+fit_each_class <- function(data, method, name, shrink) {
   lapply(seq_len(ncol(data$x)), function(class) {
     binary <- one_against_rest(data, class)
     classes <- tally_classes(binary)
     # Shrinking leaves a class that never occurs a positive probability.
-    fit_binary(binary, name, shrink || any(classes$weight == 0), classes)
+    fit_binary(binary, method$fit, name, shrink || any(classes$weight == 0), classes)
   })
 }
 

@@ -25,38 +25,6 @@ draw_where <- function(rows, colour, series) {
   graphics::segments(at, area[[3L]], at, top, col = colour, lwd = 2, lend = 1L)
 }
 
-sketch_binary <- function(data, after) {
-  range <- unlist(scan_numbers(data$x), use.names = FALSE)
-  before <- as_probabilities(data)
-  data$x <- after
-  c(sketch_tables(before, data), list(range = range))
-}
-
-sketch_multiclass <- function(data, after) {
-  before <- top_label(as_probabilities(data))
-  data$x <- after
-  sketch_tables(before, top_label(data))
-}
-
-# Both tables use the same ten bins of rows, of equal weight before the fit.
-sketch_tables <- function(before, after) {
-  bin <- decile_bins(before)
-  tables <- list(before = before, after = after)
-  list(
-    error = vapply(tables, binned_error, 1, 10L, "absolute", USE.NAMES = FALSE),
-    tables = lapply(tables, function(data) bin_table(data, bin)[c("n", "events", "mean")]),
-    whole = has_whole_weights(before)
-  )
-}
-
-# On many rows, sorting a few of them finds the edges well enough.
-decile_bins <- function(data) {
-  if (length(data$x) <= 4000L) return(rank_bins(data, 10L))
-  few <- thin_rows(data, 2000L)
-  low <- tally(few, rank_bins(few, 10L))$low
-  findInterval(data$x, pmin.int(low[c(TRUE, FALSE)], low[c(FALSE, TRUE)])[-1L]) + 1L
-}
-
 reliability_sketch_curves <- function(sketch) {
   series <- lapply(lapply(sketch$tables, binned_curve, sketch$whole), list2DF)
   series$before[c("lower", "upper")] <- NA_real_
@@ -68,7 +36,7 @@ classifier_views <- function(fit, map_view) {
     calibration = function(view, ...) {
       series <- stats::setNames(reliability_sketch_curves(view$sketch), c("Before", "After"))
       difference <- use_difference(stack_tables(series), view$difference)
-      title <- if (fit$task == "binary") "Calibration (in-sample)" else "Top label (in-sample)"
+      title <- paste(find_task(fit$task)$curve_style$subject %||% "Calibration", "(in-sample)")
       draw_curves(series, reliability_style(), difference, view$title(title), view$legend, ...)
     },
     map = function(view, ...) map_view(fit, view, ...)
@@ -79,7 +47,7 @@ binary_map_view <- function(fit, view, ...) {
   range <- view$sketch$range
   along <- seq(0, 1, length.out = 500L)
   x <- clamp(range[[1L]] * (1 - along) + range[[2L]] * along, range[[1L]], range[[2L]])
-  p <- fit_method(fit)$apply(view$model, x)
+  p <- view$apply(x)
   panel <- list(main = view$title("Fitted map"), ylab = "Recalibrated probability")
   if (fit$spec$input == "score") {
     # Axes cannot span the very largest and smallest numbers.

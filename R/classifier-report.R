@@ -39,7 +39,7 @@ report_multiclass <- function(data, bins = 10L, norm = "absolute") {
 classifier_report <- function(data, test, losses, parts, ranking, fault, norm) {
   mean_loss <- function(loss) if (max(loss) == Inf) Inf else weighted_mean(loss, data$weights)
   row <- c(
-    list(n = total_weight(data)), test[c("error", "error_floor", "p_value")],
+    list(n = row_count(data)), test[c("error", "error_floor", "p_value")],
     lapply(losses, mean_loss), as.list(parts), ranking, list(fault = fault)
   )
   list(row = row, losses = losses, norm = norm)

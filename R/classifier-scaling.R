@@ -27,6 +27,12 @@ fit_named_scaling <- function(data, full, shrink, penalty) {
   fit_scaling(data, tempered, full, as.double(penalty), tolerance = max(10, sqrt(nrow(data$x))))
 }
 
+# A rough fit serves in cross-validation. A full matrix for over 40 classes takes too long.
+scaling_candidate <- function(full, penalty) {
+  fit <- function(data) fit_scaling(data, data$tempered, full, penalty, tolerance = 1e9)
+  candidate(fit, apply_scaling, most_classes = if (full) 40L)
+}
+
 # Log probabilities after the temperature; a masked score must not outweigh all the others.
 scaling_features <- function(model, logits) {
   if (is.null(model$link)) return(pmax(softmax(logits, model$slope, log = TRUE), -50))

@@ -1,46 +1,47 @@
 # Tests of a classifier's calibration.
 
-null_draws <- 1999L
-
 # The binned `error`, its mean `error_floor` under calibration, the test's `p_value`, and the
 # standardised `components` for the level and the spread of the predictions.
 test_calibration <- function(data, bins, norm) {
   bins <- check_count(bins, "bins", max = max_bins)
-  result <- list(error = binned_error(data, bins, norm), error_floor = NA_real_, p_value = NA_real_)
-  if (!has_whole_weights(data)) return(result)
   # Both kinds of bin rise with x, so their sum numbers the cells that they make together.
   width <- .Call(ffi_width_bins, data$x, bins)
-  cell <- rank_bins(data, 100L, fine_ends = TRUE) + width
-  table <- bin_table(data, cell)
-  table$width <- width[match(table$bin, cell)]
-  simulated <- draw_binomials(table$n, table$mean, null_draws) - table$n * table$mean
-  result$error_floor <- mean_null_error(simulated, table, norm)
-
+  cell <- rank_bins(if (is_sampled(data)) data[c("x", "y")] else data, 100L, fine_ends = TRUE) + width
+  table <- equivalent_table(data, cell)
+  simulated <- null_residuals(table)
   basis <- test_basis(table)
   components <- drop(crossprod(basis, table$events - table$n * table$mean))
-  result$components <- components[1:2]
   basis <- basis * rep(component_weights, each = nrow(basis))
-  result$p_value <- if (is.null(data$cluster)) {
-    simulated_p_value(sum((components * component_weights)^2), crossprod(basis, simulated))
-  } else {
-    residuals <- row_weights(data) * (data$y - data$x)
-    sums <- rowsum(basis[match(cell, table$bin), , drop = FALSE] * residuals, data$cluster)
-    sign_flip_test(restore_spread(sums))
-  }
-  result
+  p_value <- honest_p_value(
+    data,
+    independent = function() {
+      simulated_p_value(sum((components * component_weights)^2), crossprod(basis, simulated))
+    },
+    dependent = function(ids) {
+      sign_flip_test(with_missing_scatter(unit_sums(data, cell, table, basis, ids), table))
+    }
+  )
+  floor <- mean_null_error(
+    simulated * table$unit, width[match(table$bin, cell)], bin_table(data, bins = bins)$n, norm
+  )
+  list(
+    error = binned_error(data, bins, norm), error_floor = floor, p_value = p_value,
+    components = components[1:2]
+  )
 }
 
-# When rare events happen to be absent, the clusters' sums vary less than even independent rows
-# would make them. Two opposite clusters put back half of the level's missing variance.
-restore_spread <- function(sums) {
-  shortfall <- max(1 - sum((sums[, 1L] - mean(sums[, 1L]))^2), 0)
-  extra <- c(sqrt(shortfall) / 2, numeric(ncol(sums) - 1L))
+# The units' sums of residuals should scatter at least as much as independent rows would, and more
+# where events were fewer than expected. Two made-up units of opposite sign add what is missing.
+with_missing_scatter <- function(sums, table) {
+  scatter <- sum((sums[, 1L] - mean(sums[, 1L]))^2)
+  missing <- max(scatter * expected_scatter(table), 1) - scatter
+  extra <- c(sqrt(missing) / 2, numeric(ncol(sums) - 1L))
   rbind(sums, extra, -extra)
 }
 
-mean_null_error <- function(residuals, table, norm) {
-  n <- drop(rowsum(table$n, table$width))
-  gaps <- abs(rowsum(residuals, table$width)) / n
+# Each row of `residuals` lies in one `bin`, and the bins have the weights `n`.
+mean_null_error <- function(residuals, bin, n, norm) {
+  gaps <- abs(rowsum(residuals, bin)) / n
   switch(check_choice(norm, norms, "norm"),
     squared = weighted_mean(rowMeans(gaps^2), n),
     absolute = weighted_mean(rowMeans(gaps), n),
@@ -82,21 +83,42 @@ test_class_shares <- function(data) {
   expected <- drop(crossprod(data$x, weights))
   tested <- utils::head(order(-expected), 100L)
   p <- data$x[, tested, drop = FALSE]
-  covariance <- diag(expected[tested], length(tested)) - crossprod(p * sqrt(weights))
-  kept <- diag(covariance) >= 4
+  covariance <- class_covariance(data, tested)
+  kept <- diag(covariance) >= 4 * class_row_weights(data)[tested]^2
   if (!any(kept)) return(NULL)
   tested <- tested[kept]
   sd <- sqrt(diag(covariance)[kept])
   residuals <- weights * (outer(data$y, tested, "==") - p[, kept, drop = FALSE])
   gaps <- colSums(residuals) / sd
   worst <- which.max(abs(gaps))
-  p_value <- if (is.null(data$cluster)) {
-    chisq_sum_test(sum(gaps^2), covariance[kept, kept, drop = FALSE] / tcrossprod(sd))
-  } else {
-    sums <- rowsum(residuals, data$cluster)
-    sign_flip_test(sums / rep(sd, each = nrow(sums)))
-  }
+  p_value <- honest_p_value(
+    data,
+    independent = function() {
+      chisq_sum_test(sum(gaps^2), covariance[kept, kept, drop = FALSE] / tcrossprod(sd))
+    },
+    dependent = function(ids) sign_flip_test(t(t(rowsum(residuals, ids)) / sd))
+  )
   class <- show_values(data$spec$classes[[tested[[worst]]]])
   direction <- if (gaps[[worst]] < 0) "up" else "down"
   list(p_value = p_value, fault = paste("biased", direction, "for", class))
+}
+
+# The weight that one row of each class brings: its weighted mean for sampling weights, and else 1.
+class_row_weights <- function(data) {
+  k <- ncol(data$x)
+  if (!is_sampled(data)) return(rep(1, k))
+  weights <- c(data$weights, rep(mean(data$weights) / 100, k))
+  sums <- rowsum(cbind(weights, weights^2), c(data$y, seq_len(k)))
+  sums[, 2L] / sums[, 1L]
+}
+
+# The covariance under calibration of the weighted sums of the residuals of the classes `tested`.
+class_covariance <- function(data, tested) {
+  weights <- row_weights(data)
+  brought <- class_row_weights(data)
+  p <- data$x[, tested, drop = FALSE]
+  own <- p * rep(brought[tested], each = nrow(p))
+  cross <- crossprod(own * weights, p)
+  diag(colSums(own * weights), length(tested)) - cross - t(cross) +
+    crossprod(p * sqrt(weights * drop(data$x %*% brought)))
 }

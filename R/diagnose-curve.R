@@ -26,12 +26,14 @@
 #' With a column for each class, the curve is for the probability of the top label. With the flag
 #' `classwise = TRUE` there is one for each class against the rest, named in a column `class`.
 #'
+#' @section Weights, clusters and dates:
+#' The band honours them, as described in [recalibrate()], and is wider where rows err together.
+#' It is `NA`, with a warning, if the dates span too little time to judge that.
+#'
 #' @inheritParams recalibrate
 #' @param x Predictions, as for [recalibrate()], or a named list of them to compare.
 #' @param ... Options: `points` for distributions; see below for classifiers.
 #' @param by A vector, or a data frame of vectors: each group gets its own results.
-#' @param weights A numeric vector of frequencies. Bands and tests take the total weight as the
-#'   number of rows; if the weights are not whole numbers they are `NA`, with a warning.
 #' @return A data frame of class `calibration_curve`, with a [plot()][plot.calibration_curve]
 #'   method. Its columns are `forecast` (for a list), those of `by`, `predicted`, `observed`, and
 #'   the band's `lower` and `upper`.
@@ -43,8 +45,9 @@
 #' plot(curve)
 #' @export
 calibration_curve <- function(x, y, ..., by = NULL, weights = NULL, na.rm = FALSE, event = NULL,
-                              input = NULL) {
-  sets <- read_forecasts(x, if (!missing(y)) y, weights, by, na.rm, event, input)
-  if (!has_whole_weights(sets[[1L]])) warn("There is no band: it ", whole_weights_advice)
+                              input = NULL, weight_type = NULL, cluster = NULL, issued = NULL,
+                              known = NULL, horizon = NULL, resolution = NULL) {
+  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
+  check_independence(sets[[1L]])
   stack_diagnoses(diagnose(sets, "curve", list(...)), sets, "calibration_curve")
 }

@@ -8,7 +8,8 @@
 #' \eqn{G(p) - p} at \eqn{p = 1/M, 2/M, \ldots, 1}, where \eqn{M} is the option `points` (a whole
 #' number, 100 by default, at most a million). Their mean square is Eq. 3 of Utpala and Rai (2020).
 #' A PIT on a level counts as at or below it. The PIT of a count or an atom is an interval, and
-#' counts as spread evenly over it.
+#' counts as spread evenly over it. Unless `points` is given, quantiles and draws are judged at their
+#' own levels, as in [calibration_curve()].
 #'
 #' @section Classifiers:
 #' The gaps are between the mean prediction and the observed frequency in each of `bins` bins of
@@ -30,8 +31,9 @@
 #' calibration_error(predictive("norm", mean = 0, sd = rep(2, 500)), y)
 #' @export
 calibration_error <- function(x, y, ..., norm = NULL, weights = NULL, na.rm = FALSE, event = NULL,
-                              input = NULL) {
-  data <- read_data(x, if (!missing(y)) y, weights, NULL, na.rm, event, input)
+                              input = NULL, weight_type = NULL, cluster = NULL, issued = NULL,
+                              known = NULL, horizon = NULL, resolution = NULL) {
+  data <- read_data(x, if (!missing(y)) y, about_rows(), na.rm)
   options <- c(list(...), if (!is.null(norm)) list(norm = norm))
   diagnose(list(data), "error", options)[[1L]][[1L]]
 }

@@ -28,7 +28,6 @@
 #'   four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
 #'   simulations. With a column for each class, this test of the top label is joined, by Sidak's
 #'   rule, to a test that the classes (the 100 most probable) occur as often as predicted.
-#'   With `cluster`, it rejects too often if only a handful of clusters hold the rarer outcome.
 #' * `log_score` is the log loss, which is `Inf` if an outcome had probability 0.
 #' * `brier` is the mean squared error, and equals `miscalibration - discrimination + uncertainty`.
 #'   The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
@@ -41,12 +40,16 @@
 #'   `"underconfident"`, or, failing those, have the `"wrong shape"`; or the classifier `"runs the
 #'   wrong way"`. With a column for each class, a bias names the class that shows it most.
 #'
+#' @section Weights, clusters and dates:
+#' The test and the standard errors honour them, as described in [recalibrate()]. With `cluster` the
+#' test flips the signs of whole clusters, so it needs at least six to reach 0.05. With `issued` and
+#' `known` the clusters are blocks of dates, four times as long as the wait for an outcome, or eight
+#' equal ones if that makes fewer. If those are shorter than about twice the wait, `fault` is
+#' `"not tested"`, and a warning says why.
+#'
 #' @inheritParams calibration_curve
 #' @param ... Options: `norm`, and `points` or `bins`, as for [calibration_error()].
 #' @param levels A numeric vector: the levels of the central intervals, for distributions.
-#' @param cluster A vector of labels, such as dates. Rows that share one may be dependent; the test
-#'   and the standard errors then count clusters, not rows, as independent. The test flips the
-#'   signs of whole clusters, so it needs at least six of them to reach 0.05.
 #' @return A data frame of class `calibration_report`, with a row for each forecast and group. Its
 #'   columns are `forecast` (for a list), those of `by`, `n`, `error`, `error_floor`, `p_value`,
 #'   `log_score`, `fault` and those described below. For a list, each score also has columns such
@@ -60,15 +63,16 @@
 #' calibration_report(list(narrow = narrow, right = right), y)
 #' @export
 calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), cluster = NULL,
-                               weights = NULL, na.rm = FALSE, event = NULL, input = NULL) {
-  ids <- list(cluster = cluster)
-  sets <- read_forecasts(x, if (!missing(y)) y, weights, by, na.rm, event, input, ids)
-  if (!has_whole_weights(sets[[1L]])) warn("There is no test: it ", whole_weights_advice)
+                               weights = NULL, na.rm = FALSE, event = NULL, input = NULL,
+                               weight_type = NULL, issued = NULL, known = NULL, horizon = NULL,
+                               resolution = NULL) {
+  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
+  check_independence(sets[[1L]])
   options <- c(list(...), if (!missing(levels)) list(levels = levels))
   reports <- diagnose(sets, "report", options)
   tables <- lapply(reports, lapply, `[[`, "row")
   if (!is.null(names(sets))) {
-    designs <- map_groups(sets[[1L]], function(data) data[c("weights", "cluster")])
+    designs <- map_groups(sets[[1L]], identity)
     tables <- lapply(reports, function(report) Map(compare_row, report, reports[[1L]], designs))
   }
   structure(stack_diagnoses(tables, sets, "calibration_report"), norm = reports[[1L]][[1L]]$norm)
@@ -80,7 +84,7 @@ compare_row <- function(report, first, design) {
   for (score in names(report$losses)) {
     differences <- report$losses[[score]] - first$losses[[score]]
     row[[paste0(score, "_diff")]] <- weighted_mean(differences, design$weights)
-    row[[paste0(score, "_se")]] <- standard_error(differences, design$weights, design$cluster)
+    row[[paste0(score, "_se")]] <- standard_error(differences, design)
   }
   row
 }

@@ -6,17 +6,34 @@ is_forecast_list <- function(x) {
 
 # A list of `data`, one for each forecast in `x`, all on the same rows. It has names if `x` is a
 # list of forecasts.
-read_forecasts <- function(x, y, weights, by, na.rm, event, input, ids = list()) {
+read_forecasts <- function(x, y, about, na.rm) {
   if (missing(x)) abort("`x` is missing: give the predictions.")
   forecasts <- if (is_forecast_list(x)) check_forecast_names(x) else list(x)
-  sets <- lapply(forecasts, read_rows, y, weights, by, event, input, ids)
+  sets <- lapply(forecasts, read_rows, y, about)
   if (length(unique(lapply(sets, `[[`, "task"))) > 1L) {
     abort("`x` mixes kinds of prediction. Compare distributions and classifiers separately.")
   }
   if (length(unique(lapply(sets, function(data) NROW(data$x)))) > 1L) {
     abort("The forecasts in `x` must have the same length, so that they are judged alike.")
   }
-  lapply(sets, keep_rows, usable_rows(sets, na.rm))
+  once_each(lapply(sets, keep_rows, usable_rows(sets, na.rm)))
+}
+
+# Forecasts that are compared on the same rows would each repeat a warning about those rows.
+once_each <- function(code) {
+  seen <- character()
+  withCallingHandlers(code, recalibrate_warning = function(warning) {
+    if (conditionMessage(warning) %in% seen) invokeRestart("muffleWarning")
+    seen <<- c(seen, conditionMessage(warning))
+  })
+}
+
+# Warns where tests, bands and standard errors cannot be had, or should not be trusted.
+check_independence <- function(data) {
+  dates <- data[names(data) %in% c("issued", "known", "by", "spec")]
+  if (!is.null(dates$issued)) map_groups(dates, warn_untested)
+  check <- find_task(data$task)$check_independence
+  if (!is.null(check)) check(data)
 }
 
 check_forecast_names <- function(x) {
@@ -31,7 +48,7 @@ check_forecast_names <- function(x) {
 diagnose <- function(sets, job, options) {
   fn <- find_task(sets[[1L]]$task)[[job]]
   check_options(options, option_names(fn))
-  lapply(sets, map_groups, function(data) call_with_options(fn, data, options))
+  once_each(lapply(sets, map_groups, function(data) call_with_options(fn, data, options)))
 }
 
 # One data frame from a table for each forecast and group.

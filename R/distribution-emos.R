@@ -9,7 +9,7 @@ emos_dfs <- c(100, 20, 10, 6, 4, 3)
 emos_choice_rows <- 20000L
 
 fit_emos <- function(data) {
-  data <- with_features(data)
+  data <- without_far_forecasts(with_features(data))
   if (min(data$y) == max(data$y)) abort("`y` has only one value, so \"emos\" has nothing to fit.")
   floor <- outcome_floor(data)
   sample <- data
@@ -24,14 +24,6 @@ fit_emos <- function(data) {
   fits <- lapply(emos_links(sample, floor), fit_emos_link, sample, floor)
   emos <- choose_emos(fits, sample)
   list(emos = if (length(sample$y) < length(data$y)) refit_emos(emos, data) else emos)
-}
-
-# The least outcome, if so many tie there that it must be a bound; otherwise NULL.
-outcome_floor <- function(data) {
-  lowest <- min(data$y)
-  tied <- sum(row_weights(data)[data$y == lowest])
-  stated <- any(data$counts) || any(data$lowest >= lowest)
-  if (!stated && tied >= max(5, 0.2 * total_weight(data))) lowest
 }
 
 # The straight link, and for outcomes with a floor or a long right tail three that bend like a log.
@@ -205,10 +197,21 @@ emos_quantiles <- function(emos, features, levels) {
 }
 
 emos_method <- function() {
+  within <- function(model, features, counts = FALSE) {
+    within_limits(emos_forecast(model$emos, features), features, counts, model$emos$floor)
+  }
   method_row(
-    fit_emos, apply_distribution_model, "a regression on the forecast's centre and spread",
+    fit_emos,
+    function(model, x) rebuild_forecasts(x, function(form, own) within(model, own, own$counts)),
+    "a regression on the forecast's centre and spread",
     coef = function(model) emos_coefficients(model$emos),
-    describe = function(model) describe_emos(model$emos), min_rows = min_emos_rows
+    describe = function(model) describe_emos(model$emos), min_rows = min_emos_rows,
+    needs = "forecasts", takes = c("points", "impossible outcomes"),
+    candidates = list(emos = regression_candidate(
+      fit_emos, within, function(model, features, levels) emos_quantiles(model$emos, features, levels),
+      # The link and the degrees of freedom are chosen once; the coefficients are cross-validated.
+      refit = function(model, train) list(emos = refit_emos(model$emos, train))
+    ))
   )
 }
 

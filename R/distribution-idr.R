@@ -4,7 +4,8 @@ max_thresholds <- 10000L
 
 fit_idr <- function(data, thresholds = 1000) {
   most <- check_count(thresholds, "thresholds", 2L, max_thresholds)
-  centre <- data$centre %||% forecast_features(data$x)$centre
+  data <- without_far_forecasts(with_features(data))
+  centre <- data$centre
   thresholds <- idr_thresholds(data, most)
   knots <- idr_knots(centre, data$weights)
   passed <- findInterval(data$y, thresholds, left.open = TRUE)
@@ -66,10 +67,33 @@ idr_quantiles <- function(idr, features, levels) {
   clamp(quantiles, pmax(features$lower, -max_value), pmin(features$upper, max_value))
 }
 
+apply_idr <- function(model, x) {
+  repaired <- rebuild_forecasts(x, function(form, features) {
+    within_limits(idr_forecast(model$idr, features), features, features$counts)
+  })
+  warn_extrapolation(model$idr, x)
+  repaired
+}
+
+# The limits keep a blend's size and speed fixed, however many rows there are.
+idr_candidate <- function(rows = 200000L, thresholds = 250, levels = seq_len(49L) / 50) {
+  regression_candidate(
+    fit = function(data) fit_idr(thin_rows(data, rows), thresholds),
+    form = function(model, features) {
+      quantiles <- idr_quantiles(model$idr, features, levels)
+      within_limits(new_quantiles_form(quantiles, levels, "idr"), features, FALSE)
+    },
+    quantiles = function(model, features, levels) idr_quantiles(model$idr, features, levels),
+    # It would take the smooth density from a family, and alone it has no tails to speak of.
+    suits = function(data) has_forecasts(data) && any(has_trait(data$x, "sampled")), alone = FALSE
+  )
+}
+
 idr_method <- function() {
   method_row(
-    fit_idr, apply_distribution_model, "isotonic distributional regression on the centre",
+    fit_idr, apply_idr, "isotonic distributional regression on the centre",
     describe = function(model) paste("Thresholds:", show_count(length(model$idr$thresholds))),
-    min_rows = 10
+    min_rows = 10, needs = "forecasts", takes = c("points", "impossible outcomes"),
+    candidates = list(idr = idr_candidate())
   )
 }

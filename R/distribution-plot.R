@@ -15,9 +15,8 @@ distribution_curve_style <- function() {
 distribution_views <- function(fit) {
   c(
     list(calibration = view_pit_curves),
-    if (all(vapply(fit_models(fit), is_map_model, NA))) list(map = view_pit_map),
-    list(pit = view_pit_histograms),
-    if (fit$method == "temperature") list(objective = view_objective)
+    if (is_map_fit(fit)) list(map = view_pit_map),
+    list(pit = view_pit_histograms)
   )
 }
 
@@ -47,7 +46,7 @@ view_pit_map <- function(view, ...) {
   ), ...)
   u <- seq(0, 1, length.out = 1001L)
   graphics::abline(0, 1, col = series_colour(1L), lty = series_line(1L))
-  mapped <- as.double(apply_distribution_model(view$model, new_pits(u)))
+  mapped <- as.double(view$apply(new_pits(u)))
   graphics::lines(u, mapped, col = series_colour(2L), lty = series_line(2L), lwd = 2)
   if (view$legend) draw_legend(c("No change", "Fitted"), where = free_corner(mapped[[300L]] > 0.5))
 }

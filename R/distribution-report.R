@@ -8,22 +8,14 @@ distribution_report <- function(data, levels = c(0.5, 0.9), points = NULL, norm 
     abort("`levels` may hold at most ", max_report_levels, ".")
   }
   norm <- check_choice(norm, norms, "norm")
-  grid <- even_levels(check_count(points %||% 100, "points", 2L, max_points))
   if (!are_points(data)) warn_impossible(count_impossible(data))
-  whole <- has_whole_weights(data)
-  covariance <- null_covariance(data, grid)
-  design <- test_design(data, if (is.null(own_levels(data$x))) length(grid))
-  design$covariance <- if (identical(design$levels, grid)) {
-    covariance
-  } else {
-    null_covariance(design$data, design$levels)
-  }
-  p_value <- if (whole) calibration_test(design) else NA_real_
+  design <- test_design(data, points)
+  p_value <- calibration_test(design)
   losses <- distribution_losses(data)
   row <- c(
     list(
-      n = total_weight(data), error = gap_norm(pit_cdf(data, grid) - grid, norm),
-      error_floor = if (whole) null_error(total_weight(data), grid, covariance, norm) else NA_real_,
+      n = row_count(data), error = gap_norm(design$observed - design$levels, norm),
+      error_floor = null_error(design, norm),
       p_value = p_value
     ),
     lapply(losses, weighted_mean, data$weights),
@@ -59,43 +51,14 @@ interval_summary <- function(level, data) {
   stats::setNames(summary, sprintf("%s_%.13g", c("coverage", "width"), 100 * level))
 }
 
-# The mean error of n calibrated rows.
-null_error <- function(n, levels, covariance, norm) {
-  variances <- round(diag(covariance %||% bridge_covariance(levels)), 14L) / n
-  switch(norm,
-    squared = mean(variances),
-    absolute = mean(abs(null_gaps(round(n), levels, covariance))),
-    max = mean(row_max(abs(null_gaps(round(n), levels, covariance))))
-  )
-}
-
-# Clusters beyond this many are merged, which keeps them independent and the memory small.
-max_clusters <- 2000L
-
-# Anderson and Darling's weights let the tails, where intervals end, count as much as the middle.
-calibration_test <- function(design) {
-  data <- design$data
-  inner <- design$levels < 1
-  levels <- design$levels[inner]
-  scale <- sqrt(levels * (1 - levels))
-  if (!is.null(data$cluster)) {
-    cluster <- (label_ids(data$cluster) - 1L) %% max_clusters + 1L
-    gaps <- cluster_gaps(data, levels, cluster)
-    return(sign_flip_test(gaps / rep(scale, each = nrow(gaps))))
-  }
-  statistic <- total_weight(data) * sum(((pit_cdf(data, levels) - levels) / scale)^2)
-  covariance <- design$covariance %||% bridge_covariance(design$levels)
-  chisq_sum_test(statistic, covariance[inner, inner, drop = FALSE] / scale %o% scale)
-}
-
 # If the PITs' z are normal with some shift and stretch, qnorm(G(p)) is a line in qnorm(p). Its fit
 # gives both, and wild outliers cannot move it.
 distribution_fault <- function(design, p_value) {
   if (is.na(p_value)) return("not tested")
   if (p_value >= 0.05) return("nothing detectable")
-  n <- total_weight(design$data)
+  n <- design$n
   levels <- design$levels[design$levels < 1]
-  observed <- (pit_cdf(design$data, levels) * n + levels / 100) / (n + 1 / 100)
+  observed <- (design$observed[design$levels < 1] * n + levels / 100) / (n + 1 / 100)
   probits <- stats::qnorm(clamp(observed, 1e-15, 1 - 1e-15))
   weights <- stats::dnorm(probits)^2 / pmax(observed * (1 - observed), 1e-15)
   line <- stats::lm.wfit(cbind(1, stats::qnorm(levels)), probits, weights)$coefficients

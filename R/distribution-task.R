@@ -4,14 +4,24 @@
 distribution_task <- function() {
   list(
     title = "predictive distributions",
-    read = read_distributions,
+    read = function(x, y, about) read_distributions(x, y),
     prepare = function(data) {
       if (has_forecasts(data) || !is.null(attr(data$x, "z"))) with_scores(data) else data
     },
-    check_fit_data = check_distribution_data,
+    prepare_fit = prepare_distribution_fit,
+    check_independence = function(data) if (neighbours_err_alike(data)) warn_dependent(),
+    keys = function(x) if (inherits(x, "predictive")) forecast_keys(x),
+    residual_variance = function(data) 1,
     describe = function(spec) character(),
     read_new = function(newdata, spec) check_distributions(drop_to_vector(newdata), "newdata"),
     deliver = function(x, newdata, spec) `names<-`(x, names(drop_to_vector(newdata))),
+    find_columns = function(spec, data) {
+      lapply(c("predictive", "pit_values"), function(class) {
+        vapply(data, inherits, NA, class) & names(data) != ".calibrated"
+      })
+    },
+    calibrated_columns = one_calibrated_column,
+    table_input = new_pits,
     sketch = sketch_distributions,
     sketch_curves = pit_sketch_curves,
     views = distribution_views,
@@ -28,10 +38,7 @@ check_distributions <- function(x, arg) {
   x
 }
 
-read_distributions <- function(x, y, event, input) {
-  if (!is.null(event) || !is.null(input)) {
-    abort("`event` and `input` are for classifiers, but `x` holds distributions. Leave them out.")
-  }
+read_distributions <- function(x, y, ...) {
   x <- check_distributions(drop_to_vector(x), "x")
   if (inherits(x, "pit_values")) {
     if (!is.null(y)) {
@@ -45,7 +52,18 @@ read_distributions <- function(x, y, event, input) {
   y <- check_parameter(as_numbers(y, "y"), "y", parameter("real"))
   if (length(x) == 1L) x <- rep(x, length(y))
   check_same_rows(length(y), length(x), "y")
-  list(x = x, y = y, spec = list())
+  list(x = x, y = check_counts(x, y), spec = list())
+}
+
+# Outcomes of counts are whole, but for the last digits that arithmetic may leave.
+check_counts <- function(x, y) {
+  if (!any(has_trait(x, "counts")) || all(y == round(y), na.rm = TRUE)) return(y)
+  counts <- over_forecasts(x, function(form, rows, y) form_traits(form)[["counts"]] + 0 * rows, 0) > 0
+  refuse_values(
+    y, counts & abs(y - round(y)) > 1e-9 * pmax(abs(y), 1), "y", "whole, as `x` forecasts counts",
+    "For rates or averages, use a continuous forecast."
+  )
+  replace(y, which(counts), round(y[which(counts)]))
 }
 
 has_forecasts <- function(data) {
@@ -67,24 +85,28 @@ with_predictions <- function(data, x) {
 
 are_points <- function(data) {
   is_point <- function(form) {
-    if (form$kind %in% c("bounded", "mapped")) return(is_point(form$parts[[1L]]))
+    if (length(form$parts)) return(all(vapply(form$parts, is_point, NA)))
     identical(form$spec$family, "point") && is.null(form$data$mixing)
   }
   has_forecasts(data) && all(vapply(forecast_blocks(data$x), is_point, NA))
 }
 
-check_distribution_data <- function(data, method) {
-  if (method %in% c("emos", "idr") && !has_forecasts(data)) {
-    abort("Method \"", method, "\" needs the forecasts in `x` and the outcomes in `y`, not PITs.")
-  }
-  if (method %in% c("none", "emos", "idr")) return(invisible())
-  if (!are_points(data)) return(warn_impossible(count_impossible(data)))
-  if (method != "auto") {
+prepare_distribution_fit <- function(data, method) {
+  if ("forecasts" %in% method$needs && !has_forecasts(data)) {
     abort(
-      "Point forecasts have no spread for \"", method,
-      "\" to mend. Use \"emos\", \"idr\" or \"auto\"."
+      "Method \"", method$name, "\" needs the forecasts in `x` and the outcomes in `y`, not PITs."
     )
   }
+  points <- are_points(data)
+  if (points && !"points" %in% method$takes) {
+    abort(
+      "Point forecasts have no spread for \"", method$name, "\" to mend. Use one of ",
+      methods_taking(data$task, "points"), "."
+    )
+  }
+  if (!points && !"impossible outcomes" %in% method$takes) warn_impossible(count_impossible(data))
+  if (!"far outcomes" %in% method$takes) data <- without_far_outcomes(data)
+  if ("design" %in% method$takes) with_row_runs(data) else data
 }
 
 # The PITs as likelihoods take them: `z`, `upper`, `weights`, and the `range` of their finite ends.
@@ -96,34 +118,34 @@ censor_pits <- function(data) {
   c(.Call(ffi_censor_pits, data$z, data$upper, edge), list(weights = data$weights))
 }
 
-# A model holds any of `map`, `emos` and `idr`; a blend of them also holds their `weights`, and
-# perhaps a map `then` that follows it.
-is_map_model <- function(model) {
-  is.null(model[["emos"]]) && is.null(model[["idr"]])
+# A method whose model holds a `map`, or nothing for no change.
+map_method <- function(fit, label, ...) {
+  method_row(fit, apply_map_model, label, ..., is_map = function(model) TRUE)
 }
 
-apply_distribution_model <- function(model, x) {
-  if (is_map_model(model)) return(if (is.null(model[["map"]])) x else apply_map(model$map, x))
+apply_map_model <- function(model, x) {
+  if (is.null(model[["map"]])) x else apply_map(model$map, x)
+}
+
+unchanged_method <- function() {
+  map_method(
+    function(data) list(), "no change",
+    takes = c("points", "far outcomes", "impossible outcomes", "few rows")
+  )
+}
+
+# Replaces each block of `x` by `build(form, features)`, for methods that need more than PITs.
+rebuild_forecasts <- function(x, build) {
   if (!inherits(x, "predictive")) {
     abort(
       "`newdata` must be forecasts, not PITs: this fit uses their centre and spread. For a fit ",
       "that maps PITs, use method \"spline\", or give `recalibrate()` the `pit_values()`."
     )
   }
-  if (is.null(model$weights) && !is.null(model$idr)) warn_extrapolation(model$idr, x)
-  update_forms(x, function(form) map_form(rebuild_form(model, form), model$then))
-}
-
-rebuild_form <- function(model, form) {
-  rows <- seq_len(form_size(form))
-  features <- c(form_features(form, rows), form_limits(form, rows))
-  if (!is.null(model$weights)) return(blend_models(model, form, features))
-  latent <- if (is.null(model$idr)) {
-    emos_forecast(model$emos, features)
-  } else {
-    idr_forecast(model$idr, features)
-  }
-  within_limits(latent, features, features$counts, model$emos$floor)
+  update_forms(x, function(form) {
+    rows <- seq_len(form_size(form))
+    build(form, c(form_features(form, rows), form_limits(form, rows)))
+  })
 }
 
 # `floor` is a lower bound that the outcomes showed and the forecasts did not state.
@@ -131,33 +153,4 @@ within_limits <- function(form, limits, counts, floor = NULL) {
   if (counts && !is.null(floor)) floor <- floor(floor)
   lower <- pmin(pmax(limits$lower, floor %||% -Inf), limits$upper)
   constrain_form(form, lower, limits$upper, counts)
-}
-
-sketch_distributions <- function(data, after) {
-  levels <- even_levels(100L)
-  curves <- list(
-    before = pit_cdf(data, levels), after = pit_cdf(with_predictions(data, after), levels)
-  )
-  c(curves, list(
-    error = vapply(curves, function(observed) gap_norm(observed - levels, "squared"), 1),
-    whole = has_whole_weights(data)
-  ))
-}
-
-# What "auto" delivers when its `model` holds EMOS or IDR.
-blend_models <- function(model, form, features) {
-  weights <- model$weights[model$weights > 0]
-  # Counts are rounded once, at the end.
-  parts <- lapply(names(weights), function(part) {
-    switch(part,
-      map = spread_counts(map_form(form, model[["map"]])),
-      emos = within_limits(emos_forecast(model$emos, features), features, FALSE, model$emos$floor),
-      idr = {
-        levels <- seq_len(49L) / 50
-        quantiles <- idr_quantiles(model$idr, features, levels)
-        within_limits(new_quantiles_form(quantiles, levels, "idr"), features, FALSE)
-      }
-    )
-  })
-  constrain_form(new_blend_form(parts, weights), -Inf, Inf, features$counts)
 }

@@ -30,8 +30,7 @@ NULL
 #' @rdname recalibration
 #' @export
 print.recalibration <- function(x, ...) {
-  check_fit(x, "x")
-  writeLines(fit_heading(x))
+  writeLines(fit_heading(check_fit(x, "x")))
   if (is.null(x$groups)) print_coefficients(coef(x))
   invisible(x)
 }
@@ -50,8 +49,9 @@ fit_heading <- function(fit) {
 
 describe_groups <- function(fit, method, most = 6L) {
   shown <- seq_len(min(nrow(fit$groups), most))
-  lines <- vapply(fit$models[shown], function(model) {
-    if (is.null(model)) return("Used: the pooled fit")
+  lines <- vapply(shown, function(group) {
+    if (is.null(fit$models[[group]])) return("Used: the pooled fit")
+    model <- fit_models(fit, group)[[1L]]
     coefs <- method$coef(model)
     numbers <- if (length(coefs) <= 4L) sprintf("%s %.4g", names(coefs), coefs)
     paste(c(method$describe(model), numbers), collapse = "  ")
@@ -59,7 +59,7 @@ describe_groups <- function(fit, method, most = 6L) {
   names <- format(encodeString(group_names(take_groups(fit$groups, shown))))
   rows <- format(vapply(fit$n[shown], count_of, "", "row"), justify = "right")
   c(
-    if (!is.null(fit$pooled)) {
+    if (!is.null(method$pooling)) {
       c("All groups pooled:", paste0("  ", method$describe(fit$pooled)), "By group:")
     },
     trimws(paste0("  ", names, "  ", rows, "  ", lines), "right"),
@@ -79,12 +79,12 @@ print_coefficients <- function(coefs) {
 #' @export
 summary.recalibration <- function(object, ...) {
   check_no_dots(...)
-  check_fit(object)
-  errors <- Map(
-    function(sketch, n) list(n = n, before = sketch$error[[1L]], after = sketch$error[[2L]]),
-    object$sketches, object$n
-  )
-  candidates <- lapply(object$models, `[[`, "candidates")
+  object <- check_fit(object)
+  errors <- list2DF(c(
+    object$groups,
+    list(n = object$n, before = object$sketches$error[, 1L], after = object$sketches$error[, 2L])
+  ))
+  candidates <- lapply(object$models, function(model) if (is.list(model)) model[["candidates"]])
   compared <- which(lengths(candidates) > 0L)
   groups <- if (!is.null(object$groups)) take_groups(object$groups, compared)
   tables <- candidates[compared]
@@ -94,7 +94,7 @@ summary.recalibration <- function(object, ...) {
   }
   summary <- list(
     heading = fit_heading(object), method = object$method, n = sum(object$n),
-    coefficients = coef(object), errors = stack_groups(errors, object$groups),
+    coefficients = coef(object), errors = errors,
     candidates = if (length(tables)) stack_groups(tables, groups)
   )
   structure(summary, class = "summary.recalibration")
@@ -119,7 +119,7 @@ print.summary.recalibration <- function(x, ...) {
 #' @export
 coef.recalibration <- function(object, ...) {
   check_no_dots(...)
-  check_fit(object)
+  object <- check_fit(object)
   coefs <- lapply(fit_models(object), fit_method(object)$coef)
   if (is.null(object$groups)) return(coefs[[1L]])
   matrix(
@@ -132,6 +132,6 @@ coef.recalibration <- function(object, ...) {
 #' @importFrom stats nobs
 #' @export
 nobs.recalibration <- function(object, ...) {
-  check_fit(object)
+  object <- check_fit(object)
   sum(object$n)
 }

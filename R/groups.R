@@ -58,8 +58,8 @@ group_names <- function(groups) {
   do.call(paste, c(unname(lapply(groups, label_text)), sep = ", "))
 }
 
-# Each new row's place in `groups`, or NA where `by` is missing.
-match_groups <- function(by, groups, n) {
+# Each new row's place in `groups`: NA where `by` is missing, and one past them where it is unseen.
+match_groups <- function(by, groups, n, unseen) {
   columns <- read_by(by, n, "newdata")
   if (length(columns) == 1L && length(groups) == 1L) names(columns) <- names(groups)
   if (!setequal(names(columns), names(groups))) {
@@ -70,14 +70,14 @@ match_groups <- function(by, groups, n) {
   ids <- index_groups(both)$index
   known <- seq_len(nrow(groups))
   found <- match(ids[-known], ids[known])
-  if (anyNA(found)) {
+  if (anyNA(found) && unseen == "error") {
     abort(
       "`by` has ", count_of(sum(is.na(found)), "group"), " that the fit never saw: ",
       show_values(group_names(new$table)[is.na(found)]),
-      ". Leave those rows out, or use a fit without `by` for them."
+      ". To give them the fit to all groups together, use `unseen = \"pooled\"`."
     )
   }
-  found[new$index]
+  replace(found, is.na(found), nrow(groups) + 1L)[new$index]
 }
 
 # The rows of each of `count` groups.
@@ -86,8 +86,9 @@ rows_by_index <- function(index, count) {
   unname(split(seq_along(index), structure(index, levels = levels, class = "factor")))
 }
 
-# Calls `fn` on each group's data. Errors name their group; so do warnings, gathered by message.
-map_groups <- function(data, fn) {
+# Calls `fn` on each group's data, or gives NULL for a group that is not `chosen`. Errors name their
+# group; so do warnings, gathered by message.
+map_groups <- function(data, fn, chosen = NULL) {
   groups <- data$spec$groups
   if (is.null(groups)) return(list(fn(data)))
   rows <- rows_by_index(data$by, nrow(groups))
@@ -96,6 +97,7 @@ map_groups <- function(data, fn) {
   names <- group_names(groups)
   warnings <- rep(NA_character_, length(rows))
   results <- lapply_with_progress(seq_along(rows), function(group) {
+    if (isFALSE(chosen[group])) return(NULL)
     withCallingHandlers(
       fn(take_rows(data, rows[[group]])),
       recalibrate_error = function(error) {

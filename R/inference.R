@@ -1,22 +1,27 @@
-# Standard errors and tests that every kind of prediction shares.
-
-# The standard error of a weighted mean, with rows or else clusters as independent units.
-standard_error <- function(x, weights = NULL, cluster = NULL) {
-  residuals <- x - weighted_mean(x, weights)
-  weights <- weights %||% rep(1, length(x))
-  units <- if (is.null(cluster)) sum(weights) else length(unique(cluster))
-  if (units <= 1 || !all(is.finite(residuals))) return(NA_real_)
-  squares <- if (is.null(cluster)) weights * residuals^2 else rowsum(weights * residuals, cluster)^2
-  sqrt(sum(squares) * units / (units - 1)) / sum(weights)
-}
+# Tests that every kind of prediction shares.
 
 # The p-value of the sum of squares of `colSums(sums)`, where `sums` has a row for each independent
 # cluster and mean zero under the null hypothesis: its rank among random flips of the rows' signs.
-sign_flip_test <- function(sums, flips = 1999L) {
+sign_flip_test <- function(sums) {
   observed <- sum(colSums(sums)^2)
-  if (nrow(sums) > 200L) return(chisq_sum_test(observed, crossprod(sums)))
-  signs <- matrix(sign(private_uniform(flips * nrow(sums), 2L) - 0.5), flips)
-  (1 + sum(rowSums((signs %*% sums)^2) >= observed * (1 - 1e-9))) / (flips + 1)
+  if (nrow(sums) > many_units) return(chisq_sum_test(observed, crossprod(sums)))
+  flipped <- rowSums(flip_signs(sums)^2)
+  (1 + sum(flipped >= observed * (1 - 1e-9))) / (length(flipped) + 1)
+}
+
+# Beyond this many units, their sum is as good as normal.
+many_units <- 200L
+
+# The column sums under each of many random flips of the rows' signs.
+flip_signs <- function(sums, flips = 1999L) {
+  matrix(sign(private_uniform(flips * nrow(sums), 2L) - 0.5), flips) %*% sums
+}
+
+# The p-value of `independent()`, or for rows that err together the largest of `dependent(ids)`.
+honest_p_value <- function(data, independent, dependent) {
+  if (!can_test(data)) return(NA_real_)
+  units <- independent_units(data)
+  if (length(units)) max(vapply(units, dependent, 1)) else independent()
 }
 
 # The chance that a normal vector with mean zero and this covariance has a sum of squares of at

@@ -51,8 +51,10 @@ affine_map <- function() {
 }
 
 affine_method <- function() {
-  method_row(
-    fit_affine_map, apply_distribution_model, "a shift and a stretch on the normal scale",
-    coef = function(model) unlist(model$map[c("shift", "stretch")]), min_rows = min_smooth_rows
+  map_method(
+    fit_affine_map, "a shift and a stretch on the normal scale",
+    coef = function(model) unlist(model$map[c("shift", "stretch")]), min_rows = min_smooth_rows,
+    # The spline becomes this map where it needs no more.
+    candidates = list(affine = map_candidate(fit_affine_map, default = FALSE))
   )
 }

@@ -51,8 +51,8 @@ isotonic_map <- function() {
 }
 
 isotonic_map_method <- function() {
-  method_row(
-    fit_isotonic_map, apply_distribution_model, "the PITs' own distribution, joined linearly",
+  map_method(
+    fit_isotonic_map, "the PITs' own distribution, joined linearly", takes = "far outcomes",
     describe = function(model) paste("Knots:", show_count(length(model$map$knots)))
   )
 }

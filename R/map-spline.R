@@ -106,9 +106,9 @@ spline_map <- function() {
 }
 
 spline_map_method <- function() {
-  method_row(
-    fit_spline_map, apply_distribution_model, "a smooth monotone map",
+  map_method(
+    fit_spline_map, "a smooth monotone map",
     describe = function(model) sprintf("Effective parameters: %.1f (affine has 2)", model$df),
-    min_rows = min_smooth_rows
+    min_rows = min_smooth_rows, candidates = list(spline = map_candidate(fit_spline_map))
   )
 }

@@ -87,8 +87,8 @@ temperature_map <- function() {
 }
 
 temperature_method <- function() {
-  method_row(
-    fit_temperature_map, apply_distribution_model, "each PIT raised to a power",
+  map_method(
+    fit_temperature_map, "each PIT raised to a power", views = list(objective = view_objective),
     coef = function(model) c(temperature = model$map$temperature),
     describe = function(model) paste0("Objective: \"", model$objective, "\"")
   )

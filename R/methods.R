@@ -1,29 +1,42 @@
-# The table of methods. A row holds:
+# The table of methods. A row is all that the rest of the package knows of a method:
 #
-#   fit(data, ...)       a model: a plain list. Its arguments after `data` are the user's options
-#   apply(model, x)      the recalibrated predictions, in the shape of `x`, NA where `x` is
-#   label                the method in a few words
-#   coef(model)          a named vector, of the same length for every group
-#   describe(model)      lines for print()
-#   min_rows             the total weight below which the method refuses to fit
-#   fit_group(data, pooled, ...)  if present, fits a group with help from the pooled model, or
-#                        returns NULL to use that model as it is
+#   fit(data, ...)     a model: a plain list. Its arguments after `data` are the user's options
+#   apply(model, x)    the recalibrated predictions, in the shape of `x`, NA where `x` is. A method
+#                      that takes covariates gets them too, as `covariates`
+#   label              the method in a few words
+#   coef(model)        a named vector, of the same length for every group
+#   describe(model)    lines for print()
+#   min_rows           the total weight below which the method refuses to fit
+#   needs              any of "forecasts" (bare PITs will not do) and "covariates"
+#   takes              any of "points", "covariates", "far outcomes" (one wild row cannot spoil it),
+#                      "impossible outcomes", "few rows", and "design" (it honours clusters, dates
+#                      and undeclared sampling weights)
+#   is_map(model)      is the result a monotone function of one number, a PIT or a score?
+#   views              plots of its own, beside the task's
+#   candidates         a named list of the ways that it enters "auto": see evaluate.R
+#   pooling            if groups borrow from the fit to all rows, a list of
+#     fit(data, pooled, ...)  for each group, only how it departs from `pooled`: a list, a vector of
+#                             numbers, or NULL for not at all
+#     attach(model, pooled)   the model that apply() takes. Vectors come as a matrix, with one row,
+#                             or one for each row of `x`
 #
 # A model may hold `candidates`, a data frame that summary() shows.
 method_row <- function(fit, apply, label, coef = function(model) numeric(),
-                       describe = function(model) character(), min_rows = 0, fit_group = NULL) {
+                       describe = function(model) character(), min_rows = 0, needs = character(),
+                       takes = character(), is_map = function(model) FALSE, views = list(),
+                       candidates = list(), pooling = NULL) {
   list(
-    fit = fit, apply = apply, label = label, coef = coef, describe = describe,
-    min_rows = min_rows, fit_group = fit_group
+    fit = fit, apply = apply, label = label, coef = coef, describe = describe, min_rows = min_rows,
+    needs = needs, takes = takes, is_map = is_map, views = views, candidates = candidates,
+    pooling = pooling
   )
 }
 
 method_table <- function(task) {
-  none <- method_row(function(data) list(), function(model, x) x, "no change")
   switch(task,
     distribution = list(
       auto = auto_distribution_method(),
-      none = none,
+      none = unchanged_method(),
       temperature = temperature_method(),
       isotonic = isotonic_map_method(),
       affine = affine_method(),
@@ -32,8 +45,34 @@ method_table <- function(task) {
       emos = emos_method(),
       idr = idr_method()
     ),
-
     binary = binary_rows(),
-    multiclass = multiclass_rows()
+    multiclass = multiclass_rows(),
+    survival = survival_rows(),
+    horizon = horizon_rows()
   )
+}
+
+# The row of a method that the user named, with its `name`.
+find_method <- function(task, name) {
+  methods <- method_table(task)
+  name <- tryCatch(check_choice(name, names(methods), "method"), recalibrate_error = function(error) {
+    abort(paste(c(conditionMessage(error), find_task(task)$method_advice), collapse = " "))
+  })
+  c(methods[[name]], list(name = name))
+}
+
+method_candidates <- function(task) {
+  do.call(c, unname(lapply(method_table(task), `[[`, "candidates")))
+}
+
+# The methods that take `what`, for a message.
+methods_taking <- function(task, what) {
+  taking <- Filter(function(method) what %in% method$takes, method_table(task))
+  show_values(setdiff(names(taking), "none"), 20L)
+}
+
+# `rows` holds `x` and perhaps `covariates`.
+apply_method <- function(method, model, rows) {
+  if (is.null(rows$covariates)) return(method$apply(model, rows$x))
+  method$apply(model, rows$x, covariates = rows$covariates)
 }

@@ -13,7 +13,9 @@
 #'   its one column of forecasts or PITs, or the columns that are named after the fit's classes or
 #'   event, with or without tidymodels' prefix `.pred_`.
 #' @param by A vector or a data frame: each row's group, for a fit by group. By default the columns
-#'   of `newdata` that have the names of the fit's grouping columns.
+#'   of `newdata` that have the names of the fit's grouping columns. A fit's covariates are taken
+#'   from `newdata` too.
+#' @inheritParams predict.recalibration
 #' @return A tibble.
 #' * `tidy()` has a row for each coefficient: the groups' columns, `term` and `estimate`.
 #' * `glance()` has one row: `task`, `method`, `nobs`, the number of `groups`, and the in-sample
@@ -33,9 +35,8 @@
 #' @exportS3Method generics::tidy
 tidy.recalibration <- function(x, ...) {
   check_no_dots(...)
-  check_fit(x, "x")
-  tables <- lapply(fit_models(x), function(model) {
-    coefs <- fit_method(x)$coef(model)
+  x <- check_fit(x, "x")
+  tables <- lapply(lapply(fit_models(x), fit_method(x)$coef), function(coefs) {
     list(term = as.character(names(coefs)), estimate = as.double(coefs))
   })
   plain_tibble(stack_groups(tables, x$groups))
@@ -57,8 +58,8 @@ tidy.calibration_report <- function(x, ...) {
 #' @exportS3Method generics::glance
 glance.recalibration <- function(x, ...) {
   check_no_dots(...)
-  check_fit(x, "x")
-  error <- function(stage) weighted_mean(vapply(x$sketches, function(s) s$error[[stage]], 1), x$n)
+  x <- check_fit(x, "x")
+  error <- function(stage) weighted_mean(x$sketches$error[, stage], x$n)
   plain_tibble(list(
     task = x$task, method = x$method, nobs = sum(x$n), groups = length(x$n),
     error_before = error(1L), error_after = error(2L)
@@ -67,13 +68,18 @@ glance.recalibration <- function(x, ...) {
 
 #' @rdname tidy.recalibration
 #' @exportS3Method generics::augment
-augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL) {
+augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL,
+                                  unseen = c("error", "pooled")) {
   check_no_dots(...)
-  check_fit(x, "x")
+  task <- find_task(check_fit(x, "x")$task)
+  calibrated_columns <- function(predictions, covariates = NULL) {
+    calibrated <- predict(x, predictions, by = by, unseen = unseen, covariates = covariates)
+    task$calibrated_columns(calibrated, x$spec)
+  }
   if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
   if (!is.data.frame(newdata)) {
     if (!is.null(columns)) abort("`columns` is not used, since `newdata` is not a data frame.")
-    added <- calibrated_columns(x, newdata, by)
+    added <- calibrated_columns(newdata)
     given <- if (is.matrix(newdata)) as.data.frame(unclass(newdata)) else list(.pred = newdata)
     return(plain_tibble(c(given, added)))
   }
@@ -81,37 +87,13 @@ augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL) {
   columns <- check_choices(columns %||% prediction_columns(x, data), names(data), "columns")
   groups <- names(x$groups)
   if (is.null(by) && length(groups) && all(groups %in% names(data))) by <- data[groups]
-  added <- calibrated_columns(x, data[columns], by)
+  added <- calibrated_columns(data[columns], if (!is.null(x$spec$covariates)) data)
   plain_tibble(c(as.list(data)[!names(data) %in% names(added)], added))
-}
-
-calibrated_columns <- function(fit, predictions, by) {
-  calibrated <- predict(fit, predictions, by = by)
-  if (fit$task != "multiclass") return(list(.calibrated = unname(calibrated)))
-  classes <- fit$spec$classes
-  p <- read_new_multiclass(calibrated, replace(fit$spec, "input", "prob"))
-  columns <- stats::setNames(lapply(seq_along(classes), function(j) p[, j]), classes)
-  columns[["class"]] <- columns[["class"]] %||% factor(classes[max.col(p, "first")], classes)
-  stats::setNames(lapply(columns, unname), paste0(".calibrated_", names(columns)))
 }
 
 prediction_columns <- function(fit, data) {
   if (length(data) == 1L) return(names(data))
-  # A fit keeps a text label in quotes.
-  named <- function(prefix) {
-    labels <- substring(names(data), nchar(prefix) + 1L)
-    wanted <- fit$spec$classes %||% fit$spec$event
-    quoted <- fit$task == "binary" & encodeString(labels, quote = "\"") %in% wanted
-    startsWith(names(data), prefix) & (labels %in% wanted | quoted)
-  }
-  candidates <- if (fit$task == "distribution") {
-    lapply(c("predictive", "pit_values"), function(class) {
-      vapply(data, inherits, NA, class) & names(data) != ".calibrated"
-    })
-  } else {
-    lapply(c(".pred_", ""), named)
-  }
-  found <- Find(any, candidates)
+  found <- Find(any, find_task(fit$task)$find_columns(fit$spec, data))
   if (sum(found) != max(length(fit$spec$classes), 1L)) {
     abort("Cannot tell which columns of `newdata` hold the predictions. Name them in `columns`.")
   }

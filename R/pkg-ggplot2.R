@@ -19,14 +19,15 @@
 #' @exportS3Method ggplot2::autoplot
 autoplot.recalibration <- function(object, ..., groups = NULL, difference = NULL) {
   check_no_dots(...)
-  check_fit(object)
+  object <- check_fit(object)
   task <- find_task(object$task)
   shown <- shown_groups(object, groups)
-  panels <- lapply(object$sketches[shown], function(sketch) {
-    stack_groups(task$sketch_curves(sketch), list(forecast = unname(stage_labels)))
+  panels <- lapply(shown, function(group) {
+    curves <- task$sketch_curves(fit_sketch(object, group))
+    stack_groups(curves, list(forecast = unname(stage_labels)))
   })
   plot <- ggplot_curves(stats::setNames(panels, names(shown)), task$curve_style, difference)
-  plot + ggplot2::labs(subtitle = if (object$task == "multiclass") "Top label")
+  plot + ggplot2::labs(subtitle = task$curve_style$subject)
 }
 
 #' @rdname autoplot.recalibration

@@ -24,8 +24,9 @@
 #' @export
 plot.recalibration <- function(x, which = c("calibration", "map", "pit", "objective"), ...,
                                groups = NULL, difference = NULL) {
-  check_fit(x, "x")
-  views <- find_task(x$task)$views(x)
+  fit <- check_fit(x, "x")
+  method <- fit_method(fit)
+  views <- c(find_task(fit$task)$views(fit), method$views)
   which <- if (!missing(which)) {
     check_choices(which, names(views), "which")
   } else if (is.null(x$groups)) {
@@ -37,8 +38,10 @@ plot.recalibration <- function(x, which = c("calibration", "map", "pit", "object
   panels <- expand.grid(view = which, group = seq_along(shown), stringsAsFactors = FALSE)
   draw_panels(nrow(panels), function(panel) {
     group <- panels$group[[panel]]
+    model <- fit_models(fit, shown[[group]])[[1L]]
     view <- list(
-      model = x$models[[shown[[group]]]] %||% x$pooled, sketch = x$sketches[[shown[[group]]]],
+      model = model, apply = function(x) method$apply(model, x),
+      sketch = fit_sketch(fit, shown[[group]]),
       title = function(text) paste(c(names(shown)[group], text), collapse = ": "),
       legend = group == 1L, difference = difference
     )

@@ -19,9 +19,30 @@
 #' releases; a saved fit keeps predicting the same. No fit uses R's random number generator.
 #'
 #' @section Weights:
-#' Weights are frequencies. For a named method, weight 3 equals three rows and weight 0 no row, so a
-#' table of counts can stand in for its rows. Cross-validation splits a row's weight across folds.
-#' Positive weights that average under 1 are scaled to average 1.
+#' Say which kind they are with `weight_type`.
+#'
+#' * `"frequency"`: weight 3 is three rows, so a table of counts can stand in for its rows.
+#' * `"sampling"`: survey, case-control, importance or decay weights. Their scale means nothing.
+#'   Each row stays whole in cross-validation, and shrinkage, tests and standard errors rest on the
+#'   effective number of rows, which uneven weights make smaller.
+#'
+#' Left out, whole weights are frequencies, with a warning if they hardly look it. Fractional ones
+#' are sampling weights to `"auto"` and to the diagnostics, while named methods take their total as
+#' the number of rows (after scaling them to average at least 1). hardhat's two classes of case
+#' weights declare their own kind. Weight 0 leaves a row out.
+#'
+#' @section Dated and clustered rows:
+#' Rows that err together hold less evidence than their number suggests, and a passing episode then
+#' looks like a lasting fault. Give `issued` and `known` for forecasts through time, and `cluster`
+#' for patients of one hospital, pupils of one school and the like. `"auto"` then cross-validates
+#' on whole blocks of dates or whole clusters, and the diagnostics count those as the independent
+#' units; given both, they take the more cautious result. Dates as `cluster` will not do, since
+#' forecasts from neighbouring dates err together too. Named methods fit the same with or without
+#' these arguments.
+#'
+#' If neighbouring rows of distributions err alike and these arguments do not account for it, there
+#' is a warning. A fit made once also goes stale: [recalibrate_online()] follows a stream of
+#' forecasts.
 #'
 #' @section Groups:
 #' With `by`, a named method fits each group alone, and names any group that is too small for it
@@ -39,7 +60,17 @@
 #' @param y The outcomes: a vector with one for each prediction.
 #' @param method A string: the method's name.
 #' @param ... The method's options, by name. An unused one is an error.
-#' @param weights A numeric vector of frequencies from 0 to 1e15, or `NULL` for all 1.
+#' @param weights A numeric vector of values from 0 to 1e15, or `NULL` for all 1.
+#' @param weight_type A string, `"frequency"` or `"sampling"`; or `NULL` to judge by the weights.
+#'   See the section on weights in [recalibrate()].
+#' @param cluster A vector of labels: rows that share one may err together.
+#' @param issued,known Vectors of numbers, dates, times, or text such as `"2024-01-31"`: when each
+#'   forecast was made, and the later moment when its outcome became known. Give both or neither.
+#' @param covariates A data frame of numbers, flags, factors or text, with a row for each
+#'   prediction: the repair may then vary with them. `predict()` needs them again.
+#' @param horizon A number, for a `Surv` outcome: judge or repair the risk of the event by this
+#'   time.
+#' @param resolution A number, for a `Surv` outcome: the step to which its times were rounded up.
 #' @param by A vector, or a data frame of vectors: each row's group. `predict()` needs it again.
 #' @param na.rm A flag: leave out rows with missing values? Otherwise they are an error.
 #' @param event A string: for a binary classifier whose `y` is a factor or text, the class that `x`
@@ -69,89 +100,76 @@
 #' predict(fit, c(0.1, 0.5, 0.9))
 #' @export
 recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, na.rm = FALSE,
-                        event = NULL, input = NULL) {
-  methods <- method_table(task_name(x))
-  method <- check_choice(method, names(methods), "method")
-  row <- methods[[method]]
-  folds <- take_fold_ids(check_options(list(...), option_names(row$fit)))
-  data <- read_data(x, if (!missing(y)) y, weights, by, na.rm, event, input, folds$ids)
-  task <- find_task(data$task)
-  task$check_fit_data(data, method)
-  if (method == "auto") announce_stage(data, "Comparing candidates for")
-
-  borrows <- !is.null(data$by) && !is.null(row$fit_group)
-  pooled <- if (borrows) call_with_options(row$fit, data, folds$options)
-  fitted <- map_groups(data, function(group) {
-    check_enough_rows(total_weight(group), method, row$min_rows, !is.null(data$by))
-    fit <- if (borrows) function(group, ...) row$fit_group(group, pooled, ...) else row$fit
-    model <- call_with_options(fit, group, folds$options)
-    sample <- thin_rows(group, max(min(sketch_rows, 2e5 %/% NCOL(group$x)), 2000))
-    sketch <- task$sketch(sample, row$apply(model %||% pooled, sample$x))
-    list(model = model, n = total_weight(group), sketch = c(sketch, n = total_weight(sample)))
-  })
-  new_fit(data$task, method, data$spec, fitted, pooled)
+                        event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
+                        issued = NULL, known = NULL, covariates = NULL, horizon = NULL,
+                        resolution = NULL) {
+  if (missing(y)) y <- NULL
+  about <- about_rows()
+  method <- find_method(task_name(x, y, about), method)
+  folds <- take_fold_ids(check_options(list(...), option_names(method$fit)))
+  about$folds <- folds$ids
+  data <- read_data(x, y, about, na.rm)
+  check_covariate_use(data, method)
+  data <- find_task(data$task)$prepare_fit(data, method)
+  fit <- c(
+    list(
+      task = data$task, method = method$name, spec = data$spec[names(data$spec) != "groups"],
+      groups = data$spec$groups, n = group_counts(data)
+    ),
+    fit_groups(data, method, folds$options)
+  )
+  fit$spec$covariates <- names(data$covariates)
+  fit$sketches <- sketch_fit(fit, data)
+  new_fit(fit)
 }
 
-# A fit's plots and in-sample errors rest on at most this many rows, and fewer if they are wide.
-sketch_rows <- 20000L
+check_covariate_use <- function(data, method) {
+  if (is.null(data$covariates) && "covariates" %in% method$needs) {
+    abort("Method \"", method$name, "\" needs `covariates`: a data frame with a row for each of `x`.")
+  }
+  if (!is.null(data$covariates) && !"covariates" %in% method$takes) {
+    others <- methods_taking(data$task, "covariates")
+    abort(
+      "Method \"", method$name, "\" for ", find_task(data$task)$title, " takes no `covariates`. ",
+      if (nzchar(others)) paste0("Use one of ", others, ".") else "Use `by` for a few groups."
+    )
+  }
+}
+
+# A list of `models`, one for each group or one for all rows; with groups, also the `pooled` model.
+fit_groups <- function(data, method, options) {
+  grouped <- !is.null(data$by)
+  fit_one <- function(rows) {
+    if ("design" %in% method$takes || identical(rows$weighting, "sampling")) {
+      rows <- at_effective_size(rows)
+    }
+    check_enough_rows(total_weight(rows), method, grouped)
+    call_with_options(method$fit, rows, options)
+  }
+  if (!grouped) return(list(models = list(fit_one(data))))
+  if (is.null(method$pooling)) {
+    models <- map_groups(data, fit_one)
+    # Only groups that the fit never saw would use it, so its troubles need not be raised.
+    pooled <- try_fit(suppressWarnings(fit_one(data), classes = "recalibrate_warning"))
+    return(list(models = models, pooled = pooled))
+  }
+  pooled <- fit_one(data)
+  fit <- function(data, ...) method$pooling$fit(data, pooled, ...)
+  list(models = call_with_options(fit, at_effective_size(data, TRUE), options), pooled = pooled)
+}
 
 # Named methods warn about a group with fewer rows, which is easy to overlook.
 few_rows <- 10
 
-check_enough_rows <- function(n, method, min_rows, grouped) {
+check_enough_rows <- function(n, method, grouped) {
   advice <- "Use more rows, or method \"auto\", which is safe on few."
-  if (n < min_rows) {
+  if (n < method$min_rows * (1 - 1e-9)) {
     abort(
-      "`x` has too few rows: method \"", method, "\" needs at least ", min_rows, ", not ",
-      show_count(n), ". ", advice
+      "`x` has too few rows: method \"", method$name, "\" needs at least ", method$min_rows,
+      ", not ", show_count(signif(n, 3L)), ". ", advice
     )
   }
-  if (grouped && n < few_rows && !method %in% c("none", "auto")) {
+  if (grouped && n < few_rows && !"few rows" %in% method$takes) {
     warn("`x` has fewer than ", few_rows, " rows, so the fit is mostly noise. ", advice)
   }
-}
-
-#' Recalibrate new predictions
-#'
-#' Applies a fit from [recalibrate()] to predictions of the kind that it was fitted to.
-#'
-#' @param object A `recalibration`, from [recalibrate()].
-#' @param newdata New predictions: a [predictive] vector or [pit_values] for a fit to
-#'   distributions, a numeric vector for a binary classifier, and a matrix or data frame with a
-#'   column a class for more classes.
-#' @param ... Must be empty.
-#' @param by A vector or a data frame: the group of each row, if the fit was made with `by`. A
-#'   group that the fit never saw is an error.
-#' @return Predictions of the same kind and length as `newdata`; a classifier's scores come back as
-#'   probabilities. A row that is missing in `newdata` or `by` is missing in the result.
-#' @examples
-#' set.seed(1)
-#' fit <- recalibrate(predictive("norm", mean = rep(0, 200), sd = 1), rnorm(200, sd = 2), "affine")
-#' new <- predict(fit, predictive("norm", mean = c(0, 10), sd = 1))
-#' quantile(new, c(0.05, 0.95))
-#' @export
-predict.recalibration <- function(object, newdata, ..., by = NULL) {
-  check_no_dots(...)
-  check_fit(object)
-  if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
-  task <- find_task(object$task)
-  x <- task$read_new(newdata, object$spec)
-  task$deliver(apply_models(object, x, by), newdata, object$spec)
-}
-
-apply_models <- function(fit, x, by) {
-  apply_model <- fit_method(fit)$apply
-  if (is.null(fit$groups)) {
-    if (!is.null(by)) abort("`by` is not used: this fit was made without groups.")
-    return(apply_model(fit$models[[1L]], x))
-  }
-  if (is.null(by)) abort("`by` is missing: this fit was made by group, so give each row's group.")
-  # Groups that share the pooled model are done together.
-  models <- c(fit$models, list(fit$pooled))
-  model_of <- replace(seq_along(fit$models), vapply(fit$models, is.null, NA), length(models))
-  rows <- rows_by_index(model_of[match_groups(by, fit$groups, NROW(x))], length(models))
-  # One model is always run, so that even an empty result has the right shape.
-  used <- union(model_of[[1L]], which(lengths(rows) > 0L))
-  pieces <- Map(function(model, at) apply_model(model, slice(x, at)), models[used], rows[used])
-  combine_rows(pieces, rows[used], NROW(x))
 }

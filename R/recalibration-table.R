@@ -46,38 +46,27 @@
 #' @export
 recalibration_table <- function(object, ..., tolerance = 1e-4) {
   check_no_dots(...)
-  check_fit(object)
+  object <- check_fit(object)
   if (!is_number(tolerance) || tolerance < 1e-6 || tolerance > 0.1) {
     abort("`tolerance` must be one number from 1e-6 to 0.1.")
   }
-  check_has_table(object)
+  as_input <- find_task(object$task)$table_input
+  if (is.null(as_input) || !is_map_fit(object)) {
+    abort(
+      "`object` has no table: its result depends on more than one number, such as every class's ",
+      "probability or a forecast's centre and spread. Score new rows with `predict()`, in chunks if ",
+      "they are many. A fit to the `pit_values()` always has a table."
+    )
+  }
   apply_model <- fit_method(object)$apply
-  as_input <- if (object$task == "distribution") new_pits else identity
   pieces_of <- function(model) {
     map <- function(x) as.double(apply_model(model, as_input(x)))
     straight_pieces(map, identical(object$spec$input, "score"), tolerance[[1L]])
   }
-  pooled <- if (any(vapply(object$models, is.null, NA))) pieces_of(object$pooled)
-  tables <- lapply_with_progress(object$models, function(model) {
-    if (is.null(model)) pooled else pieces_of(model)
-  })
+  shared <- vapply(object$models, is.null, NA)
+  tables <- rep(list(if (any(shared)) pieces_of(object$pooled)), length(shared))
+  tables[!shared] <- lapply_with_progress(fit_models(object, which(!shared)), pieces_of)
   stack_groups(tables, object$groups)
-}
-
-check_has_table <- function(fit) {
-  advice <- "Score new rows with `predict()`, in chunks if they are many."
-  if (fit$task == "multiclass") {
-    abort(
-      "`object` has no table: it was fitted to a column for each class, and each result depends ",
-      "on all of them. ", advice
-    )
-  }
-  if (fit$task == "distribution" && !all(vapply(fit_models(fit), is_map_model, NA))) {
-    abort(
-      "`object` has no table: it uses each forecast's centre and spread, not only its PIT. ",
-      advice, " A fit to the `pit_values()` always has a table."
-    )
-  }
 }
 
 # The outer limit of the end pieces. The difference of any two inputs within it is finite.

@@ -1,34 +1,65 @@
-# A task is a kind of prediction. It supplies what the shared code cannot know:
+# A task is a kind of prediction. The task "binary" is described by the function binary_task(),
+# whose list supplies what the shared code cannot know:
 #
 #   title                    what is predicted, for print()
-#   read(x, y, event, input) a list of `x`, `y` and `spec`, checked, with missing values left in
+#   arguments                those of `task_arguments` that it reads
+#   read(x, y, about)        a list of `x`, `y` and `spec`, checked, with missing values left in
 #   prepare(data)            `data` made ready, once missing and weightless rows are gone
-#   check_fit_data(data, method)  raises what recalibrate() objects to and the diagnostics accept
+#   prepare_fit(data, method)  `data` made ready for a row of the method table; raises what
+#                            recalibrate() objects to and the diagnostics accept
+#   check_independence(data) optional: warns if rows err together in ways that `data` does not say
+#   method_advice            optional: a sentence for the error about an unknown method
+#   keys(x)                  a number for each prediction, equal for equal ones; or NULL
+#   residual_variance(data)  each row's squared residual about the mean, up to a factor; or 1
 #   describe(spec)           lines for print()
 #   read_new(newdata, spec)  `newdata` in the shape of `data$x`
-#   deliver(x, newdata, spec) a method's output in the shape of `newdata`
-#   sketch(data, after)      a summary of fixed size: `error` (before, after) and what plots need
+#   deliver(x, newdata, spec)  a method's output in the shape of `newdata`
+#   find_columns(spec, data)   the ways that a data frame might hold predictions, as logical masks
+#   calibrated_columns(calibrated, spec)  predict()'s result as the columns that augment() adds
+#   table_input(x)           optional: numbers as the input of a map, for recalibration_table()
+#   sketch(data, after)      what summaries and plots need of the rows: see fit-sketch.R
 #   sketch_curves(sketch)    the calibration curves `before` and `after`, as data frames
 #   views(fit)               a named list of functions `(view, ...)` that each draw one panel
 #   error(data, ...)         one number
 #   curve(data, ...)         a list of columns, with `predicted`, `observed`, `lower` and `upper`
-#   curve_style              a list: `xlab`, `ylab` and `draw(rows, colour, baseline, series)`
+#   curve_style              a list: `xlab`, `ylab`, `draw(rows, colour, baseline, series)`, and
+#                            optionally the `subject` of a fit's curve
 #   report(data, ...)        a list: `row`, the report's columns; `losses`, each score by row;
 #                            `norm`, the norm of its `error`
 #
 # The arguments of error(), curve() and report() after `data` are the user's options.
 
-task_name <- function(x) {
+task_name <- function(x, y, about) {
   if (missing(x)) abort("`x` is missing: give the predictions.")
   x <- drop_to_vector(x)
+  if (!is.null(about$horizon)) return("horizon")
+  if (inherits(drop_to_vector(y), "Surv")) return("survival")
   if (inherits(x, c("predictive", "pit_values"))) return("distribution")
+  check_not_regression(x, y)
   if (length(dim(x)) == 2L && ncol(x) > 1L) "multiclass" else "binary"
 }
 
 find_task <- function(name) {
-  switch(name,
-    distribution = distribution_task(),
-    binary = binary_task(),
-    multiclass = multiclass_task()
-  )
+  get(paste0(name, "_task"), topenv(), inherits = FALSE)()
+}
+
+# Plain numbers mean a classifier, so a model or its point predictions would get a puzzling error.
+check_not_regression <- function(x, y) {
+  if (is.list(x) && is.object(x) && !is.data.frame(x)) {
+    abort(
+      "`x` must be predictions, not ", show_type(x), ". For a fitted model, use ",
+      "`as_predictive(model, newdata)`, or for a classifier its predicted probabilities."
+    )
+  }
+  if (is.numeric(y) && length(unique(y[seq_len(min(length(y), 200L))])) > NCOL(x) + 10L) {
+    abort(
+      "`y` holds quantities, not classes, but plain numbers in `x` mean a classifier. Make ",
+      "forecasts with `as_predictive()` or `predictive()`; for predictions with no spread, ",
+      "`predictive(\"point\", location = x)`."
+    )
+  }
+}
+
+one_calibrated_column <- function(calibrated, spec) {
+  list(.calibrated = unname(calibrated))
 }

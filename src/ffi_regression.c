@@ -1,6 +1,8 @@
-/* Fits EMOS and IDR. */
+/* Fits EMOS and IDR, and scores blends of them. */
+#include "blend_loss.h"
 #include "emos.h"
 #include "ffi.h"
+#include "interrupt.h"
 #include "pav.h"
 
 #include <R_ext/Utils.h>
@@ -55,6 +57,31 @@ SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weight
       share[j] = fmin(share[j] + (weight ? weight[i] : 1) / total[j], 1);
     }
     store_blocks(result, t, centre, means, blocks, pav_blocks(share, total, m, means, blocks));
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+/* `quantiles` has a row for each outcome, and each part's levels in turn as its columns. `weights`
+ * has a column for each blend, and so has the result. */
+SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y,
+                      SEXP counts) {
+  const int n = Rf_nrows(quantiles), parts = Rf_nrows(weights), blends = Rf_ncols(weights),
+            m = Rf_length(levels);
+  const R_xlen_t width = (R_xlen_t)parts * m;
+  const double *all = ffi_doubles(quantiles, n * width), *outcome = ffi_doubles(y, n);
+  const double *weight = ffi_doubles(weights, (R_xlen_t)parts * blends);
+  const int *whole = ffi_integers(counts, n);
+  double *own = (double *)R_alloc(width, sizeof(double));
+  const row_quantiles row = {own, ffi_doubles(levels, m), ffi_doubles(importance, m), parts, m};
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, n, blends));
+  double *loss = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    for (R_xlen_t j = 0; j < width; j++) own[j] = all[j * n + i];
+    for (R_xlen_t b = 0; b < blends; b++) {
+      loss[b * n + i] = blend_loss(&row, weight + b * parts, outcome[i], whole[i]);
+    }
   }
   UNPROTECT(1);
   return result;

@@ -82,7 +82,7 @@ test_that("quadrature agrees with the sum over rows, on awkward predictions too"
     prob = plogis(3 * z + 20), prob = plogis(z / 2), score = exp(z), score = 1e6 + z
   )
   for (i in seq_along(sets)) {
-    data <- read_data(sets[[i]], y, weights, input = names(sets)[i])
+    data <- read_data(sets[[i]], y, list(weights = weights, input = names(sets)[i]))
     problem <- logistic_problem(data, TRUE, tally_classes(data))
     fast <- straight_logistic(problem, FALSE)
     plain <- straight_logistic(problem[names(problem) != "nodes"], FALSE)

@@ -31,8 +31,6 @@ test_that("the report's measures match independent versions", {
   weights <- rpois(300, 2)
   rows <- rep(1:300, weights)
   expect_equal(calibration_report(p, y, weights = weights), calibration_report(p[rows], y[rows]))
-  expect_caution(odd <- calibration_report(p, y, weights = weights + 0.5), "whole numbers")
-  expect_identical(odd$fault, "not tested")
   two <- calibration_report(cbind(`1` = p, `0` = 1 - p), y, event = 1)
   expect_equal(two[c("auc", "intercept", "slope")], report[c("auc", "intercept", "slope")])
 })

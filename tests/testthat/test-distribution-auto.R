@@ -15,17 +15,17 @@ test_that("auto shows its candidates, and leaves the generator alone", {
   expect_identical(.Random.seed, before)
   expect_identical(recalibrate(standard_normal(), y), fit)
   candidates <- summary(fit)$candidates
-  expect_setequal(candidates$method, c("none", "affine", "spline", "emos"))
+  expect_setequal(candidates$method, c("none", "spline", "emos"))
   expect_equal(sum(candidates$weight), 1)
   expect_output(print(summary(fit)), "Used: .*Candidates.*log_score_change.*in-sample")
-  expect_output(print(recalibrate(standard_normal(), y, candidates = "affine")), "Used: affine")
+  expect_output(print(recalibrate(standard_normal(), y, candidates = "affine")), "Used: .*affine")
   expect_refusal(recalibrate(standard_normal(), y, candidates = "platt"), "`candidates`")
 })
 
 test_that("a table of counts stands in for its rows", {
   u <- pit_values(pnorm(-4:4))
   fit <- recalibrate(u, weights = round(1000 * dnorm(-4:4, sd = 2)), candidates = "affine")
-  expect_output(print(fit), "Used: affine")
+  expect_output(print(fit), "Used: .*affine")
 })
 
 test_that("folds in blocks keep a passing bias from being learnt", {
@@ -71,7 +71,7 @@ test_that("auto mends groups apart, and gives small ones the pooled fit", {
   fit <- recalibrate(standard_normal(), y, by = group)
   new <- predict(fit, standard_normal(3L), by = c("high", "low", "tiny"))
   expect_equal(median(new)[1:2], c(1, -1), tolerance = 0.15)
-  expect_identical(new[3], predict(recalibrate(standard_normal(), y), standard_normal()))
+  expect_identical(new[3], predict(fit, standard_normal(), by = "new", unseen = "pooled"))
   expect_output(print(fit), "tiny +3 rows  Used: the pooled fit")
   expect_true(anyNA(summary(fit)$candidates$group))
 })
@@ -80,27 +80,12 @@ test_that("a blend of counts gives every count a chance, and its quantiles are w
   set.seed(7)
   lambda <- exp(rnorm(3000, 1))
   x <- predictive("pois", lambda = lambda)
-  model <- c(
-    recalibrate(x, rnbinom(3000, 2, mu = lambda), "emos")$models[[1L]],
-    list(weights = c(map = 0.5, emos = 0.5))
-  )
-  new <- apply_distribution_model(model, x[1])
+  emos <- recalibrate(x, rnbinom(3000, 2, mu = lambda), "emos")$models[[1L]]
+  new <- apply_blend(list(members = list(none = list(), emos = emos), weights = c(0.5, 0.5)), x[1])
   masses <- dpredictive(0:60, new)
   expect_true(all(masses > 0))
   expect_equal(cumsum(masses), ppredictive(0:60, new))
   expect_identical(qpredictive(ppredictive(0:15, new), new), as.double(0:15))
   expect_identical(qpredictive(0:1, new), c(0, Inf))
   expect_equal(crps_of(new, 4), sum((ppredictive(0:500, new) - (0:500 >= 4))^2), tolerance = 1e-5)
-})
-
-test_that("a spline follows EMOS where the errors are skewed", {
-  set.seed(8)
-  centre <- runif(1500, 0, 10)
-  x <- predictive("norm", mean = centre)
-  y <- 2 * centre + rexp(1500)
-  fit <- recalibrate(x, y)
-  expect_output(print(fit), "emos.*then a spline")
-  expect_lt(
-    calibration_error(predict(fit, x), y), calibration_report(pit_values(runif(1500)))$error_floor
-  )
 })

@@ -61,10 +61,6 @@ test_that("groups are reported as if alone, and weights as repeats", {
   weights <- rep(0:3, 20)
   rows <- rep(1:80, weights)
   expect_equal(calibration_report(x, y, weights = weights), calibration_report(x[rows], y[rows]))
-  expect_caution(report <- calibration_report(x, y, weights = weights + 0.5), "whole numbers")
-  expect_identical(report$p_value, NA_real_)
-  expect_caution(curve <- calibration_curve(x, y, weights = weights + 0.5), "no band")
-  expect_plots(plot(curve))
   expect_plots(plot(calibration_curve(x, y, by = group), difference = TRUE))
   expect_refusal(calibration_report(x, y, by = data.frame(n = group)), "Rename")
 })
@@ -87,10 +83,8 @@ test_that("the floor for counts is the exact mean error of right forecasts", {
 test_that("the test holds its size where the continuous null is wrong", {
   set.seed(4)
   p_value <- function(x, y, ...) {
-    data <- read_data(x, y, ids = list(...))
-    design <- test_design(data, if (is.null(own_levels(x))) 20)
-    design$covariance <- null_covariance(design$data, design$levels)
-    calibration_test(design)
+    points <- if (!any(has_trait(x, "sampled"))) 20
+    calibration_test(test_design(read_data(x, y, list(...)), points))
   }
   date <- rep(1:20, each = 5L)
   p_values <- replicate(150L, {

@@ -48,7 +48,7 @@ test_that("fits that work through the rows in chunks equal fits to counts of tho
   x <- predictive("pois", lambda = 1:40 / 4)
   y <- stats::rnbinom(40L, mu = 1:40 / 4, size = 3)
   whole <- recalibrate(x[rows], y[rows], "spline")
-  counted <- recalibrate(x, y, "spline", weights = tabulate(rows))
+  counted <- recalibrate(x, y, "spline", weights = tabulate(rows), weight_type = "frequency")
   expect_equal(whole$models, counted$models, tolerance = 1e-6)
 })
 
@@ -63,7 +63,7 @@ test_that("EMOS in chunks of rows equals EMOS on counts of those rows", {
   rows <- sample(60L, 51000L, replace = TRUE)
   x <- predictive("norm", mean = 1:60, sd = stats::runif(60L, 1, 2))
   y <- stats::rnorm(60L, 0.7 * 1:60, 3)
-  counted <- with_features(read_data(x, y, tabulate(rows)))
+  counted <- with_features(read_data(x, y, list(weights = tabulate(rows), weight_type = "frequency")))
   emos <- fit_emos(counted)$emos
   start <- replace(emos, "theta", list(emos$theta + 0.01))
   whole <- with_features(read_data(x[rows], y[rows]))

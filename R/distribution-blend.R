@@ -1,0 +1,100 @@
+# The model of "auto" for distributions: its `members`, by candidate's name, and their `weights`.
+# The member "none" is the raw forecast, and "pooled" the blend that was fitted to all groups.
+
+# Beyond evaluate.R's fields, a candidate for distributions has:
+#
+#   quantiles(model, test, levels)  its quantiles for rows that hold forecasts and their features
+#   form(model, features)  its forecasts, not yet rounded to counts; NULL if it is a map
+#   suits(data)            may it be tried on these rows?
+#   alone                  may it have all of the weight?
+#   default                is it tried unless the user names the candidates?
+map_candidate <- function(fit, default = TRUE) {
+  quantiles <- function(model, test, levels) {
+    quantile_matrix(test$x, map_kind(model$map)$inverse(model$map, stats::qnorm(levels)))
+  }
+  candidate(
+    fit, apply_map_model, quantiles = quantiles, suits = Negate(are_points), alone = TRUE,
+    default = default
+  )
+}
+
+regression_candidate <- function(fit, form, quantiles, suits = has_forecasts, alone = TRUE, ...) {
+  candidate(
+    fit, NULL, form = form, suits = suits, alone = alone, default = TRUE, ...,
+    quantiles = function(model, test, levels) quantiles(model, data_features(test), levels)
+  )
+}
+
+# The blend as one `map` and the `forms` of its regressions, with their `weights` in that order.
+blend_parts <- function(model, candidates = method_candidates("distribution")) {
+  members <- model$members
+  weights <- model$weights
+  if ("pooled" %in% names(members)) {
+    own <- names(members) != "pooled"
+    weights <- c(weights[own], weights[!own] * members$pooled$weights)
+    members <- c(members[own], members$pooled$members)
+  }
+  unknown <- setdiff(names(members), c("none", names(candidates)))
+  if (length(unknown)) abort_unknown(unknown)
+  builders <- lapply(names(members), function(name) candidates[[name]][["form"]])
+  is_map <- vapply(builders, is.null, NA)
+  list(
+    map = average_maps(lapply(members[is_map], `[[`, "map"), weights[is_map]),
+    has_map = any(is_map), weights = c(if (any(is_map)) sum(weights[is_map]), weights[!is_map]),
+    forms = Map(
+      function(build, member) function(features) build(member, features),
+      builders[!is_map], members[!is_map]
+    )
+  )
+}
+
+apply_blend <- function(model, x) {
+  parts <- blend_parts(model)
+  if (!length(parts$forms)) return(apply_map_model(parts, x))
+  rebuild_forecasts(x, function(form, features) {
+    forms <- c(
+      if (parts$has_map) list(spread_counts(map_form(form, parts$map))),
+      lapply(parts$forms, function(build) build(features))
+    )
+    # Counts are rounded once, at the end. Only fits saved in format 1 have a map `then`.
+    blend <- constrain_form(new_blend_form(forms, parts$weights), -Inf, Inf, features$counts)
+    map_form(blend, model[["then"]])
+  })
+}
+
+is_map_blend <- function(model) {
+  !length(blend_parts(model)$forms)
+}
+
+# One spline whose quantiles on the normal scale are the weighted mean of those of smooth `maps`, in
+# which NULL stands for no change. So a blend of maps is a map, with a density and a table.
+average_maps <- function(maps, weights) {
+  if (length(maps) < 2L) return(unlist(unname(maps), recursive = FALSE))
+  unchanged <- list(kind = "affine", shift = 0, stretch = 1)
+  maps <- lapply(maps, `%||%`, unchanged)
+  bends <- unlist(lapply(maps, function(map) map_forward(map, map_kind(map)$breaks(map))))
+  bends <- sort(unique(c(-1, 1, bends)))
+  # A knot between each two bends, as far as a spline's 64 knots allow.
+  z <- stats::approx(bends, n = min(2L * length(bends) - 1L, 63L))$y
+  old <- lapply(maps, function(map) map_kind(map)$inverse(map, z))
+  slopes <- Map(function(map, old) {
+    exp((old - z) * (old + z) / 2 - map_kind(map)$log_ratio(map, old))
+  }, maps, old)
+  shares <- weights / sum(weights)
+  list(
+    kind = "spline", knots = weighted_sum(old, shares),
+    theta = c(z[[length(z) %/% 2L + 1L]], -log(weighted_sum(slopes, shares)))
+  )
+}
+
+describe_auto_distribution <- function(model) {
+  if (isTRUE(model$too_few)) return("The forecast was left alone: too few rows to judge a repair.")
+  if (identical(names(model$members), "none")) {
+    return("The forecast was left alone: no repair did clearly better.")
+  }
+  parts <- sub("none", "raw", names(model$members))
+  if (length(parts) > 1L) {
+    parts <- toString(sprintf("%.0f%% %s", 100 * model$weights, parts)[order(-model$weights)])
+  }
+  paste0("Used: ", parts, if (!is.null(model[["then"]])) ", then a spline")
+}
