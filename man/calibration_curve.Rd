@@ -12,7 +12,13 @@ calibration_curve(
   weights = NULL,
   na.rm = FALSE,
   event = NULL,
-  input = NULL
+  input = NULL,
+  weight_type = NULL,
+  cluster = NULL,
+  issued = NULL,
+  known = NULL,
+  horizon = NULL,
+  resolution = NULL
 )
 }
 \arguments{
@@ -24,8 +30,7 @@ calibration_curve(
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
-\item{weights}{A numeric vector of frequencies. Bands and tests take the total weight as the
-number of rows; if the weights are not whole numbers they are \code{NA}, with a warning.}
+\item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
 \item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
 
@@ -34,6 +39,19 @@ is about. It is required then, because \code{glm()} takes the second level and t
 
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
+
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
+See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+
+\item{cluster}{A vector of labels: rows that share one may err together.}
+
+\item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
+forecast was made, and the later moment when its outcome became known. Give both or neither.}
+
+\item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
+time.}
+
+\item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 }
 \value{
 A data frame of class \code{calibration_curve}, with a \link[=plot.calibration_curve]{plot()}
@@ -71,6 +89,12 @@ of the rows at each point, which the plot shows along the bottom. Scores are rea
 
 With a column for each class, the curve is for the probability of the top label. With the flag
 \code{classwise = TRUE} there is one for each class against the rest, named in a column \code{class}.
+}
+
+\section{Weights, clusters and dates}{
+
+The band honours them, as described in \code{\link[=recalibrate]{recalibrate()}}, and is wider where rows err together.
+It is \code{NA}, with a warning, if the dates span too little time to judge that.
 }
 
 \examples{

@@ -12,7 +12,13 @@ calibration_error(
   weights = NULL,
   na.rm = FALSE,
   event = NULL,
-  input = NULL
+  input = NULL,
+  weight_type = NULL,
+  cluster = NULL,
+  issued = NULL,
+  known = NULL,
+  horizon = NULL,
+  resolution = NULL
 )
 }
 \arguments{
@@ -27,7 +33,7 @@ matrix or data frame. A single forecast stands for every outcome.}
 gap, or \code{"max"} for the largest. \code{NULL} means squared for distributions and absolute for
 classifiers.}
 
-\item{weights}{A numeric vector of frequencies from 0 to 1e15, or \code{NULL} for all 1.}
+\item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
 \item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
 
@@ -36,6 +42,19 @@ is about. It is required then, because \code{glm()} takes the second level and t
 
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
+
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
+See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+
+\item{cluster}{A vector of labels: rows that share one may err together.}
+
+\item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
+forecast was made, and the later moment when its outcome became known. Give both or neither.}
+
+\item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
+time.}
+
+\item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 }
 \value{
 A number.
@@ -50,7 +69,8 @@ With \eqn{G} the empirical distribution function of the \code{\link[=pit_values]
 \eqn{G(p) - p} at \eqn{p = 1/M, 2/M, \ldots, 1}, where \eqn{M} is the option \code{points} (a whole
 number, 100 by default, at most a million). Their mean square is Eq. 3 of Utpala and Rai (2020).
 A PIT on a level counts as at or below it. The PIT of a count or an atom is an interval, and
-counts as spread evenly over it.
+counts as spread evenly over it. Unless \code{points} is given, quantiles and draws are judged at their
+own levels, as in \code{\link[=calibration_curve]{calibration_curve()}}.
 }
 
 \section{Classifiers}{

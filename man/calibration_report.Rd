@@ -15,7 +15,12 @@ calibration_report(
   weights = NULL,
   na.rm = FALSE,
   event = NULL,
-  input = NULL
+  input = NULL,
+  weight_type = NULL,
+  issued = NULL,
+  known = NULL,
+  horizon = NULL,
+  resolution = NULL
 )
 
 \method{print}{calibration_report}(x, ..., digits = 3L)
@@ -31,12 +36,9 @@ calibration_report(
 
 \item{levels}{A numeric vector: the levels of the central intervals, for distributions.}
 
-\item{cluster}{A vector of labels, such as dates. Rows that share one may be dependent; the test
-and the standard errors then count clusters, not rows, as independent. The test flips the
-signs of whole clusters, so it needs at least six of them to reach 0.05.}
+\item{cluster}{A vector of labels: rows that share one may err together.}
 
-\item{weights}{A numeric vector of frequencies. Bands and tests take the total weight as the
-number of rows; if the weights are not whole numbers they are \code{NA}, with a warning.}
+\item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
 \item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
 
@@ -45,6 +47,17 @@ is about. It is required then, because \code{glm()} takes the second level and t
 
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
+
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
+See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+
+\item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
+forecast was made, and the later moment when its outcome became known. Give both or neither.}
+
+\item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
+time.}
+
+\item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{digits}{A whole number: the significant digits to print.}
 }
@@ -90,7 +103,6 @@ these predictions would show on average if they were calibrated.
 four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
 simulations. With a column for each class, this test of the top label is joined, by Sidak's
 rule, to a test that the classes (the 100 most probable) occur as often as predicted.
-With \code{cluster}, it rejects too often if only a handful of clusters hold the rarer outcome.
 \item \code{log_score} is the log loss, which is \code{Inf} if an outcome had probability 0.
 \item \code{brier} is the mean squared error, and equals \code{miscalibration - discrimination + uncertainty}.
 The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
@@ -102,6 +114,15 @@ they do not exist. For two columns they are about the class \code{event}, or els
 \code{"biased up"} (too high) or \code{"biased down"}, \code{"overconfident"} (too extreme) or
 \code{"underconfident"}, or, failing those, have the \code{"wrong shape"}; or the classifier \code{"runs the wrong way"}. With a column for each class, a bias names the class that shows it most.
 }
+}
+
+\section{Weights, clusters and dates}{
+
+The test and the standard errors honour them, as described in \code{\link[=recalibrate]{recalibrate()}}. With \code{cluster} the
+test flips the signs of whole clusters, so it needs at least six to reach 0.05. With \code{issued} and
+\code{known} the clusters are blocks of dates, four times as long as the wait for an outcome, or eight
+equal ones if that makes fewer. If those are shorter than about twice the wait, \code{fault} is
+\code{"not tested"}, and a warning says why.
 }
 
 \examples{

@@ -13,7 +13,14 @@ recalibrate(
   by = NULL,
   na.rm = FALSE,
   event = NULL,
-  input = NULL
+  input = NULL,
+  weight_type = NULL,
+  cluster = NULL,
+  issued = NULL,
+  known = NULL,
+  covariates = NULL,
+  horizon = NULL,
+  resolution = NULL
 )
 }
 \arguments{
@@ -26,7 +33,7 @@ matrix or data frame. A single forecast stands for every outcome.}
 
 \item{...}{The method's options, by name. An unused one is an error.}
 
-\item{weights}{A numeric vector of frequencies from 0 to 1e15, or \code{NULL} for all 1.}
+\item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
 \item{by}{A vector, or a data frame of vectors: each row's group. \code{predict()} needs it again.}
 
@@ -37,6 +44,22 @@ is about. It is required then, because \code{glm()} takes the second level and t
 
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
+
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
+See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+
+\item{cluster}{A vector of labels: rows that share one may err together.}
+
+\item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
+forecast was made, and the later moment when its outcome became known. Give both or neither.}
+
+\item{covariates}{A data frame of numbers, flags, factors or text, with a row for each
+prediction: the repair may then vary with them. \code{predict()} needs them again.}
+
+\item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
+time.}
+
+\item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 }
 \value{
 A fit of class \link{recalibration}, with \code{print()}, \code{summary()}, \code{coef()}, \code{nobs()},
@@ -65,9 +88,33 @@ releases; a saved fit keeps predicting the same. No fit uses R's random number g
 }
 \section{Weights}{
 
-Weights are frequencies. For a named method, weight 3 equals three rows and weight 0 no row, so a
-table of counts can stand in for its rows. Cross-validation splits a row's weight across folds.
-Positive weights that average under 1 are scaled to average 1.
+Say which kind they are with \code{weight_type}.
+\itemize{
+\item \code{"frequency"}: weight 3 is three rows, so a table of counts can stand in for its rows.
+\item \code{"sampling"}: survey, case-control, importance or decay weights. Their scale means nothing.
+Each row stays whole in cross-validation, and shrinkage, tests and standard errors rest on the
+effective number of rows, which uneven weights make smaller.
+}
+
+Left out, whole weights are frequencies, with a warning if they hardly look it. Fractional ones
+are sampling weights to \code{"auto"} and to the diagnostics, while named methods take their total as
+the number of rows (after scaling them to average at least 1). hardhat's two classes of case
+weights declare their own kind. Weight 0 leaves a row out.
+}
+
+\section{Dated and clustered rows}{
+
+Rows that err together hold less evidence than their number suggests, and a passing episode then
+looks like a lasting fault. Give \code{issued} and \code{known} for forecasts through time, and \code{cluster}
+for patients of one hospital, pupils of one school and the like. \code{"auto"} then cross-validates
+on whole blocks of dates or whole clusters, and the diagnostics count those as the independent
+units; given both, they take the more cautious result. Dates as \code{cluster} will not do, since
+forecasts from neighbouring dates err together too. Named methods fit the same with or without
+these arguments.
+
+If neighbouring rows of distributions err alike and these arguments do not account for it, there
+is a warning. A fit made once also goes stale: \code{\link[=recalibrate_online]{recalibrate_online()}} follows a stream of
+forecasts.
 }
 
 \section{Groups}{

@@ -10,7 +10,14 @@ tidy.recalibration(x, ...)
 
 glance.recalibration(x, ...)
 
-augment.recalibration(x, newdata, ..., columns = NULL, by = NULL)
+augment.recalibration(
+  x,
+  newdata,
+  ...,
+  columns = NULL,
+  by = NULL,
+  unseen = c("error", "pooled")
+)
 }
 \arguments{
 \item{x}{A \code{recalibration}, from \code{\link[=recalibrate]{recalibrate()}}. \code{tidy()} also takes a \code{\link[=calibration_curve]{calibration_curve()}} or
@@ -26,7 +33,11 @@ its one column of forecasts or PITs, or the columns that are named after the fit
 event, with or without tidymodels' prefix \code{.pred_}.}
 
 \item{by}{A vector or a data frame: each row's group, for a fit by group. By default the columns
-of \code{newdata} that have the names of the fit's grouping columns.}
+of \code{newdata} that have the names of the fit's grouping columns. A fit's covariates are taken
+from \code{newdata} too.}
+
+\item{unseen}{A string: what a group that the fit never saw gets. \code{"error"} refuses it, and
+\code{"pooled"} gives it the fit to all groups together.}
 }
 \value{
 A tibble.

@@ -42,6 +42,7 @@ SEXP ffi_tally(SEXP values, SEXP weights, SEXP order, SEXP midway);
 SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights);
 SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weights, SEXP thresholds);
+SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
 SEXP ffi_scan_numbers(SEXP x);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
 SEXP ffi_row_sums(SEXP x);
@@ -96,6 +97,7 @@ SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
   ENTRY(ffi_bin_tally, 3) \
   ENTRY(ffi_emos_loss, 6) \
   ENTRY(ffi_idr_fit, 6) \
+  ENTRY(ffi_blend_losses, 6) \
   ENTRY(ffi_scan_numbers, 1) \
   ENTRY(ffi_private_uniform, 2) \
   ENTRY(ffi_row_sums, 1) \
