@@ -1,4 +1,4 @@
-# Platt, temperature and beta scaling: logistic regressions on the logit.
+# Platt, temperature and beta scaling, and a new intercept: logistic regressions on the logit.
 #
 # A model holds the `link`, and coefficients `theta` for an intercept and for features that are
 # standardised by `centre` and `scale`. `classes` is always `tally_classes(data)`.
@@ -26,6 +26,20 @@ fit_binary_temperature <- function(data, shrink, classes) {
   model
 }
 
+# The estimate is finite whenever both classes occur, so only a lone class needs Platt's targets.
+fit_intercept <- function(data, shrink, classes) {
+  problem <- logistic_problem(data, shrink, classes, smooth = any(classes$weight == 0))
+  shifted <- function(shift) list(link = problem$link, centre = 0, scale = 1, theta = c(shift, 1))
+  # Far from the root the loss is straight, which leaves Newton's method nothing to go by.
+  excess <- function(at) {
+    rows <- problem$nodes %||% problem$rows
+    logistic_loss(shifted(sinh(at)), rows, problem$targets, FALSE)$gradient[[1L]]
+  }
+  ends <- clamp(asinh(problem$base - rev(problem$range)) + c(-1, 1), -710, 710)
+  root <- stats::uniroot(excess, ends, f.lower = -1, f.upper = 1, tol = 1e-6)$root
+  solve_logistic(shifted(sinh(root)), problem, 1L)
+}
+
 fit_beta <- function(data, shrink, classes) {
   problem <- logistic_problem(data, shrink, classes)
   flat <- flat_logistic(problem, c(1, -1) * stats::plogis(c(1, -1) * problem$centre, log.p = TRUE))
@@ -50,13 +64,13 @@ smoothed_targets <- function(class_weights, shrink) {
 # Above this many rows, the loss is summed by quadrature.
 many_rows <- 20000L
 
-logistic_problem <- function(data, shrink, classes) {
+logistic_problem <- function(data, shrink, classes, smooth = shrink) {
   share <- classes$weight / sum(classes$weight)
   range <- c(min(classes$low), max(classes$high))
   link <- fit_link(data, shrink, range)
   points <- link_logits(link, c(range, clamp(sum(share * classes$mean), range[[1L]], range[[2L]])))
   rows <- list(x = data$x, y = data$y, weights = data$weights, link = link)
-  targets <- smoothed_targets(classes$weight, shrink)
+  targets <- smoothed_targets(classes$weight, smooth)
   problem <- list(
     rows = rows, link = link, range = points[1:2], centre = points[[3L]], targets = targets,
     base = log(sum(share * targets)) - log(sum(share * (1 - targets)))

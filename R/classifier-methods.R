@@ -13,7 +13,7 @@ binary_rows <- function() {
         candidates = list(none = unchanged)
       )
     ),
-    Map(binary_row, methods, names(methods))
+    lapply(methods, binary_row)
   )
 }
 
@@ -60,14 +60,17 @@ apply_unchanged <- function(model, x) {
 
 # A binary method, whose `fit(data, shrink, classes)` checks nothing and never warns, so that it also
 # serves one class against the rest. As a candidate it sees logits, and gets `options`; `also` lists
-# its other candidates.
-binary_method <- function(name, fit, apply, label, ..., options = list(), also = list()) {
+# its other candidates. `separable(classes, input)` says whether the likelihood has no maximum, and
+# `reversed(model, data, classes)` whether the predictions run the wrong way.
+binary_method <- function(name, fit, apply, label, ..., options = list(), also = list(),
+                          separable = separated_upwards,
+                          reversed = function(model, data, classes) runs_wrong_way(data, classes)) {
   own <- candidate(function(rows) do.call(fit, c(list(rows, TRUE, rows$classes), options)), apply)
   row <- method_row(
     fit, apply, label, ..., is_map = function(model) TRUE,
     candidates = c(stats::setNames(list(own), name), also)
   )
-  stats::setNames(list(row), name)
+  stats::setNames(list(c(row, separable = separable, reversed = reversed)), name)
 }
 
 binary_methods <- function() {
@@ -75,11 +78,17 @@ binary_methods <- function() {
     binary_method(
       "platt", fit_platt, apply_logistic, "logistic regression",
       function(model) stats::setNames(logistic_coefficients(model), c("intercept", "slope")),
-      options = list(monotone = TRUE), also = list(platt_linear = linear_platt_candidate())
+      options = list(monotone = TRUE), also = list(platt_linear = linear_platt_candidate()),
+      separable = separated_either_way, reversed = function(model, ...) model$theta[[2L]] < 0
+    ),
+    binary_method(
+      "intercept", fit_intercept, apply_logistic, "a shift of the log odds",
+      function(model) c(intercept = model$theta[[1L]]), separable = function(...) FALSE
     ),
     binary_method(
       "temperature", fit_binary_temperature, apply_logistic, "the logit over a temperature",
-      function(model) c(temperature = model$scale / model$theta[[2L]])
+      function(model) c(temperature = model$scale / model$theta[[2L]]),
+      separable = separated_at_middle
     ),
     binary_method("beta", fit_beta, apply_logistic, "a slope for each tail", function(model) {
       coefs <- logistic_coefficients(model)
@@ -87,7 +96,8 @@ binary_methods <- function() {
     }),
     binary_method(
       "isotonic", fit_binary_isotonic, apply_binary_isotonic, "isotonic regression",
-      describe = function(model) paste("A line through", count_of(length(model$knots), "point"))
+      describe = function(model) paste("A line through", count_of(length(model$knots), "point")),
+      separable = function(...) FALSE
     ),
     binary_method(
       "spline", fit_binary_spline, apply_binary_spline, "a monotone spline",
@@ -105,11 +115,11 @@ linear_platt_candidate <- function() {
   candidate(fit, function(model, z) apply_logistic(model, stats::plogis(z)))
 }
 
-binary_row <- function(row, name) {
-  fit <- row$fit
+binary_row <- function(method) {
+  row <- method
   row$fit <- function(data, shrink = TRUE) {
     check_two_classes(data$y)
-    fitted <- fit_binary(data, fit, name, check_flag(shrink, "shrink"))
+    fitted <- fit_binary(data, method, check_flag(shrink, "shrink"))
     if (fitted$separable) warn_separable()
     if (fitted$reversed) warn_reversed()
     fitted$model
@@ -119,12 +129,12 @@ binary_row <- function(row, name) {
 
 # The `model`, and whether to warn that the predictions are `reversed` or the classes `separable`.
 # Isotonic regression on many rows seldom needs `classes`, and then skips that pass.
-fit_binary <- function(data, fit, name, shrink, classes = tally_classes(data)) {
-  model <- fit(data, shrink, classes)
+fit_binary <- function(data, method, shrink, classes = tally_classes(data)) {
+  model <- method$fit(data, shrink, classes)
   list(
-    model = model,
-    reversed = if (name == "platt") model$theta[[2L]] < 0 else runs_wrong_way(data, classes),
-    separable = !shrink && is_separable(classes, name, data$spec$input)
+    model = model, reversed = method$reversed(model, data, classes),
+    separable = !shrink && method$separable(classes, data$spec$input) &&
+      min(classes$low) < max(classes$high)
   )
 }
 
@@ -138,15 +148,18 @@ runs_wrong_way <- function(data, classes) {
   all(classes$weight > 0) && diff(classes$mean / 2) < -1e-9 * spread && area_under_roc(data) < 0.5
 }
 
-# Has the likelihood no maximum? Temperature can only steepen about the middle.
-is_separable <- function(classes, name, input) {
-  if (name == "isotonic") return(FALSE)
-  low <- classes$low
-  high <- classes$high
+separated_upwards <- function(classes, input) {
+  classes$high[[1L]] <= classes$low[[2L]]
+}
+
+separated_either_way <- function(classes, input) {
+  any(classes$high <= rev(classes$low))
+}
+
+# Temperature can only steepen about the middle.
+separated_at_middle <- function(classes, input) {
   middle <- if (input == "prob") 0.5 else 0
-  if (min(low) == max(high)) return(FALSE)
-  if (name == "temperature") return(high[[1L]] <= middle && low[[2L]] >= middle)
-  high[[1L]] <= low[[2L]] || (name == "platt" && high[[2L]] <= low[[1L]])
+  classes$high[[1L]] <= middle && classes$low[[2L]] >= middle
 }
 
 warn_reversed <- function() {

@@ -4,7 +4,7 @@ one_against_rest_row <- function(method, name, is_candidate) {
   method_row(
     fit = function(data, shrink = TRUE) {
       check_two_classes(data$y)
-      fits <- fit_each_class(data, method, name, check_flag(shrink, "shrink"))
+      fits <- fit_each_class(data, method, check_flag(shrink, "shrink"))
       reversed <- vapply(fits, `[[`, NA, "reversed")
       if (any(reversed)) warn_reversed_columns(data$spec$classes[reversed])
       if (any(vapply(fits, `[[`, NA, "separable"))) warn_separable()
@@ -18,17 +18,17 @@ one_against_rest_row <- function(method, name, is_candidate) {
       names <- paste0(names(coefs[[1L]]), ":", rep(model$classes, lengths(coefs)))
       stats::setNames(unlist(coefs), names)
     },
-    candidates = if (is_candidate) stats::setNames(list(each_class_candidate(method, name)), name)
+    candidates = if (is_candidate) stats::setNames(list(each_class_candidate(method)), name)
   )
 }
 
 # The method after the temperature. A fit for each of more classes takes too long to cross-validate.
-each_class_candidate <- function(method, name) {
+each_class_candidate <- function(method) {
   fit <- function(data) {
     model <- data$tempered[c("link", "slope")]
     data$x <- softmax(data$tempered$logits, model$slope)
     data$spec$input <- "prob"
-    c(model, list(models = lapply(fit_each_class(data, method, name, TRUE), `[[`, "model")))
+    c(model, list(models = lapply(fit_each_class(data, method, TRUE), `[[`, "model")))
   }
   apply <- function(model, x) {
     apply_each_class(model$models, apply_softmax_temperature(model, x), method$apply)
@@ -36,12 +36,12 @@ each_class_candidate <- function(method, name) {
   candidate(fit, apply, most_classes = 100L)
 }
 
-fit_each_class <- function(data, method, name, shrink) {
+fit_each_class <- function(data, method, shrink) {
   lapply(seq_len(ncol(data$x)), function(class) {
     binary <- one_against_rest(data, class)
     classes <- tally_classes(binary)
     # Shrinking leaves a class that never occurs a positive probability.
-    fit_binary(binary, method$fit, name, shrink || any(classes$weight == 0), classes)
+    fit_binary(binary, method, shrink || any(classes$weight == 0), classes)
   })
 }
 
