@@ -13,6 +13,9 @@ the textbook estimate, and warns if the classes are separable so that there is n
 \section{Two classes}{
 
 \itemize{
+\item \code{"intercept"}: \eqn{\mathrm{logit}(q) = a + z}{logit(q) = a + z}, by maximum likelihood, so that
+the mean prediction equals the event rate. It mends a model whose risks are all too high or all
+too low, and needs the fewest rows. The coefficient \code{intercept} is calibration-in-the-large.
 \item \code{"platt"}: \eqn{\mathrm{logit}(q) = a + b z}{logit(q) = a + b z}, by maximum likelihood, with
 the coefficients \code{intercept} and \code{slope}. Shrinking replaces the outcomes 0 and 1 by Platt's
 targets \eqn{1 / (N_0 + 2)} and \eqn{(N_1 + 1) / (N_1 + 2)}, where \eqn{N_0} and \eqn{N_1}
