@@ -148,6 +148,10 @@ runs_wrong_way <- function(data, classes) {
   all(classes$weight > 0) && diff(classes$mean / 2) < -1e-9 * spread && area_under_roc(data) < 0.5
 }
 
+is_separable <- function(classes, name, input) {
+  binary_methods()[[name]]$separable(classes, input)
+}
+
 separated_upwards <- function(classes, input) {
   classes$high[[1L]] <= classes$low[[2L]]
 }
