@@ -12,7 +12,7 @@ as_predictive.lm <- function(x, newdata, ..., weights = NULL) {
     abort_not_handled("a linear model of a factor", "Convert the outcome to numbers, and refit.")
   }
   weights <- new_row_weights(weights, x$weights, nrow(newdata))
-  if (!nrow(newdata)) return(no_forecasts())
+  if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
   predicted <- predict_linear(x, newdata, se.fit = TRUE)
   t_forecasts(predicted, predicted$residual.scale^2 / weights, x$df.residual)
 }
@@ -37,7 +37,7 @@ glm_forecasts <- function(model, newdata, weights, predict) {
   } else {
     check_count_model(glm_outcomes(model), weights)
   }
-  if (!nrow(newdata)) return(no_forecasts())
+  if (nothing_to_predict(newdata, model$terms)) return(no_forecasts(nrow(newdata)))
   predicted <- predict(family == "gaussian")
   mean <- as.vector(predicted$fit)
   if (family == "gaussian") {

@@ -9,6 +9,16 @@ check_newdata <- function(newdata) {
   }
 }
 
+# No rows, or a predictor with no values, which is read in as flags and would upset predict().
+nothing_to_predict <- function(newdata, terms) {
+  predictors <- intersect(term_variables(stats::delete.response(terms)), names(newdata))
+  !nrow(newdata) || any(vapply(as.list(newdata)[predictors], function(x) all(is.na(x)), NA))
+}
+
+term_variables <- function(terms) {
+  vapply(as.list(attr(terms, "variables"))[-1L], deparse1, "")
+}
+
 # Runs another package's `code` on `newdata`.
 with_model_errors <- function(code) {
   tryCatch(
@@ -36,9 +46,8 @@ check_predicted_rows <- function(predicted, newdata) {
 # own row of `newdata`, and be of the type that it has in the model's `frame`, if that was kept.
 check_predictors <- function(newdata, terms, offset = NULL, frame = NULL) {
   terms <- stats::delete.response(terms)
-  variables <- as.list(attr(terms, "variables"))[-1L]
   calls <- as.list(attr(terms, "predvars") %||% attr(terms, "variables"))[-1L]
-  labels <- vapply(variables, deparse1, "")
+  labels <- term_variables(terms)
   for (i in seq_along(calls)) {
     values <- row_values(calls[[i]], newdata, environment(terms), labels[[i]])
     check_same_type(values, frame[[labels[[i]]]], labels[[i]])
@@ -105,6 +114,7 @@ check_same_type <- function(values, fitted, label) {
 
 predictor_type <- function(x) {
   if (is.factor(x) || is.character(x)) return("labels")
+  if (inherits(x, "integer64")) return("64-bit integers")
   if (inherits(x, "Date")) return("dates")
   if (inherits(x, "POSIXt")) return("date-times")
   if (inherits(x, "difftime")) return(paste("durations in", units(x)))

@@ -37,10 +37,6 @@ abort_not_rebuilt <- function() {
   abort_not_handled("a mixed model whose fitted values do not follow from its formula and effects")
 }
 
-term_variables <- function(terms) {
-  vapply(as.list(attr(terms, "variables"))[-1L], deparse1, "")
-}
-
 # The model matrix of `terms` for a model frame, coded as the `training` frame is.
 design_matrix <- function(terms, frame, training, contrasts = NULL) {
   for (name in term_variables(terms)) {
@@ -120,7 +116,10 @@ effect_variance <- function(old, new, information, with_fixed) {
   fitted <- effect_design(old, fixed)
   prior <- rep(c(1, 0), c(ncol(fitted) - length(fixed), length(fixed)))
   precision <- Matrix::crossprod(sqrt(information) * fitted) + Matrix::Diagonal(x = prior)
-  root <- Matrix::expand(Matrix::Cholesky(Matrix::forceSymmetric(precision), LDL = FALSE))
+  root <- tryCatch(
+    suppressWarnings(Matrix::expand(Matrix::Cholesky(precision, LDL = FALSE))),
+    error = function(error) abort("`x` leaves its effects undetermined. Check that it converged.")
+  )
   rows <- root$P %*% Matrix::t(effect_design(new, fixed))
   # Crossed groups make the solution dense, so it is taken 1,000 rows at a time.
   chunks <- split(seq_len(ncol(rows)), (seq_len(ncol(rows)) - 1L) %/% 1000L)

@@ -12,7 +12,7 @@ as_predictive.gam <- function(x, newdata, ..., weights = NULL) {
   check_gam(x)
   if (x$family$family == "gaulss") {
     if (!is.null(weights)) abort("`weights` is not used: a gaulss model predicts its own spread.")
-    if (!nrow(newdata)) return(no_forecasts())
+    if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
     predicted <- predict_gam(x, newdata, FALSE)$fit
     return(predictive("norm", mean = predicted[, 1L], sd = 1 / predicted[, 2L]))
   }

@@ -9,7 +9,7 @@ as_predictive.rqs <- function(x, newdata, ..., lower = -Inf, upper = Inf, discre
   check_no_dots(...)
   check_newdata(newdata)
   need_package("quantreg")
-  if (!nrow(newdata)) return(no_forecasts())
+  if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
   check_predictors(newdata, x$terms, frame = x[["model"]])
   quantiles <- with_model_errors(stats::predict(x, newdata))
   predictive_quantiles(quantiles, x$tau, lower = lower, upper = upper, discrete = discrete)

@@ -39,6 +39,7 @@ forest_predictors <- function(model, newdata) {
   if (length(absent)) abort("`newdata` lacks the forest's predictors ", show_values(absent), ".")
   newdata <- as.data.frame(newdata)[predictors]
   for (name in predictors[!vapply(newdata, function(x) all(is.na(x)), NA)]) {
+    if (inherits(newdata[[name]], "integer64")) check_same_type(newdata[[name]], 0, name)
     newdata[[name]] <- if (is.null(model$forest$covariate.levels)) {
       coded_by_order(newdata[[name]], name, model)
     } else {

@@ -54,6 +54,7 @@ expect_conforming_adapter <- function(forecast, newdata, own, summary = mean, sl
   follows(few[shuffled, rev(names(few))], shuffled)
   follows(few[7L, names(few) != "y", drop = FALSE], 7L)
   follows(replace(few, "x", replace(few$x, 2L, NA)), replace(1:12, 2L, NA))
+  expect_equal(is.na(forecast(replace(few, "x", NA))), rep(TRUE, 12L))
   expect_length(forecast(few[0L, ]), 0L)
   expect_error(forecast(few[names(few) != "x"]), class = "recalibrate_error")
 }
@@ -90,8 +91,9 @@ expect_conforming_mixed <- function(model, rows, covariance, log_link = TRUE, we
   }
   own <- function(new) predict(model, new, type = "response", allow.new.levels = TRUE)
   expect_conforming_adapter(forecast, rows$known, own, slack = 0.03, tolerance = 1e-4)
-  expect_conforming_adapter(forecast, rows$new, slack = 0.03, tolerance = 1e-4, own = function(new) {
+  averaged <- function(new) {
     z <- cbind(1, new$x)
     own(new) * exp(log_link * rowSums((z %*% covariance) * z) / 2)
-  })
+  }
+  expect_conforming_adapter(forecast, rows$new, averaged, slack = 0.03, tolerance = 1e-4)
 }

@@ -56,3 +56,9 @@ test_that("dates and durations must be in the model's units", {
   units(data$wait) <- "hours"
   expect_error(as_predictive(model, data), "in hours.*in days", class = "recalibrate_error")
 })
+
+test_that("64-bit integers, which a model matrix reads as zero, are refused", {
+  skip_if_not_installed("bit64")
+  new <- data.frame(speed = bit64::as.integer64(20))
+  expect_error(as_predictive(lm(dist ~ speed, cars), new), "64-bit", class = "recalibrate_error")
+})

@@ -49,9 +49,12 @@ test_that("formulas are rebuilt with their factors, bases and offsets", {
       Reaction ~ Days + twice + (1 | Subject), data, offset = sqrt(Days), na.action = na.exclude
     ))
   )
+  dotted <- lme4::lmer(Reaction ~ . - Subject + (1 | Subject), data[1:3], na.action = na.exclude)
   at <- c(100L, 3L, 7L, 20L)
   new <- transform(data[at, ], third = as.character(third), Subject = as.double(paste(Subject)))
-  for (model in models) expect_equal(mean(as_predictive(model, new)), unname(fitted(model)[at]))
+  for (model in c(dotted, models)) {
+    expect_equal(mean(as_predictive(model, new)), unname(fitted(model)[at]))
+  }
   expect_warning(x <- as_predictive(model, replace(new, "twice", 18)), "determine 1 row")
   expect_equal(is.na(x), c(FALSE, TRUE, TRUE, FALSE))
   expect_true(is.na(as_predictive(model, replace(new[1L, ], "Subject", NA))))
