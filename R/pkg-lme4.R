@@ -31,9 +31,10 @@ as_predictive.merMod <- function(x, newdata, ..., weights = NULL) {
 lme4_predictor <- function(model, frame) {
   bars <- labels(stats::terms(stats::formula(model, random.only = TRUE)))
   columns <- frame[term_variables(attr(frame, "terms"))]
+  fixed <- stats::terms(stats::formula(model, fixed.only = TRUE), data = columns, simplify = TRUE)
   list(
-    terms = stats::terms(stats::formula(model, fixed.only = TRUE), data = columns),
-    coefficients = lme4::fixef(model), contrasts = attr(lme4::getME(model, "X"), "contrasts"),
+    terms = stats::terms(stats::formula(fixed)), coefficients = lme4::fixef(model),
+    contrasts = attr(lme4::getME(model, "X"), "contrasts"),
     random = random_terms(
       bars, lme4::getME(model, "cnms"), lme4::getME(model, "flist"),
       lme4::ranef(model, condVar = FALSE), lme4::VarCorr(model), frame

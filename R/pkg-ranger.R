@@ -10,7 +10,7 @@ as_predictive.ranger <- function(x, newdata, ..., probs = 1:99 / 100, lower = -I
   check_newdata(newdata)
   need_package("ranger")
   if (identical(x$treetype, "Survival")) {
-    if (!missing(probs) || !missing(lower) || !missing(upper) || !missing(discrete)) {
+    if (!all(missing(probs), missing(lower), missing(upper), missing(discrete))) {
       abort("A survival forest gives whole curves: leave out `probs`, the bounds and `discrete`.")
     }
     return(ranger_survival_forecasts(x, newdata))
@@ -61,6 +61,8 @@ coded_by_name <- function(values, name, levels) {
 # A forest that has not kept its factors' levels reads new ones by their codes. Levels that it split
 # on, and that `newdata` lacks, show that the codes have moved.
 coded_by_order <- function(values, name, model) {
+  partitioned <- !model$forest$is.ordered[model$forest$independent.variable.names == name]
+  if (partitioned) check_same_type(values, "", name)
   if (predictor_type(values) != "labels") return(values)
   coded <- as.factor(values)
   advice <- paste(

@@ -62,7 +62,8 @@ test_that("formulas are rebuilt with their factors, bases and offsets", {
 })
 
 test_that("ids are matched by value", {
-  expect_equal(match_group_rows(data.frame(id = c(1e5, 3)), data.frame(id = factor(100000L))), c(1L, NA))
+  labels <- data.frame(id = factor(100000L))
+  expect_equal(match_group_rows(data.frame(id = c(1e5, 3)), labels), c(1L, NA))
   long <- data.frame(id = 1e15 + 1:2)
   expect_equal(match_group_rows(long[2:1, , drop = FALSE], long), 2:1)
   pairs <- data.frame(a = c("x y", "x"), b = c("z", "y z"))

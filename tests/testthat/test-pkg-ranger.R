@@ -43,6 +43,7 @@ test_that("a level never gets another level's forecast", {
     expect_silent(x <- as_predictive(forest, transform(data, g = factor(g))[2:3, ]))
     expect_equal(median(x), c(30, 10), tolerance = 0.1)
   }
+  expect_error(as_predictive(forests[[1L]], data.frame(g = 2, x = 1)), "holds numbers|never saw")
   forest <- grow(respect.unordered.factors = "order")
   expect_equal(median(as_predictive(forest, data[2:3, ])), c(30, 10), tolerance = 0.1)
   expect_error(as_predictive(forest, data.frame(g = "e", x = 1)), "never saw: \"e\"")
