@@ -7,7 +7,7 @@
 # The Debian package of each program.
 programs <- c(
   compiler = "r-base-dev", `clang-format` = "clang-format", `clang-tidy` = "clang-tidy",
-  pandoc = "pandoc", qpdf = "qpdf"
+  pandoc = "pandoc", qpdf = "qpdf", postgres = "postgresql"
 )
 
 library_path <- file.path("build", "library")
@@ -20,6 +20,8 @@ suggested_packages <- function() {
 
 is_present <- function(name) {
   if (!name %in% names(programs)) return(nzchar(system.file(package = name)))
+  # Debian keeps the server off the PATH.
+  if (name == "postgres" && length(Sys.glob("/usr/lib/postgresql/*/bin/postgres"))) return(TRUE)
   if (name != "compiler") return(nzchar(Sys.which(name)))
   # The package links to BLAS and Fortran's runtime, so a C compiler alone is not enough.
   config <- function(variable) tools::Rcmd(c("config", variable), stdout = TRUE)
