@@ -47,7 +47,7 @@
 #'   makes them infinite. If the intervals fit none of these, as when they were simulated, their
 #'   ends are the quantiles; `fan = TRUE` gives more of them, and a single interval gets a warning.
 #' * **posterior**: `draws` of any format, or an `rvar`, give a forecast for each variable or
-#'   element, with chains pooled. Weighted draws must be resampled first.
+#'   element, with chains pooled. Weighted draws keep their weights.
 #' * **distributional**: the families that [predictive()] has, mixtures within one family, and
 #'   whatever came from [as_distributional()]. Samples and percentiles are read by the rules of
 #'   [predictive_quantiles()].

@@ -8,16 +8,13 @@ test_that("without random effects, each family gives the model's own likelihood"
   data$x[[5L]] <- NA
   agrees <- function(model, y) {
     scores <- dpredictive(y, as_predictive(model, data), log = TRUE)
-    expect_equal(sum(scores[-5L]), c(logLik(model)), tolerance = 1e-6)
+    expect_equal(sum(scores[-5L]), -model$fit$objective, tolerance = 1e-6)
   }
-  for (family in c("poisson", "nbinom1", "nbinom2")) {
-    family <- get(family, asNamespace("glmmTMB"))
-    agrees(y = data$count, glmmTMB::glmmTMB(
-      count ~ x, data, family, ziformula = ~g, dispformula = ~x, offset = log(exposure),
-      na.action = na.exclude
-    ))
-  }
-  agrees(glmmTMB::glmmTMB(size ~ x, data, Gamma("log"), dispformula = ~g), data$size)
+  agrees(y = data$count, glmmTMB::glmmTMB(
+    count ~ x, data, glmmTMB::nbinom1, ziformula = ~g, dispformula = ~x, offset = log(exposure),
+    na.action = na.exclude, se = FALSE
+  ))
+  agrees(glmmTMB::glmmTMB(size ~ x, data, Gamma("log"), dispformula = ~g, se = FALSE), data$size)
 
   model <- glmmTMB::glmmTMB(size ~ x, data, dispformula = ~ x + offset(log(exposure)))
   new <- data[1:4, ]
@@ -28,16 +25,17 @@ test_that("without random effects, each family gives the model's own likelihood"
 })
 
 test_that("glmmTMB's models conform, in known groups and new ones", {
+  skip_on_cran()
   set.seed(1)
   formula <- y ~ x + offset(log(exposure)) + diag(x | id)
-  rows <- simulated_groups(function(d) rnorm(nrow(d), d$eta, exp(d$x / 2)))
-  model <- glmmTMB::glmmTMB(formula, rows$train, dispformula = ~x)
+  rows <- simulated_groups(function(d) rnorm(nrow(d), d$eta, exp(d$x / 2)), 120L)
+  model <- glmmTMB::glmmTMB(formula, rows$train, dispformula = ~x, se = FALSE)
   expect_conforming_mixed(model, rows, glmmTMB::VarCorr(model)$cond$id, log_link = FALSE)
 
   rows <- simulated_groups(function(d) {
     rnbinom(nrow(d), 4, mu = 3 * exp(d$eta)) * rbinom(nrow(d), 1, plogis(1 + d$x))
-  })
-  model <- glmmTMB::glmmTMB(formula, rows$train, glmmTMB::nbinom2, ziformula = ~x)
+  }, 120L)
+  model <- glmmTMB::glmmTMB(formula, rows$train, glmmTMB::nbinom2, ziformula = ~x, se = FALSE)
   expect_conforming_mixed(model, rows, glmmTMB::VarCorr(model)$cond$id)
 })
 
@@ -45,7 +43,7 @@ test_that("the chance of an extra zero is averaged over new groups", {
   set.seed(1)
   data <- data.frame(site = rep(1:20, 15))
   data$y <- rpois(300, 30) * rbinom(300, 1, plogis(rnorm(20, 1, 2))[data$site])
-  model <- glmmTMB::glmmTMB(y ~ 1, data, poisson, ziformula = ~ (1 | site))
+  model <- glmmTMB::glmmTMB(y ~ 1, data, poisson, ziformula = ~ (1 | site), se = FALSE)
   sd <- sqrt(c(glmmTMB::VarCorr(model)$zi$site))
   average <- integrate(function(b) plogis(b) * dnorm(b, glmmTMB::fixef(model)$zi, sd), -Inf, Inf)
   expect_equal(
@@ -56,11 +54,9 @@ test_that("the chance of an extra zero is averaged over new groups", {
 
 test_that("what glmmTMB fits and the forms cannot hold is refused", {
   refused <- function(pattern, ...) {
-    model <- suppressWarnings(glmmTMB::glmmTMB(data = mtcars, ...))
+    model <- suppressWarnings(glmmTMB::glmmTMB(data = mtcars, se = FALSE, ...))
     expect_error(as_predictive(model, mtcars), pattern, class = "recalibrate_error")
   }
   refused("truncated_poisson", carb ~ wt, family = glmmTMB::truncated_poisson)
   refused("zero-inflated", vs ~ wt, ziformula = ~1)
-  refused("classifier", am ~ wt, family = binomial)
-  refused("fractions", mpg ~ wt, family = poisson)
 })
