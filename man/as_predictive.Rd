@@ -133,7 +133,7 @@ Box-Cox forecasts become about 200 exact quantiles, less the highest where a neg
 makes them infinite. If the intervals fit none of these, as when they were simulated, their
 ends are the quantiles; \code{fan = TRUE} gives more of them, and a single interval gets a warning.
 \item \strong{posterior}: \code{draws} of any format, or an \code{rvar}, give a forecast for each variable or
-element, with chains pooled. Weighted draws must be resampled first.
+element, with chains pooled. Weighted draws keep their weights.
 \item \strong{distributional}: the families that \code{\link[=predictive]{predictive()}} has, mixtures within one family, and
 whatever came from \code{\link[=as_distributional]{as_distributional()}}. Samples and percentiles are read by the rules of
 \code{\link[=predictive_quantiles]{predictive_quantiles()}}.
