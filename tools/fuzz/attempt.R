@@ -1,7 +1,8 @@
 # One call: how it is made hostile, judged and counted.
 
 state <- list2env(list(
-  calls = 0L, hostile_calls = 0L, answered = 0L, reached = character(), faults = list()
+  calls = 0L, hostile_calls = 0L, checks = 0L, answered = 0L, reached = character(),
+  faults = list()
 ))
 
 start_episode <- function(seed) {
@@ -79,9 +80,7 @@ attempt <- function(fn, args, valid = function(answer, args) NULL, class = NULL,
   state$hostile_calls <- state$hostile_calls + (spoiled || state$extreme)
   state$answered <- state$answered + !is.null(seen$answer)
   if (length(seen$problems)) {
-    what <- paste0(if (spoiled) "(spoiled) ", seen$problems[[1L]])
-    fault <- list(name = name, seed = state$seed, what = what, fn = fn, args = args)
-    state$faults <- c(state$faults, list(fault))
+    record_fault(name, paste0(if (spoiled) "(spoiled) ", seen$problems[[1L]]), fn, args)
   }
   if (!spoiled && !length(seen$problems)) seen$answer[[1L]]
 }
@@ -90,4 +89,21 @@ attempt <- function(fn, args, valid = function(answer, args) NULL, class = NULL,
 build <- function(fn, args, valid, class = NULL, times = 2L) {
   for (i in seq_len(times)) attempt(fn, args, valid, class, spoiling = 1)
   attempt(fn, args, valid, class, spoiling = 0)
+}
+
+record_fault <- function(name, what, fn, args) {
+  fault <- list(name = name, seed = state$seed, what = what, fn = fn, args = args)
+  state$faults <- c(state$faults, list(fault))
+}
+
+# A call on ordinary data, whose answer must be `right()`. A refusal is a fault too.
+check <- function(fn, args, what, right) {
+  seen <- observe(match.fun(fn), args, spoiled = FALSE)
+  state$calls <- state$calls + 1L
+  state$checks <- state$checks + 1L
+  state$answered <- state$answered + !is.null(seen$answer)
+  if (is.null(seen$answer)) what <- paste(what, "(refused)")
+  if (length(seen$problems) || is.null(seen$answer) || !isTRUE(right(seen$answer[[1L]]))) {
+    record_fault(fn, c(seen$problems, what)[[1L]], fn, args)
+  }
 }

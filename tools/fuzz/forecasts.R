@@ -35,7 +35,8 @@ family_forecasts <- function(n, unit) {
     share <- chances(n)
     args <- c(lapply(args, matrix, n, parts), list(mixing = cbind(share, 1 - share)))
   }
-  made <- build("predictive", c(list(family), args, bounds(unit)), valid_forecasts)
+  options <- c(bounds(unit), some(discrete = TRUE, .p = 0.1))
+  made <- build("predictive", c(list(family), args, options), valid_forecasts)
   if (length(made)) reach(paste("form", family))
   made
 }
@@ -53,11 +54,27 @@ sampled_forecasts <- function(n, unit) {
   build("predictive_quantiles", c(list(values, probs), options), valid_forecasts)
 }
 
+# The forecasts after as many of `times` transformations as they allow.
+transform_randomly <- function(x, times) {
+  for (i in seq_len(times)) {
+    numbers <- with_missing(pick(reals(1L), reals(length(x)), 2, -1, 3, 0.5))
+    call <- pick(
+      list(pick("exp", "expm1", "log", "log2", "log10", "log1p", "sqrt", "-"), list(x)),
+      list(pick("+", "-", "*", "/", "^"), pick(list(x, numbers), list(numbers, x))),
+      list(pick("+", "*", "^", "log"), list(x, numbers))
+    )
+    x <- attempt(call[[1L]], call[[2L]], valid_forecasts, "predictive", 0) %||% x
+  }
+  reach(c("Math.predictive", "Ops.predictive"))
+  x
+}
+
 make_forecasts <- function(n, unit = units_of_measure()) {
   one_kind <- function() {
     pick(family_forecasts(n, unit), family_forecasts(n, unit), sampled_forecasts(n, unit))
   }
   x <- one_kind()
+  if (!is.null(x) && chance(0.2)) x <- transform_randomly(x, pick(1L, 1L, 3L))
   if (is.null(x) || chance(0.85)) return(x)
   both <- c(x, one_kind())
   both[sample.int(length(both), n)]
@@ -89,6 +106,7 @@ ask_forecasts <- function(x) {
   ask("quantile", valid_quantiles, probs = probs)
   ask("median", valid_each)
   ask("simulate", valid_each, nsim = pick(0L, 1L, 3L), seed = 1L)
+  ask("confint", valid_intervals, level = chances(1L))
   attempt("mean", list(x[seq_len(min(n, 3L))]), valid_mean, "predictive", 0.25)
 }
 
@@ -119,15 +137,34 @@ handle_forecasts <- function(x) {
   handle("duplicated", same_length)
   handle("as.character", valid_text)
   handle("str", function(answer, args) NULL)
-  handle("summary", function(answer, args) stopifnot(length(answer) >= 6L))
+  summary <- handle("summary", function(answer, args) stopifnot(length(answer) >= 6L))
+  for (fn in c("print", "format")[!is.null(summary)]) {
+    attempt(fn, list(summary), class = "summary_predictive", spoiling = 0)
+  }
+  for (fn in c("is.finite", "is.infinite", if (getRversion() >= "4.2.0") "mtfrm")) {
+    handle(fn, same_length)
+  }
+  attempt("all.equal", list(x, x), function(answer, args) stopifnot(answer), "predictive", 0)
   handle("is.numeric", function(answer, args) stopifnot(isFALSE(answer)))
   attempt("as.list", list(x[seq_len(min(length(x), 3L))]), same_length, "predictive")
   refused <- function(answer, args) stop("forecasts passed for numbers")
-  fn <- pick("as.double", "as.integer", "xtfrm")
+  fn <- pick(
+    "as.double", "as.integer", "as.logical", "as.complex", "as.vector", "xtfrm", "diff", "cbind",
+    "rbind"
+  )
   handle(fn, refused)
-  group <- pick(c("Math", "exp"), c("Ops", "-"), c("Summary", "max"))
-  attempt(group[[2L]], list(x), refused, "predictive")
-  reach(paste0(group[[1L]], ".predictive"))
+  attempt(pick("max", "Re", "abs", "!"), list(x), refused, "predictive")
+  reach(c("Summary.predictive", "Complex.predictive"))
+}
+
+plot_forecasts <- function(x) {
+  n <- length(x)
+  options <- some(
+    y = with_missing(reals(n)), type = pick("density", "fan"), levels = chances(2L),
+    at = pick(reals(n), .Date(counts(n)))
+  )
+  attempt("plot", c(list(x), options), class = "predictive")
+  if (chance(0.2)) attempt("ggplot2::autoplot", c(list(x), options), valid_ggplot, "predictive")
 }
 
 forecast_episode <- function() {
@@ -137,6 +174,7 @@ forecast_episode <- function() {
   if (chance(0.4)) handle_vector(x, valid_forecasts)
   if (chance(0.3)) handle_forecasts(x)
   if (chance(0.3)) export_forecasts(x)
+  if (chance(0.2)) plot_forecasts(x)
 }
 
 # Outcomes that the forecasts find plausible, mostly.

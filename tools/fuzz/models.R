@@ -91,6 +91,7 @@ export_diagnosis <- function(table) {
 export_forecasts <- function(x) {
   x <- x[seq_len(min(length(x), 3L))]
   same_length <- function(answer, args) stopifnot(length(answer) == length(args[[1L]]))
+  attempt("generics::tidy", list(x, probs = chances(2L)), valid_table, "predictive")
   twins <- attempt("as_distributional", list(x), same_length)
   if (!length(twins)) return()
   convert(list(distribution = twins))

@@ -1,26 +1,28 @@
 # Throws seeded hostile calls at every export and S3 method. Each must give a valid answer or a
-# recalibrate_error, with no other kind of warning, and must not crash or hang.
+# recalibrate_error, with no other kind of warning, and must not crash or hang. On ordinary data,
+# the answers themselves are checked: see invariance.R and agreement.R.
 #
-# Usage: Rscript tools/fuzz/run.R [CALLS [FIRST]]   at least CALLS hostile calls, from episode FIRST
+# Usage: Rscript tools/fuzz/run.R [CALLS [FIRST [KIND]]]
+#   at least CALLS hostile calls and checks, from episode FIRST, of the kinds that match KIND
 #
 # An episode is a chain of calls from one seed, so `1 N` replays episode N. The first call to show
 # each fault is saved under build/fuzz, as a list of `fn` and `args` for do.call().
 library(recalibrate)
-for (part in c("values", "attempt", "validity", "forecasts", "fits", "models")) {
-  source(file.path("tools", "fuzz", paste0(part, ".R")))
-}
+for (part in setdiff(dir("tools/fuzz", full.names = TRUE), "tools/fuzz/run.R")) source(part)
 
-given <- as.numeric(commandArgs(trailingOnly = TRUE))
-settings <- replace(c(calls = 1e5, first = 1), seq_along(given), given)
-batch_size <- if (settings[["calls"]] < 1000) 1L else 200L
+given <- commandArgs(trailingOnly = TRUE)
+settings <- replace(list(calls = 1e5, first = 1, kind = ""), seq_along(given), given)
+settings[c("calls", "first")] <- as.numeric(settings[c("calls", "first")])
+batch_size <- if (settings[["calls"]] == 1) 1L else 100L
 hang_seconds <- 120
 
-episodes <- list(
-  list(run = forecast_episode, share = 30), list(run = pit_episode, share = 8),
-  list(run = distribution_fit_episode, share = 22), list(run = classifier_episode, share = 26),
-  list(run = pav_episode, share = 5), list(run = out_of_fold_episode, share = 3),
-  list(run = model_episode, share = 6)
+# How often each kind of episode is run: "pit" is the function pit_episode().
+shares <- c(
+  forecast = 30, pit = 8, distribution_fit = 22, classifier = 26, pav = 5, out_of_fold = 3,
+  model = 6, invariance = 20, odd_row = 6, agreement = 12
 )
+
+if (!any(grepl(settings[["kind"]], names(shares)))) stop("KIND matches no kind of episode.")
 
 run_batch <- function(seeds, marker) {
   grDevices::pdf(NULL)
@@ -28,9 +30,10 @@ run_batch <- function(seeds, marker) {
   for (seed in seeds) {
     writeLines(as.character(seed), marker)
     start_episode(seed)
-    episodes[[sample.int(length(episodes), 1L, prob = vapply(episodes, `[[`, 1, "share"))]]$run()
+    kind <- sample(names(shares), 1L, prob = shares)
+    if (grepl(settings[["kind"]], kind)) match.fun(paste0(kind, "_episode"))()
   }
-  mget(c("calls", "hostile_calls", "answered", "reached", "faults"), state)
+  mget(c("calls", "hostile_calls", "checks", "answered", "reached", "faults"), state)
 }
 
 # Runs a batch in a child process, so that a crash or a hang is seen and its episode named.
@@ -57,7 +60,8 @@ required <- function() {
   methods <- lapply(c("distribution", "binary", "multiclass"), function(task) {
     paste(task, names(package$method_table(task)))
   })
-  forms <- sub("_form$", "", grep("_form$", all.names(body(package$form_kind)), value = TRUE))
+  is_kind <- function(name) is.function(package[[name]]) && is.null(formals(package[[name]]))
+  forms <- sub("_form$", "", Filter(is_kind, ls(package, pattern = "_form$")))
   c(
     getNamespaceExports(package), paste(s3[, 1L], s3[, 2L], sep = "."), unlist(methods),
     paste("form", c(forms, names(package$families)))
@@ -89,15 +93,18 @@ repeat {
   batches <- c(batches, list(supervise(seq(seed, length.out = batch_size))))
   seed <- seed + batch_size
   lost <- length(batches) - length(gathered("calls"))
-  if (batch_size == 1L || lost >= 5L || sum(gathered("hostile_calls")) >= settings[["calls"]]) break
+  done <- sum(gathered("hostile_calls"), gathered("checks"))
+  if (batch_size == 1L || lost >= 5L || done >= settings[["calls"]]) break
 }
 
 report_faults(gathered("faults"))
-unreached <- if (settings[["calls"]] >= 1e5) setdiff(required(), gathered("reached"))
+unreached <- if (settings[["calls"]] >= 1e5 && !nzchar(settings[["kind"]])) {
+  setdiff(required(), gathered("reached"))
+}
 if (length(unreached)) writeLines(paste("No recipe reached:", toString(unreached)))
 writeLines(sprintf(
-  "%d calls in %d episodes: %d hostile, %d answered, %d faults",
+  "%d calls in %d episodes: %d hostile, %d answered, %d answers checked, %d faults",
   sum(gathered("calls")), seed - settings[["first"]], sum(gathered("hostile_calls")),
-  sum(gathered("answered")), length(gathered("faults"))
+  sum(gathered("answered")), sum(gathered("checks")), length(gathered("faults"))
 ))
 quit(status = as.integer(length(gathered("faults")) + length(unreached) > 0L))

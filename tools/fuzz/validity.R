@@ -44,6 +44,11 @@ valid_quantiles <- function(answer, args) {
   stopifnot("quantiles cross" = at_most(sorted[, -ncol(sorted)], sorted[, -1L]))
 }
 
+valid_intervals <- function(answer, args) {
+  valid_each(answer, args)
+  stopifnot(ncol(answer) == 2L, at_most(answer[, 1L], answer[, 2L]))
+}
+
 valid_each <- function(answer, args) {
   stopifnot(NROW(answer) == length(args[[1L]]), is.na(answer) == is.na(flat(args[[1L]])))
 }

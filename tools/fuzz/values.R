@@ -2,6 +2,8 @@
 
 chance <- function(p) stats::runif(1L) < p
 
+`%||%` <- function(x, default) if (is.null(x)) default else x # nolint: object_name_linter.
+
 # One of the arguments; the others are never evaluated.
 pick <- function(...) ...elt(sample.int(...length(), 1L))
 
@@ -99,7 +101,10 @@ tamper <- function(x) {
   if (length(fields) && chance(0.75)) {
     fields <- damage(fields)
   } else {
-    bare <- pick(bare + 1, -bare, bare * Inf, c(bare, 0.5), as.character(bare), as.list(bare))
+    bare <- pick(
+      bare + 1, bare + 1i, Im(bare), -bare, bare * Inf, c(bare, 0.5), as.character(bare),
+      as.list(bare)
+    )
   }
   `attributes<-`(bare, c(fields, list(class = class(x))))
 }
