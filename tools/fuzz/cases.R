@@ -7,6 +7,7 @@ source(file.path("tests", "testthat", "helper-distributions.R"))
 
 # The same `seed` gives the same forecasts and outcomes, in any `unit`.
 distribution_rows <- function(seed, n, unit) {
+  force(unit)
   saved <- globalenv()$.Random.seed
   on.exit(assign(".Random.seed", saved, globalenv()))
   set.seed(seed)

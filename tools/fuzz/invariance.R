@@ -24,7 +24,7 @@ ask_error <- function(case) call_on("calibration_error", case)
 table_numbers <- function(table, case) {
   table <- as.data.frame(table)
   labels <- lapply(Filter(Negate(is.numeric), table), as.character)
-  table <- Filter(is.numeric, table[do.call(order, c(labels, list(0 * table[[ncol(table)]]))), ])
+  table <- Filter(is.numeric, table[do.call(order, c(labels, list(numeric(nrow(table))))), ])
   # These come from a simulation that deals its random numbers out by unit.
   if (any(c("cluster", "weights") %in% names(case$rows))) {
     table[intersect(c("p_value", "error_floor", "lower", "upper"), names(table))] <- NULL
