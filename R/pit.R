@@ -28,7 +28,7 @@ pit_values <- function(x, y) {
   if (missing(x)) abort("`x` is missing: give forecasts and outcomes, or PITs.")
   x <- drop_to_vector(x)
   if (inherits(x, "predictive")) {
-    data <- with_scores(read_distributions(x, if (!missing(y)) y, NULL, NULL))
+    data <- with_scores(read_distributions(x, if (!missing(y)) y))
     warn_impossible(count_impossible(data))
     return(pits_from_z(data))
   }
@@ -91,15 +91,8 @@ count_impossible <- function(data) {
     scan <- scan_numbers(data$x)
     return(if (scan$min > 0 && scan$max < 1) 0 else sum(data$x == 0 | data$x == 1))
   }
-  counts <- has_forecasts(data) && any(has_trait(data$x, "counts"))
-  if (!counts && all(is.finite(unlist(scan_numbers(data$z))))) return(0)
-  exact <- data$z == (data$upper %||% data$z)
-  impossible <- exact & is.infinite(data$z)
-  if (counts) {
-    fractional <- function(form, rows, y) form_traits(form)[["counts"]] & y != round(y)
-    impossible <- impossible | over_forecasts(data$x, fractional, data$y)
-  }
-  sum(impossible, na.rm = TRUE)
+  if (all(is.finite(unlist(scan_numbers(data$z))))) return(0)
+  sum(is.infinite(data$z) & data$z == (data$upper %||% data$z), na.rm = TRUE)
 }
 
 warn_impossible <- function(count) {

@@ -36,7 +36,8 @@ test_that("bad PITs are counted", {
   expect_refusal(pit_values(0.5, 1), "leave `y` out")
   expect_refusal(pit_values(standard_normal()), "`y` is missing")
   expect_refusal(pit_values(standard_normal(3L), 1:2), "3 and `y` has 2")
-  expect_caution(pit_values(predictive("pois", lambda = 2), c(-1, 0.5, 2)), "2 outcomes")
+  expect_caution(pit_values(predictive("pois", lambda = 2), c(-1, -2, 2)), "2 outcomes")
+  expect_refusal(pit_values(predictive("pois", lambda = 2), 0.5), "whole")
 })
 
 test_that("Eq. 3 agrees with the definition", {

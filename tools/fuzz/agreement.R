@@ -11,7 +11,7 @@ spread_of <- function(x) max(diff(qpredictive(c(0.02, 0.98), x)), 1e-3)
 is_conformal <- function(x) startsWith(format(x), "conformal")
 
 # Just below `y`, by far less than any gap between two atoms.
-below <- function(y, x) y - 1e-10 * spread_of(x)
+below <- function(y, x) y - 1e-8 * spread_of(x)
 
 quantiles_invert_p <- function(x) {
   u <- if (is_conformal(x)) inner_levels(20L) else stats::runif(20L)

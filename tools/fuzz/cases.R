@@ -60,7 +60,7 @@ with_weights <- function(case) {
 }
 
 with_clusters <- function(case) {
-  case$rows$cluster <- pick_from(1:25, case$n)
+  case$rows$cluster <- factor(pick_from(1:25, case$n))
   case
 }
 

@@ -1,7 +1,17 @@
 # Recipes for fits, diagnostics, pav() and out_of_fold().
 
+# When forecasts were issued, and when their outcomes were known.
+row_dates <- function(n) {
+  issued <- spice(pick_from(seq_len(pick(1L, 4L, 40L)), n) + 0, c(-1e15, 0.5, 1e9, NA))
+  dates <- list(issued = issued, known = issued + spice(pick(1, 1, 3), c(1e-9, 1e9)))
+  lapply(dates, pick(identity, identity, .Date, .POSIXct))
+}
+
 row_options <- function(n) {
-  c(some(weights = frequencies(n)), some(na.rm = TRUE, .p = 0.8))
+  c(
+    some(weights = frequencies(n)), some(na.rm = TRUE, .p = 0.8), if (chance(0.15)) row_dates(n),
+    some(weight_type = pick("frequency", "sampling"), cluster = group_ids(n), .p = 0.15)
+  )
 }
 
 pick_method <- function(task) {
@@ -32,6 +42,7 @@ fit_and_use <- function(task, rows, newdata) {
   inspect_fit(fit)
   export_fit(fit, newdata, groups)
   build("predict", c(list(fit, rows$x), groups), valid_prediction, "recalibration", 0L)
+  if (length(groups) && chance(0.5)) groups <- list(by = group_labels(n), unseen = "pooled")
   build("predict", c(list(fit, newdata), groups), valid_prediction, "recalibration")
 }
 
@@ -75,10 +86,7 @@ diagnose_curve <- function(task, args) {
 }
 
 diagnose_report <- function(task, args) {
-  options <- c(
-    some(cluster = pick_from(1:8, NROW(args$y)), .p = 0.2),
-    if (task == "distribution") some(levels = chances(2L))
-  )
+  options <- if (task == "distribution") some(levels = chances(2L))
   report <- build("calibration_report", c(args, options), valid_report, times = 1L)
   if (is.null(report)) return()
   attempt("print", list(report, digits = 3L), class = "calibration_report")

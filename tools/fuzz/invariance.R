@@ -49,7 +49,6 @@ shuffle_columns_and_levels <- function(case) {
     if (is.matrix(x) && !is.object(x)) x[, rev(seq_len(ncol(x)))] else x
   }
   case$rows <- lapply(case$rows, shuffle)
-  if (!is.null(case$rows$cluster)) case$rows$cluster <- paste("site", 99 - case$rows$cluster)
   case
 }
 
@@ -121,10 +120,6 @@ check_invariance <- function(question, case, label = NULL) {
 
 with_method <- function(case) {
   case$options$method <- pick_method(case$task)
-  # Left to itself, "auto" deals the rows into folds in their order.
-  if (case$options$method == "auto" && !any(c("cluster", "issued") %in% names(case$rows))) {
-    case$rows$folds <- pick_from(1:4, case$n)
-  }
   case
 }
 

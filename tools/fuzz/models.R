@@ -15,6 +15,10 @@ fit_partners <- function() {
       glm = stats::glm(y ~ x, stats::gaussian, rows), glm = MASS::glm.nb(y ~ x, rows),
       gam = mgcv::gam(y ~ s(x, k = 4L), data = rows),
       gam = mgcv::gam(list(y ~ x, ~x), mgcv::gaulss(), rows),
+      merMod = lme4::lmer(y ~ x + (1 | site), rows),
+      merMod = lme4::glmer(y ~ x + (1 | site), rows, stats::poisson),
+      glmmTMB = glmmTMB::glmmTMB(y ~ x + (1 | site), rows, glmmTMB::nbinom2),
+      nls = stats::nls(y ~ exp(a + b * x), rows, list(a = 2, b = 1)),
       ranger = ranger::ranger(y ~ x, rows, num.trees = 5L, quantreg = TRUE, num.threads = 1L),
       rqs = quantreg::rq(y ~ x, c(0.21, 0.52, 0.83), rows), rq = quantreg::rq(y ~ x, 0.52, rows)
     ),

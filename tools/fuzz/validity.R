@@ -95,7 +95,8 @@ valid_curve <- function(answer, args) {
   stopifnot(
     nrow(answer) > 0L, !anyNA(answer$predicted), !anyNA(answer$observed),
     in_unit(answer$predicted), in_unit(answer$observed), in_unit(c(answer$lower, answer$upper)),
-    at_most(answer$lower, answer$upper), !is.null(args$weights) || !anyNA(answer$lower)
+    at_most(answer$lower, answer$upper),
+    any(c("weights", "cluster", "issued") %in% names(args)) || !anyNA(answer$lower)
   )
 }
 

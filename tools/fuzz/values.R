@@ -48,6 +48,8 @@ frequencies <- function(n) {
   )
 }
 
+group_ids <- function(n) with_missing(pick_from(seq_len(pick(1L, 2L, 8L, 30L)), n))
+
 group_labels <- function(n) {
   labels <- pick_from(pick(1:2, c("a", "%s\n", ""), c(TRUE, FALSE), c(-1e308, 0.1, Inf), 1:9), n)
   pick(labels, factor(labels), data.frame(site = labels, side = pick_from(1:2, n)))
