@@ -5,17 +5,15 @@
 #' @rdname as_predictive
 #' @export
 as_predictive.draws <- function(x, ..., variable = NULL, lower = -Inf, upper = Inf,
-                                discrete = FALSE) {
+                                discrete = FALSE, na.rm = FALSE) {
   check_no_dots(...)
   need_package("posterior")
   draws <- posterior::as_draws_matrix(x)
-  if (length(unique(stats::weights(draws))) > 1L) {
-    abort("The draws in `x` have unequal weights. Use `posterior::resample_draws()` first.")
-  }
   columns <- chosen_variables(posterior::variables(draws), variable)
   predictive_draws(
     unclass(draws)[, columns, drop = FALSE],
-    draws_in = "rows", lower = lower, upper = upper, discrete = discrete
+    draws_in = "rows", weights = stats::weights(draws), lower = lower, upper = upper,
+    discrete = discrete, na.rm = na.rm
   )
 }
 

@@ -14,8 +14,14 @@ blend_weights <- function(form, rows) {
 
 blend_form <- function() {
   list(
-    z = blend_z, quantile = blend_quantile, log_density = blend_log_density,
-    breaks = function(form, rows) do.call(cbind, lapply(form$parts, form_breaks, rows)),
+    z = blend_z, quantile = blend_quantile, log_density = smoothed(blend_log_density),
+    breaks = function(form, rows) do.call(cbind, lapply(form$parts, row_breaks, rows)),
+    common_breaks = function(form) unlist(lapply(form$parts, common_breaks)),
+    grid = function(form, rows, z) {
+      mean <- mean_quantiles(lapply(form$parts, form_grid, rows, z), blend_weights(form, rows))
+      `dim<-`(mean, c(length(rows), length(z)))
+    },
+    crps = blend_crps,
     mean = function(form, rows) {
       weighted_sum(lapply(form$parts, form_mean, rows), blend_weights(form, rows))
     },
@@ -35,14 +41,23 @@ weighted_sum <- function(terms, weights) {
 
 # Where the parts agree, as on a bound, the result is exactly their value.
 mean_quantiles <- function(quantiles, weights) {
-  mean <- clamp(
-    weighted_sum(quantiles, weights), do.call(pmin, quantiles), do.call(pmax, quantiles)
-  )
-  replace(mean, is.nan(mean), 0)
+  .Call(ffi_mean_quantiles, quantiles, as.list(weights))
 }
 
 blend_quantile <- function(form, rows, z) {
   mean_quantiles(lapply(form$parts, form_quantile, rows, z), blend_weights(form, rows))
+}
+
+# The parts' quantiles at y's level split y among them, and their pinball losses then add at every
+# level. Where the blend skips y, the CRPS has the slope 2 F(y) - 1.
+blend_crps <- function(form, rows, y) {
+  z <- clamp(blend_z(form, rows, y, FALSE), -8, 8)
+  shares <- lapply(form$parts, form_quantile, rows, z)
+  skipped <- y - mean_quantiles(shares, blend_weights(form, rows))
+  known <- which(is.finite(skipped + Reduce(`+`, shares)))
+  each <- Map(function(part, share) form_crps(part, rows[known], share[known]), form$parts, shares)
+  crps <- replace(y + NA, known, weighted_sum(each, blend_weights(form, rows[known])))
+  crps + skipped * (2 * stats::pnorm(z) - 1)
 }
 
 blend_z <- function(form, rows, y, left) {
@@ -77,15 +92,14 @@ solve_blend <- function(form, rows, y, left) {
 
 # For each i, the last z in [low, high] where the non-decreasing `fn(i, z)` is at most 0: false
 # position in its Illinois form, with a halving every third step.
-find_roots <- function(fn, low, high) {
-  at <- seq_along(low)
-  f_low <- fn(at, low)
-  f_high <- fn(at, high)
+find_roots <- function(fn, low, high, f_low = fn(seq_along(low), low),
+                       f_high = fn(seq_along(low), high), tolerance = 1e-13) {
+  force(f_low)
   low[f_high <= 0] <- high[f_high <= 0]
   at <- which(f_low <= 0 & f_high > 0)
   last <- rep(NA, length(low))
   for (step in seq_len(200L)) {
-    margin <- 1e-13 * (1 + abs(low[at]))
+    margin <- tolerance * (1 + abs(low[at]))
     open <- high[at] - low[at] > 2 * margin
     at <- at[open]
     if (!length(at)) break

@@ -1,7 +1,7 @@
-# Bounds and whole numbers, as forms that wrap any other.
+# Bounds, as a form that wraps any other, and the constructors' last steps.
 
 # What the constructors share: recycles `data` and the bounds to one length, sets missing rows
-# aside, and makes the form with `build(data)`.
+# aside, and makes the form with `build(data)`. Rows that differ in `data$block` are built apart.
 new_forecasts <- function(data, build, lower, upper, discrete = FALSE) {
   bounds <- list(lower = as_numbers(lower, "lower"), upper = as_numbers(upper, "upper"))
   check_parameter(bounds$lower[bounds$lower != -Inf], "lower", parameter("real"))
@@ -11,13 +11,23 @@ new_forecasts <- function(data, build, lower, upper, discrete = FALSE) {
   refuse_values(data$lower, data$lower > data$upper, "lower", "at most `upper`")
   missing <- Reduce(`|`, lapply(Filter(anyNA, data), missing_rows), FALSE)
   if (any(missing)) data <- lapply(data, slice, !missing)
-  form <- build(data)
-  if (check_flag(discrete, "discrete") || form_traits(form)[["counts"]]) {
-    for (arg in names(bounds)) {
-      refuse_values(bounds[[arg]], bounds[[arg]] != round(bounds[[arg]]), arg, "whole for counts")
-    }
+  constrained <- function(data) {
+    form <- build(data)
+    if (check_flag(discrete, "discrete") || form_traits(form)[["counts"]]) check_whole_bounds(bounds)
+    constrain_form(form, data$lower, data$upper, discrete)
   }
-  predictive_from_form(constrain_form(form, data$lower, data$upper, discrete), missing)
+  blocks <- unique(data[["block"]])
+  if (length(blocks) < 2L) return(predictive_from_form(constrained(data), missing))
+  members <- unname(split(seq_along(data$block), match(data$block, blocks)))
+  positions <- order(unlist(members))
+  if (any(missing)) positions <- positions[replace(cumsum(!missing), missing, NA)]
+  new_predictive(lapply(members, function(rows) constrained(lapply(data, slice, rows))), positions)
+}
+
+check_whole_bounds <- function(bounds) {
+  for (arg in names(bounds)) {
+    refuse_values(bounds[[arg]], bounds[[arg]] != round(bounds[[arg]]), arg, "whole for counts")
+  }
 }
 
 recycle_rows <- function(data) {
@@ -49,6 +59,12 @@ form_limits <- function(form, rows = seq_len(form_size(form))) {
   )
 }
 
+# Is there any probability beyond the bounds?
+censors <- function(form, rows) {
+  below <- form_z(form$parts[[1L]], rows, form$data$lower[rows], left = TRUE)
+  !isTRUE(all(below == -Inf) && all(form_z(form$parts[[1L]], rows, form$data$upper[rows]) == Inf))
+}
+
 bounded_form <- function() {
   list(
     z = function(form, rows, y, left) {
@@ -62,21 +78,24 @@ bounded_form <- function() {
     quantile = function(form, rows, z) {
       clamp(form_quantile(form$parts[[1L]], rows, z), form$data$lower[rows], form$data$upper[rows])
     },
-    log_density = function(form, rows, y) {
-      density <- form_log_density(form$parts[[1L]], rows, y)
-      lower <- form$data$lower[rows]
-      upper <- form$data$upper[rows]
-      density[y < lower | y > upper] <- -Inf
-      edge <- which(y == lower | y == upper)
-      mass <- form_log_mass(form, rows[edge], y[edge])
-      # A bound with nothing beyond it changes nothing.
-      replace(density, edge[mass > -Inf], mass[mass > -Inf])
-    },
+    log_density = smoothed(bounded_log_density),
     breaks = function(form, rows) {
       bounds <- cbind(form$data$lower[rows], form$data$upper[rows])
       cbind(
-        form_breaks(form$parts[[1L]], rows), over_columns(form_z, form$parts[[1L]], rows, bounds)
+        row_breaks(form$parts[[1L]], rows), over_columns(form_z, form$parts[[1L]], rows, bounds)
       )
+    },
+    common_breaks = function(form) common_breaks(form$parts[[1L]]),
+    grid = function(form, rows, z) {
+      clamp(form_grid(form$parts[[1L]], rows, z), form$data$lower[rows], form$data$upper[rows])
+    },
+    mean = function(form, rows) {
+      if (!censors(form, rows)) return(form_mean(form$parts[[1L]], rows))
+      area_mean(form$parts[[1L]], rows, form$data$lower[rows], form$data$upper[rows])
+    },
+    crps = function(form, rows, y) {
+      if (!censors(form, rows)) return(form_crps(form$parts[[1L]], rows, y))
+      area_crps(form$parts[[1L]], rows, y, form$data$lower[rows], form$data$upper[rows])
     },
     traits = function(form) c(atoms = TRUE),
     format = function(form, rows, digits) {
@@ -88,49 +107,13 @@ bounded_form <- function() {
   )
 }
 
-# The count k takes the probability of (k - 0.5, k + 0.5].
-rounded_form <- function() {
-  list(
-    z = function(form, rows, y, left) {
-      form_z(form$parts[[1L]], rows, if (left) ceiling(y) - 0.5 else floor(y) + 0.5)
-    },
-    quantile = function(form, rows, z) {
-      # As in src/normal_scale.h: a level that rose by rounding must not reach the next count.
-      z <- ifelse(is.finite(z), z - 1e-11 * (1 + abs(z)), z)
-      ceiling(form_quantile(form$parts[[1L]], rows, z) - 0.5) + 0
-    },
-    log_density = form_log_mass,
-    breaks = function(form, rows) form_breaks(form$parts[[1L]], rows),
-    traits = function(form) c(atoms = TRUE, counts = TRUE),
-    format = function(form, rows, digits) {
-      paste0("round(", form_format(form$parts[[1L]], rows, digits), ")")
-    }
-  )
-}
-
-spread_counts <- function(form) {
-  if (form_traits(form)[["counts"]]) new_form("unrounded", parts = list(form)) else form
-}
-
-# The reverse of rounding: the count k is spread evenly over (k - 0.5, k + 0.5]. As a part of a
-# blend it has no steps, which makes the blend's distribution function quick to find. The blend is
-# rounded again, so no density or format is ever asked of it.
-unrounded_form <- function() {
-  list(
-    z = function(form, rows, y, left) {
-      counts <- form$parts[[1L]]
-      k <- ceiling(y - 0.5)
-      share <- replace(y - k + 0.5, is.infinite(y), 1)
-      z_within(form_z(counts, rows, k, left = TRUE), form_z(counts, rows, k), share)
-    },
-    quantile = function(form, rows, z) {
-      counts <- form$parts[[1L]]
-      k <- form_quantile(counts, rows, z)
-      from <- form_z(counts, rows, k, left = TRUE)
-      share <- pmin(exp(log_between(from, z) - log_between(from, form_z(counts, rows, k))), 1)
-      k + replace(share - 0.5, is.na(share) | is.infinite(z), 0)
-    },
-    breaks = function(form, rows) shared_breaks(rows, numeric()),
-    traits = function(form) c(atoms = FALSE, counts = FALSE)
-  )
+bounded_log_density <- function(form, rows, y) {
+  density <- form_log_density(form$parts[[1L]], rows, y)
+  lower <- form$data$lower[rows]
+  upper <- form$data$upper[rows]
+  density[y < lower | y > upper] <- -Inf
+  edge <- which(y == lower | y == upper)
+  mass <- form_log_mass(form, rows[edge], y[edge])
+  # A bound with nothing beyond it changes nothing.
+  replace(density, edge[mass > -Inf], mass[mass > -Inf])
 }

@@ -10,13 +10,24 @@ family_kernel <- function(operation, form, rows, x) {
 
 family_form <- function() {
   c(kernel_operations(family_kernel), list(
-    breaks = family_breaks, mean = family_mean, crps = family_crps, format = format_family,
+    breaks = family_breaks, grid = family_grid, mean = family_mean, crps = family_crps,
+    format = format_family,
     traits = function(form) {
       counts <- form$spec$family %in% c("pois", "nbinom", "binom")
       point <- form$spec$family == "point"
       c(atoms = counts || point, counts = counts, sampled = point)
     }
   ))
+}
+
+# Rows that differ only in location and scale share one set of standard quantiles.
+family_grid <- function(form, rows, z) {
+  p <- lapply(form$data, slice, rows)
+  if (!is.null(p$mixing)) return(NULL)
+  if (form$spec$family == "norm") return(p$mean + p$sd %o% z)
+  if (!form$spec$family %in% c("t", "logis") || any(p$df != p$df[1L])) return(NULL)
+  form$data <- list(df = p$df[1L], location = 0, scale = 1)
+  p$location + p$scale %o% form_quantile(form, rep(1L, length(z)), z)
 }
 
 # A mixture's quantile function leaps between components that lie far apart.
@@ -49,14 +60,6 @@ family_mean <- function(form, rows) {
     p$location
   )
   if (is.null(p$mixing)) means else rowSums(replace(means * p$mixing, p$mixing == 0, 0))
-}
-
-# The normal's closed form (Gneiting, Raftery, Westveld and Goldman 2005), as the commonest case.
-family_crps <- function(form, rows, y) {
-  if (form$spec$family != "norm" || !is.null(form$data$mixing)) return(NULL)
-  z <- form_z(form, rows, y)
-  (y - form$data$mean[rows]) * (2 * stats::pnorm(z) - 1) +
-    form$data$sd[rows] * (2 * stats::dnorm(z) - 1 / sqrt(pi))
 }
 
 format_family <- function(form, rows, digits) {

@@ -10,11 +10,17 @@
 #   z(form, rows, y, left)      qnorm(P(Y <= y)), or with `left` qnorm(P(Y < y))
 #   quantile(form, rows, z)     the smallest y that reaches z; the support's ends at infinite z
 #   log_density(form, rows, y)  at an atom, the log of its probability
-#   breaks(form, rows)          a matrix with a row for each of `rows`: z where the quantile bends
-#   mean(form, rows)            optional: a closed form, or NULL
-#   crps(form, rows, y)         optional, likewise
-#   traits(form)                optional: the flags of form_traits() that it sets
 #   format(form, rows, digits)  a string for each row
+#
+# and, if it has them:
+#
+#   traits(form)                the flags of form_traits() that it sets
+#   breaks(form, rows)          a matrix with a row for each of `rows`: z where the quantile bends
+#   common_breaks(form)         a vector of further such z that all rows have, which cost far less
+#   grid(form, rows, z)         a matrix of every row's quantiles at increasing z, for integrals
+#   mean(form, rows)            a closed form, or NULL
+#   crps(form, rows, y)         likewise, with NA in the rows that it leaves to the integral
+#   area(form, rows, y, lower, upper, squared)   both closed forms, within bounds: see area_mean()
 
 new_form <- function(kind, data = list(), spec = list(), parts = list()) {
   list(kind = kind, data = data, spec = spec, parts = parts)
@@ -24,15 +30,15 @@ form_kind <- function(form) {
   get(paste0(form$kind, "_form"), topenv(), inherits = FALSE)()
 }
 
-# What the C kernels are asked for.
-operations <- c(z = 1L, z_left = 2L, quantile = 3L, log_density = 4L)
+# What the C kernels are asked for. Only families give the `cdf` itself.
+operations <- c(z = 1L, z_left = 2L, quantile = 3L, log_density = 4L, cdf = 5L)
 
 # The three evaluations of a kind whose `kernel(operation, form, rows, x)` does them all.
 kernel_operations <- function(kernel) {
   list(
     z = function(form, rows, y, left) kernel(if (left) "z_left" else "z", form, rows, y),
     quantile = function(form, rows, z) kernel("quantile", form, rows, z),
-    log_density = function(form, rows, y) kernel("log_density", form, rows, y)
+    log_density = smoothed(function(form, rows, y) kernel("log_density", form, rows, y))
   )
 }
 
@@ -48,8 +54,40 @@ form_log_density <- function(form, rows, y) {
   if (length(rows)) form_kind(form)$log_density(form, rows, y) else numeric()
 }
 
+# The quantiles at levels that the user gave as plain probabilities of the lower tail (`side` 1) or
+# the upper (-1). Those near 1 may have been rounded by 2^-54, which must not reach the next count.
+stated_quantile <- function(form, rows, z, side) {
+  if (side != 0 && form_traits(form)[["counts"]]) {
+    near <- which(side * z > 3 & is.finite(z))
+    z[near] <- -side * stats::qnorm(stats::pnorm(-side * z[near]) + side * 0.6 * 2^-53)
+  }
+  form_quantile(form, rows, z)
+}
+
+# What the kind's optional function `name` gives, or NULL.
+ask_form <- function(form, name, ...) {
+  own <- form_kind(form)[[name]]
+  if (!is.null(own)) own(form, ...)
+}
+
+form_grid <- function(form, rows, z) {
+  ask_form(form, "grid", rows, z) %||% over_columns(form_quantile, form, rows, shared_breaks(rows, z))
+}
+
+row_breaks <- function(form, rows) {
+  ask_form(form, "breaks", rows) %||% shared_breaks(rows, numeric())
+}
+
+common_breaks <- function(form) {
+  ask_form(form, "common_breaks") %||% numeric()
+}
+
 form_breaks <- function(form, rows) {
-  form_kind(form)$breaks(form, rows)
+  cbind(shared_breaks(rows, thin_breaks(common_breaks(form))), row_breaks(form, rows))
+}
+
+has_kind <- function(form, kinds) {
+  form$kind %in% kinds || any(vapply(form$parts, has_kind, NA, kinds))
 }
 
 form_format <- function(form, rows, digits) {
@@ -64,8 +102,7 @@ form_traits <- function(form) {
   } else {
     c(atoms = FALSE, counts = FALSE, sampled = FALSE)
   }
-  own <- form_kind(form)$traits
-  if (!is.null(own)) own <- own(form)
+  own <- ask_form(form, "traits")
   replace(traits, names(own), own)
 }
 
@@ -76,7 +113,7 @@ form_log_mass <- function(form, rows, y) {
 
 # The same `z` as breaks of every row.
 shared_breaks <- function(rows, z) {
-  matrix(z, length(rows), length(z), byrow = TRUE)
+  `dim<-`(rep.int(z, rep.int(length(rows), length(z))), c(length(rows), length(z)))
 }
 
 # `fn(form, rows, x)` for a matrix `x` with a row for each of `rows`.

@@ -1,9 +1,15 @@
 # The mean and the CRPS of any form, as integrals of its quantile function over the normal scale.
-# Gauss's three-point rule is applied between fixed edges and the form's own breaks, so kinks and
-# steps cost no accuracy. Past the last edge the tail is continued as a power law.
+# Gauss's rule is applied between fixed edges and the form's own breaks, so kinks and steps cost no
+# accuracy. Past the last edge the tail is continued as a power law. The body of a count's
+# distribution is summed instead: see R/predictive-counts.R.
 
 panel_edges <- c(0.6, 1.2, 1.8, 2.4, 3, 3.75, 4.5, 5.25, 6, 7, 8, 9.5, 11, 13, 15, 17, 19, 21)
 last_edge <- panel_edges[[length(panel_edges)]]
+
+# Where the body ends and the tails begin. The CRPS weighs the tails less than the mean does.
+body_edge <- function(pinball) {
+  if (pinball) 4.5 else 5.25
+}
 
 # With more breaks than this, each is too slight to matter.
 max_breaks <- 1000L
@@ -12,74 +18,98 @@ thin_breaks <- function(z, most = 256L) {
   z[unique(round(seq(1, length(z), length.out = min(length(z), most))))]
 }
 
+# Where a quantile function jumps, its breaks lie just either side.
+either_side <- function(z) {
+  c(z - 5e-10, z + 5e-10)
+}
+
 form_mean <- function(form, rows) {
-  closed <- form_kind(form)$mean
-  closed <- if (!is.null(closed)) closed(form, rows)
+  closed <- ask_form(form, "mean", rows) %||% area_mean(form, rows)
   if (!is.null(closed)) return(closed)
   # Measuring from the median keeps the digits of forecasts that are far from zero.
   median <- form_quantile(form, rows, numeric(length(rows)))
   median[is.infinite(median)] <- 0
-  body <- integrate_quantiles(form, rows, median, function(gap, z) gap, 4.5)
-  median + body + far_tail(form, rows, median, 1, 1) - far_tail(form, rows, median, -1, 1)
+  median + integrate_form(form, rows, median, FALSE)
 }
 
-# Twice the integral of the pinball loss over all levels.
 form_crps <- function(form, rows, y) {
-  closed <- form_kind(form)$crps
-  closed <- if (!is.null(closed)) closed(form, rows, y)
-  if (!is.null(closed)) return(closed)
-  pinball <- function(gap, z) abs(gap) * stats::pnorm(ifelse(gap > 0, -z, z))
-  body <- integrate_quantiles(form, rows, y, pinball, 2.4, form_z(form, rows, y))
-  2 * (body + far_tail(form, rows, y, 1, 2) + far_tail(form, rows, y, -1, 2))
+  crps <- ask_form(form, "crps", rows, y) %||% area_crps(form, rows, y) %||% (y + NA)
+  open <- which(is.na(crps))
+  if (length(open)) crps[open] <- integrate_form(form, rows[open], y[open], TRUE)
+  crps
 }
 
-# For each row, the mean over levels of `fn(quantile - origin, z)`. `reach` is for count_breaks():
-# the CRPS weighs the tails less than the mean does.
-integrate_quantiles <- function(form, rows, origin, fn, reach, extra_break = NULL) {
-  counts <- form_traits(form)[["counts"]]
-  cost <- 40 + if (counts) max_breaks / 4 else ncol(form_breaks(form, rows[[1L]]))
+# A kind's `area` is the integral of 1{x >= y} - F(x), or of its square, over x between two bounds
+# that hold y. These give the mean and the CRPS of the form censored there, or NULL without it.
+area_mean <- function(form, rows, lower = rep(-Inf, length(rows)), upper = rep(Inf, length(rows))) {
+  if (is.null(form_kind(form)[["area"]])) return(NULL)
+  median <- clamp(form_quantile(form, rows, numeric(length(rows))), lower, upper)
+  median + form_kind(form)$area(form, rows, median, lower, upper, FALSE)
+}
+
+area_crps <- function(form, rows, y, lower = rep(-Inf, length(rows)),
+                      upper = rep(Inf, length(rows))) {
+  if (is.null(form_kind(form)[["area"]])) return(NULL)
+  inside <- clamp(y, lower, upper)
+  abs(y - inside) + form_kind(form)$area(form, rows, inside, lower, upper, TRUE)
+}
+
+# For each row, the mean over all levels of quantile - origin, or of twice its `pinball` loss.
+integrate_form <- function(form, rows, origin, pinball) {
+  if (!length(rows)) return(numeric())
+  edges <- c(-rev(panel_edges), 0, panel_edges)
+  edges <- edges[abs(edges) <= body_edge(pinball)]
+  ends <- over_columns(form_quantile, form, rows, shared_breaks(rows, range(edges)))
+  # At first, each tail's probability is taken to lie at the body's end.
+  tail <- stats::pnorm(edges[[1L]])
+  gaps <- ends - origin
+  lumps <- if (pinball) {
+    tail * rowSums(abs(gaps) * ifelse(gaps * shared_breaks(rows, c(-1, 1)) > 0, tail, 2 - tail))
+  } else {
+    tail * rowSums(gaps)
+  }
+  summed <- form_traits(form)[["counts"]] & rowSums(abs(ends) < max_summed_count) %in% 2L
+  body <- numeric(length(rows))
+  body[summed] <- sum_counts(form, rows[summed], origin[summed], pinball) - lumps[summed]
+  body[!summed] <- integrate_panels(form, rows[!summed], origin[!summed], pinball, edges)
+  # The CRPS weighs the tails by 1e-11, so only the heaviest need more than that.
+  far <- if (pinball) which(ends[, 2L] - ends[, 1L] > 1e4 * body) else seq_along(rows)
+  body + replace(lumps, far, integrate_tails(form, rows[far], origin[far], pinball))
+}
+
+integrate_tails <- function(form, rows, origin, pinball) {
+  if (!length(rows)) return(numeric())
+  edges <- panel_edges[panel_edges >= body_edge(pinball)]
+  near <- integrate_panels(form, rows, origin, pinball, edges) +
+    integrate_panels(form, rows, origin, pinball, -rev(edges))
+  above <- far_tail(form, rows, origin, 1, 1 + pinball)
+  below <- far_tail(form, rows, origin, -1, 1 + pinball)
+  near + if (pinball) 2 * (above + below) else above - below
+}
+
+# The same between the first and last of the `edges`.
+integrate_panels <- function(form, rows, origin, pinball, edges) {
+  if (!length(rows)) return(numeric())
+  edges <- add_common_breaks(edges, form)
+  cost <- 3 * (length(edges) + ncol(row_breaks(form, rows[[1L]])))
   totals <- lapply(chunks(seq_along(rows), cost), function(at) {
-    edges <- cbind(
-      shared_breaks(at, c(-panel_edges, 0, panel_edges)), extra_break[at],
-      form_breaks(form, rows[at]), if (counts) count_breaks(form, rows[at], reach)
-    )
-    nodes <- gauss_nodes(edges)
-    gaps <- form_quantile(form, rows[at][nodes$row], nodes$z) - origin[at][nodes$row]
-    rowsum(nodes$weight * fn(gaps, nodes$z), nodes$row)
+    part <- rows[at]
+    from <- origin[at]
+    breaks <- cbind(row_breaks(form, part), if (pinball) form_z(form, part, from))
+    nodes <- .Call(ffi_gauss_nodes, edges, breaks, pinball)
+    own <- nodes$own
+    common <- form_grid(form, part, nodes$common$z)
+    common[own$cell] <- from[(own$cell - 1) %% length(at) + 1]
+    split <- form_quantile(form, part[own$row], own$z)
+    .Call(ffi_sum_nodes, common, from, NULL, nodes$common$above, nodes$common$below) +
+      .Call(ffi_sum_nodes, split, from, own$row, own$above, own$below)
   })
   unlist(totals, use.names = FALSE)
 }
 
-gauss_nodes <- function(edges) {
-  inside <- which(abs(edges) <= last_edge)
-  row <- (inside - 1L) %% nrow(edges) + 1L
-  sorted <- order(row, edges[inside], method = "radix")
-  z <- edges[inside][sorted]
-  # From one row's last edge to the next row's first, the step is negative.
-  half <- diff(z) / 2
-  panels <- which(half > 1e-13)
-  half <- half[panels]
-  nodes <- z[panels] + half %o% (1 + c(-1, 0, 1) * sqrt(0.6))
-  list(
-    row = rep(row[sorted][panels], 3L), z = as.vector(nodes),
-    weight = as.vector(half %o% (c(5, 8, 5) / 9) * stats::dnorm(nodes))
-  )
-}
-
-# The steps of a count's quantile function that are large enough to matter: those within `reach` on
-# the normal scale, and the nearest few beyond it.
-count_breaks <- function(form, rows, reach) {
-  ends <- over_columns(
-    form_quantile, form, rows, shared_breaks(rows, c(-5.5, -reach, 0, reach, 5.5))
-  )
-  median <- ends[, 3L]
-  first <- pmax(pmin(ends[, 2L], median - 20), ends[, 1L], median - max_breaks / 2)
-  steps <- pmin(pmin(pmax(ends[, 4L], median + 20), ends[, 5L]) - first + 1, max_breaks)
-  steps[!is.finite(steps)] <- 0
-  breaks <- matrix(NA_real_, length(rows), max(steps))
-  cells <- cbind(rep(seq_along(rows), steps), sequence(steps))
-  breaks[cells] <- form_z(form, rows[cells[, 1L]], first[cells[, 1L]] + cells[, 2L] - 1)
-  breaks
+add_common_breaks <- function(z, form) {
+  breaks <- common_breaks(form)
+  sort(unique(c(z, breaks[which(breaks > z[[1L]] & breaks < z[[length(z)]])])))
 }
 
 # Beyond the last edge on one `side`: the integral of |quantile - origin| times the tail probability

@@ -34,6 +34,7 @@ linked_form <- function() {
     quantile = function(form, rows, z) {
       unlink_values(form, rows, form_quantile(form$parts[[1L]], rows, z))
     },
+    grid = function(form, rows, z) unlink_values(form, rows, form_grid(form$parts[[1L]], rows, z)),
     log_density = function(form, rows, y) {
       linked <- link_values(form, rows, y)
       form_log_density(form$parts[[1L]], rows, linked$v) - log(linked$slope)

@@ -22,12 +22,17 @@ mapped_form <- function() {
       map <- form_map(form, rows)
       form_quantile(form$parts[[1L]], rows, map_kind(map)$inverse(map, z))
     },
-    log_density = mapped_log_density,
-    breaks = function(form, rows) {
-      own <- map_kind(form$spec$map)$breaks(form_map(form, rows))
-      if (!is.matrix(own)) own <- shared_breaks(rows, own)
-      forward <- function(form, rows, z) map_forward(form_map(form, rows), z)
-      over_columns(forward, form, rows, cbind(form_breaks(form$parts[[1L]], rows), own))
+    log_density = smoothed(mapped_log_density),
+    breaks = mapped_breaks,
+    common_breaks = function(form) {
+      if (length(form$data)) return(NULL)
+      map <- form$spec$map
+      z <- map_forward(map, c(common_breaks(form$parts[[1L]]), map_kind(map)$breaks(map)))
+      if (map_kind(map)$steps) either_side(z) else z
+    },
+    grid = function(form, rows, z) {
+      map <- form$spec$map
+      if (!length(form$data)) form_grid(form$parts[[1L]], rows, map_kind(map)$inverse(map, z))
     },
     traits = function(form) if (map_kind(form$spec$map)$steps) c(atoms = TRUE),
     format = function(form, rows, digits) {
@@ -36,7 +41,17 @@ mapped_form <- function() {
   )
 }
 
+mapped_breaks <- function(form, rows) {
+  forward <- function(form, rows, z) map_forward(form_map(form, rows), z)
+  base <- form$parts[[1L]]
+  if (!length(form$data)) return(over_columns(forward, form, rows, row_breaks(base, rows)))
+  own <- map_kind(form$spec$map)$breaks(form_map(form, rows))
+  if (!is.matrix(own)) own <- shared_breaks(rows, own)
+  over_columns(forward, form, rows, cbind(form_breaks(base, rows), own))
+}
+
 mapped_log_density <- function(form, rows, y) {
+  if (form_traits(form)[["counts"]]) return(form_log_mass(form, rows, y))
   map <- form_map(form, rows)
   base <- form$parts[[1L]]
   z <- form_z(base, rows, y)

@@ -12,15 +12,34 @@
 #' * **Tails.** Beyond the outer quantiles the probability falls exponentially. Its scale is that
 #'   of the stretch from the nearest quartile to the outer quantile, and at least a quarter of the
 #'   whole forecast's slope against the logit of the level.
+#' * **Counts.** With `discrete = TRUE`, a tail too steep to reach the next count is widened, so that
+#'   no count within the bounds is impossible. It then holds \eqn{1 / (m + 1)} beyond the draws, or
+#'   up to 1% beyond the quantiles, and each further count is about a quarter as likely.
+#' * **One side only.** Levels that are all below or all above 0.5 say nothing of the rest of the
+#'   distribution, and draw a warning.
 #' * **Crossing.** Quantiles that cross are sorted, with one warning.
-#' * **Missing values.** A forecast with any missing value is missing.
+#' * **Weights.** A weighted draw's level is the weight below it, plus half its own, drawn slightly
+#'   in to leave room for the tails. Equal weights give exactly the unweighted forecast.
+#' * **Missing values.** A forecast with any missing value is missing. With `na.rm = TRUE`, one with
+#'   at least two draws left is made from those.
+#'
+#' @section The density:
+#' The slope between neighbouring draws is mostly noise. So [dpredictive()] and the log score use a
+#' smoothed estimate, which integrates to 1 but agrees with [ppredictive()] only roughly. The same
+#' goes for forecasts by `"idr"`, and for recalibrated forecasts made from any of these. Quantiles,
+#' PITs, means and the CRPS are never smoothed.
+#'
+#' Counts and real atoms give their exact probability. A real atom is a bound, a tie that stands
+#' out from the forecast's other ties, such as dry days, or an outcome that `"idr"` saw far more
+#' often than others. Ties that look like rounding are smoothed.
+#'
+#' Few values give a rough density, which the log score counts against the forecast. To compare
+#' ensembles of different sizes or with other forms, prefer the CRPS.
 #'
 #' @param x A numeric matrix or data frame with a row for each forecast and at least two columns,
 #'   or a numeric vector for one forecast.
 #' @param probs A numeric vector: the level of each column, in any order, strictly inside (0, 1).
 #' @param ... Must be empty.
-#' @param draws_in A string: whether a forecast's draws run along the `"columns"` of `x` or, as in
-#'   most Bayesian software, down its `"rows"`.
 #' @inheritParams predictive
 #' @param discrete A flag: is the outcome a whole number? If so, the forecast is rounded to the
 #'   nearest one, and stays whole when recalibrated.
@@ -33,6 +52,12 @@
 #' set.seed(1)
 #' draws <- matrix(rpois(3 * 200, 4), nrow = 200)
 #' quantile(predictive_draws(draws, draws_in = "rows", lower = 0, discrete = TRUE))
+#'
+#' # Importance weights move draws from N(0, 2) to N(1, 1)
+#' wide <- rnorm(2000, sd = 2)
+#' moved <- predictive_draws(wide, weights = dnorm(wide, 1) / dnorm(wide, sd = 2))
+#' quantile(moved)
+#' dpredictive(0:2, moved)
 #' @export
 predictive_quantiles <- function(x, probs, ..., lower = -Inf, upper = Inf, discrete = FALSE) {
   check_no_dots(...)
@@ -54,20 +79,23 @@ predictive_quantiles <- function(x, probs, ..., lower = -Inf, upper = Inf, discr
         "If that is unexpected, check that `probs` is in the order of the columns."
       )
     }
-    new_quantiles_form(sorted$values, probs, "quantiles")
+    # The forecaster has given counts beyond the outer quantiles little chance, if any.
+    with_spare_chance(new_quantiles_form(sorted$values, probs, "quantiles"), discrete, 0.01)
   }
-  new_forecasts(list(x = values), build, lower, upper, discrete)
+  forecasts <- new_forecasts(list(x = values), build, lower, upper, discrete)
+  warn_one_sided(probs)
+  forecasts
 }
 
-#' @rdname predictive_quantiles
-#' @export
-predictive_draws <- function(x, ..., draws_in = c("columns", "rows"), lower = -Inf, upper = Inf,
-                             discrete = FALSE) {
-  check_no_dots(...)
-  values <- read_values(x, check_choice(draws_in, c("columns", "rows"), "draws_in") == "rows")
-  levels <- seq_len(ncol(values)) / (ncol(values) + 1)
-  build <- function(data) new_quantiles_form(.Call(ffi_sort_rows, data$x)$values, levels, "draws")
-  new_forecasts(list(x = values), build, lower, upper, discrete)
+# Each tail is continued from the outer quantiles, which is a wild guess if it must cross the median.
+warn_one_sided <- function(probs) {
+  if (probs[[1L]] <= 0.5 && probs[[length(probs)]] >= 0.5) return(invisible())
+  warn(
+    "`probs` are all ", if (probs[[1L]] > 0.5) "above" else "below", " 0.5, so they say nothing ",
+    "of the median or the other tail. Means, densities, scores and quantiles outside ",
+    show_values(probs[[1L]]), " to ", show_values(probs[[length(probs)]]),
+    " are guesses, and may be far off. Add levels on the other side if you have them."
+  )
 }
 
 read_values <- function(x, transpose = FALSE) {
@@ -89,20 +117,47 @@ new_quantiles_form <- function(values, levels, source) {
   new_form("quantiles", list(values = values), spec)
 }
 
-quantiles_kernel <- function(operation, form, rows, x) {
+# For `counts`, a steep tail keeps its chance, up to `most`, for the counts beyond the outer value.
+with_spare_chance <- function(form, counts, most) {
+  if (isTRUE(counts)) form$spec$spare <- most
+  form
+}
+
+# What the kernels take. Weighted draws hold their levels by row.
+quantile_rows <- function(form) {
   spec <- form$spec
-  .Call(
-    ffi_quantiles, operations[[operation]], form$data$values, spec$levels, spec$levels_z, rows, x
+  list(
+    form$data$values, form$data[["levels"]] %||% spec[["levels"]], spec[["levels_z"]],
+    spec[["spare"]] %||% 0
   )
 }
 
-quantiles_form <- function() {
+quantiles_kernel <- function(operation, form, rows, x) {
+  .Call(ffi_quantiles, operations[[operation]], quantile_rows(form), rows, x)
+}
+
+# What the kinds "quantiles" and "weighted" share.
+quantile_operations <- function() {
   c(kernel_operations(quantiles_kernel), list(
-    breaks = function(form, rows) shared_breaks(rows, thin_breaks(form$spec$levels_z)),
+    grid = function(form, rows, z) .Call(ffi_quantiles_grid, quantile_rows(form), rows, z),
+    area = function(form, rows, y, lower, upper, squared) {
+      .Call(ffi_quantiles_area, quantile_rows(form), rows, y, lower, upper, squared)
+    },
     traits = function(form) c(atoms = TRUE, sampled = TRUE),
     format = function(form, rows, digits) {
       median <- format_number(form_quantile(form, rows, numeric(length(rows))), digits)
-      paste0(form$spec$source, "(", length(form$spec$levels), ", median ", median, ")")
+      name <- form$spec[["source"]] %||% "weighted draws"
+      paste0(name, "(", ncol(form$data$values), ", median ", median, ")")
     }
   ))
+}
+
+quantiles_form <- function() {
+  c(quantile_operations(), list(common_breaks = function(form) {
+    z <- thin_breaks(form$spec$levels_z, max_breaks)
+    if (is.null(form$spec[["spare"]])) return(z)
+    # The spare chance starts with a jump.
+    spare <- stats::qnorm(min(form$spec$spare, 0.5))
+    c(z, either_side(c(range(z), spare, -spare)))
+  }))
 }

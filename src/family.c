@@ -10,9 +10,12 @@ static double log_smaller_tail(double z) { return log_cdf(-fabs(z)); }
 /* R's count densities warn about fractions. */
 static bool is_count(double y) { return y >= 0 && y == floor(y) && y < INFINITY; }
 
-static double count_start(double z, double mean, double variance, double most) {
+/* Wilson and Hilferty's cube, for a count with this variance and skewness. */
+static double count_start(double z, double mean, double variance, double skewness, double most) {
   if (isinf(z)) return z < 0 || mean == 0 ? 0 : most;
-  return fmin(fmax(floor(mean + z * sqrt(variance) + 0.5), 0), fmin(most, 1e300));
+  const double bend = fmin(fmax(skewness / 6, -0.5), 0.5), x = z - bend;
+  const double deviations = x * (1 + bend * x * (1 + bend * x / 3));
+  return fmin(fmax(floor(mean + deviations * sqrt(variance) + 0.5), 0), fmin(most, 1e300));
 }
 
 static double norm_tail(double y, const double *a, int lower) {
@@ -117,7 +120,7 @@ static double beta_density(double y, const double *a) { return dbeta(y, a[0], a[
 
 static double pois_tail(double y, const double *a, int lower) { return ppois(y, a[0], lower, 1); }
 static double pois_quantile(double z, const double *a) {
-  return count_start(z, a[0], a[0], INFINITY);
+  return count_start(z, a[0], a[0], 1 / sqrt(a[0]), INFINITY);
 }
 static double pois_density(double y, const double *a) {
   return is_count(y) ? dpois(y, a[0], 1) : -INFINITY;
@@ -130,7 +133,8 @@ static double nbinom_tail(double y, const double *a, int lower) {
   return pnbinom_mu(y, a[0], a[1], lower, 1);
 }
 static double nbinom_quantile(double z, const double *a) {
-  return count_start(z, a[1], a[1] + a[1] * a[1] / a[0], INFINITY);
+  const double variance = a[1] + a[1] * a[1] / a[0];
+  return count_start(z, a[1], variance, (1 + 2 * a[1] / a[0]) / sqrt(variance), INFINITY);
 }
 static double nbinom_density(double y, const double *a) {
   return is_count(y) ? dnbinom_mu(y, a[0], a[1], 1) : -INFINITY;
@@ -143,7 +147,8 @@ static double binom_tail(double y, const double *a, int lower) {
   return pbinom(y, a[0], a[1], lower, 1);
 }
 static double binom_quantile(double z, const double *a) {
-  return count_start(z, a[0] * a[1], a[0] * a[1] * (1 - a[1]), a[0]);
+  const double variance = a[0] * a[1] * (1 - a[1]);
+  return count_start(z, a[0] * a[1], variance, (1 - 2 * a[1]) / sqrt(variance), a[0]);
 }
 static double binom_density(double y, const double *a) {
   return is_count(y) ? dbinom(y, a[0], a[1], 1) : -INFINITY;

@@ -38,6 +38,7 @@ typedef struct {
 
 /* qnorm(P(Y <= y)), or with `left` qnorm(P(Y < y)). */
 double mixture_z(const mixture *forecast, double y, bool left);
+double mixture_cdf(const mixture *forecast, double y);
 /* The smallest y whose mixture_z() is at least z. */
 double mixture_quantile(const mixture *forecast, double z);
 double mixture_log_density(const mixture *forecast, double y);

@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* The order of `operations` in R/predictive-forms.R. */
-typedef enum { OP_Z = 1, OP_Z_LEFT, OP_QUANTILE, OP_LOG_DENSITY } operation;
+typedef enum { OP_Z = 1, OP_Z_LEFT, OP_QUANTILE, OP_LOG_DENSITY, OP_CDF } operation;
 
 SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEXP x) {
   ffi_require(TYPEOF(name) == STRSXP && XLENGTH(name) == 1 && TYPEOF(parameters) == VECSXP);
@@ -35,26 +35,44 @@ SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEX
     out[i] = isnan(at[i])             ? at[i]
              : todo == OP_QUANTILE    ? mixture_quantile(&forecast, at[i])
              : todo == OP_LOG_DENSITY ? mixture_log_density(&forecast, at[i])
+             : todo == OP_CDF         ? mixture_cdf(&forecast, at[i])
                                       : mixture_z(&forecast, at[i], todo == OP_Z_LEFT);
   }
   UNPROTECT(1);
   return result;
 }
 
-SEXP ffi_quantiles(SEXP op, SEXP values, SEXP levels, SEXP levels_z, SEXP rows, SEXP x) {
+/* The first row of `form`, a list of values, levels, their z and the spare chance. Without the z,
+ * the levels are a matrix like the values. */
+static quantile_row read_quantiles(SEXP form) {
+  ffi_require(TYPEOF(form) == VECSXP && XLENGTH(form) == 4);
+  SEXP values = VECTOR_ELT(form, 0);
   ffi_require(Rf_isMatrix(values) && Rf_ncols(values) >= 2);
-  const R_xlen_t stride = Rf_nrows(values), count = Rf_ncols(values), n = Rf_xlength(rows);
-  const double *matrix = ffi_doubles(values, stride * count), *at = ffi_doubles(x, n);
-  const int *row = ffi_indices(rows, n, stride);
+  const R_xlen_t stride = Rf_nrows(values), count = Rf_ncols(values);
+  const double *level_z = ffi_optional_doubles(VECTOR_ELT(form, 2), count);
+  const double *level = ffi_doubles(VECTOR_ELT(form, 1), level_z ? count : stride * count);
+  const double *value = ffi_doubles(values, stride * count);
+  return (quantile_row){value, level, level_z, count, stride, ffi_number(VECTOR_ELT(form, 3))};
+}
+
+static quantile_row move_to(quantile_row first, int row) {
+  first.value += row - 1;
+  if (!first.level_z) first.level += row - 1;
+  return first;
+}
+
+SEXP ffi_quantiles(SEXP op, SEXP form, SEXP rows, SEXP x) {
+  const quantile_row first = read_quantiles(form);
+  const R_xlen_t n = Rf_xlength(rows);
+  const double *at = ffi_doubles(x, n);
+  const int *row = ffi_indices(rows, n, first.stride);
   const int todo = (int)ffi_number(op);
-  quantile_row forecast = {NULL, ffi_doubles(levels, count), ffi_doubles(levels_z, count), count,
-                           stride};
 
   SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
   double *out = REAL(result);
   for (R_xlen_t i = 0; i < n; i++) {
     allow_interrupt(i);
-    forecast.value = matrix + row[i] - 1;
+    const quantile_row forecast = move_to(first, row[i]);
     out[i] = todo == OP_QUANTILE      ? quantiles_quantile(&forecast, at[i])
              : todo == OP_LOG_DENSITY ? quantiles_log_density(&forecast, at[i])
                                       : quantiles_z(&forecast, at[i], todo == OP_Z_LEFT);
@@ -63,13 +81,61 @@ SEXP ffi_quantiles(SEXP op, SEXP values, SEXP levels, SEXP levels_z, SEXP rows, 
   return result;
 }
 
-SEXP ffi_idr(SEXP op, SEXP thresholds, SEXP starts, SEXP knots, SEXP chances, SEXP centres,
-             SEXP x) {
-  const R_xlen_t count = Rf_xlength(thresholds), size = Rf_xlength(knots), n = Rf_xlength(x);
-  const idr_table table = {ffi_doubles(thresholds, count), ffi_doubles(knots, size),
-                           ffi_doubles(chances, size), ffi_integers(starts, count + 1), count};
+/* A matrix of each row's quantiles at every z. */
+SEXP ffi_quantiles_grid(SEXP form, SEXP rows, SEXP z) {
+  const quantile_row first = read_quantiles(form);
+  const R_xlen_t n = Rf_xlength(rows), size = Rf_xlength(z);
+  const double *at = ffi_doubles(z, size);
+  const int *row = ffi_indices(rows, n, first.stride);
+  ffi_require(n <= INT_MAX && size <= INT_MAX);
+
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, (int)n, (int)size));
+  level_place *place = (level_place *)R_alloc(size + 1, sizeof(level_place));
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    const quantile_row forecast = move_to(first, row[i]);
+    if (i == 0 || !first.level_z) {
+      for (R_xlen_t j = 0; j < size; j++) place[j] = place_level(&forecast, at[j]);
+    }
+    quantiles_at(&forecast, place, size, REAL(result) + i, n);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_quantiles_area(SEXP form, SEXP rows, SEXP y, SEXP lower, SEXP upper, SEXP squared) {
+  const quantile_row first = read_quantiles(form);
+  const R_xlen_t n = Rf_xlength(rows);
+  const double *at = ffi_doubles(y, n), *from = ffi_doubles(lower, n), *to = ffi_doubles(upper, n);
+  const int *row = ffi_indices(rows, n, first.stride);
+  const bool square = ffi_flag(squared);
+
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    const quantile_row forecast = move_to(first, row[i]);
+    out[i] = quantiles_area(&forecast, at[i], from[i], to[i], square);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+/* `idr` is a list of the thresholds, starts, knots and chances. */
+static idr_table read_idr(SEXP idr) {
+  ffi_require(TYPEOF(idr) == VECSXP && XLENGTH(idr) == 4);
+  const R_xlen_t count = Rf_xlength(VECTOR_ELT(idr, 0)), size = Rf_xlength(VECTOR_ELT(idr, 2));
+  const idr_table table = {
+      ffi_doubles(VECTOR_ELT(idr, 0), count), ffi_doubles(VECTOR_ELT(idr, 2), size),
+      ffi_doubles(VECTOR_ELT(idr, 3), size), ffi_integers(VECTOR_ELT(idr, 1), count + 1), count};
   ffi_require(count > 0 && table.start[0] == 0 && table.start[count] == size);
   for (R_xlen_t t = 0; t < count; t++) ffi_require(table.start[t] < table.start[t + 1]);
+  return table;
+}
+
+SEXP ffi_idr(SEXP op, SEXP idr, SEXP centres, SEXP x) {
+  const idr_table table = read_idr(idr);
+  const R_xlen_t n = Rf_xlength(x);
   const double *centre = ffi_doubles(centres, n), *at = ffi_doubles(x, n);
   const int todo = (int)ffi_number(op);
 
@@ -79,6 +145,54 @@ SEXP ffi_idr(SEXP op, SEXP thresholds, SEXP starts, SEXP knots, SEXP chances, SE
     allow_interrupt(i);
     out[i] = todo == OP_QUANTILE ? idr_quantile(&table, centre[i], at[i])
                                  : idr_z(&table, centre[i], at[i], todo == OP_Z_LEFT);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_idr_area(SEXP idr, SEXP centres, SEXP y, SEXP lower, SEXP upper, SEXP squared) {
+  const idr_table table = read_idr(idr);
+  const R_xlen_t n = Rf_xlength(y);
+  const double *centre = ffi_doubles(centres, n), *at = ffi_doubles(y, n);
+  const double *from = ffi_doubles(lower, n), *to = ffi_doubles(upper, n);
+  const bool square = ffi_flag(squared);
+
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    out[i] = idr_area(&table, centre[i], at[i], from[i], to[i], square);
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+/* A list: the matrix of draws with each row sorted, and their levels under positive `weights`. */
+SEXP ffi_weigh_rows(SEXP values, SEXP weights) {
+  ffi_require(Rf_isMatrix(values) && Rf_ncols(values) >= 2);
+  const int n = Rf_nrows(values), m = Rf_ncols(values);
+  const double *in = ffi_doubles(values, (R_xlen_t)n * m);
+  const double *weight = ffi_doubles(weights, (R_xlen_t)n * m);
+  const char *names[] = {"values", "levels", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *out = REAL(SET_VECTOR_ELT(result, 0, Rf_allocMatrix(REALSXP, n, m)));
+  double *levels = REAL(SET_VECTOR_ELT(result, 1, Rf_allocMatrix(REALSXP, n, m)));
+  double *row = (double *)R_alloc(m, sizeof(double)), *level = (double *)R_alloc(m, sizeof(double));
+  int *column = (int *)R_alloc(m, sizeof(int));
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    for (R_xlen_t j = 0; j < m; j++) {
+      row[j] = in[i + j * n];
+      column[j] = (int)j;
+      ffi_require(!isnan(row[j]));
+    }
+    R_qsort_I(row, column, 1, m);
+    for (R_xlen_t j = 0; j < m; j++) level[j] = weight[i + (R_xlen_t)column[j] * n];
+    weights_to_levels(row, level, m);
+    for (R_xlen_t j = 0; j < m; j++) {
+      out[i + j * n] = row[j];
+      levels[i + j * n] = level[j];
+    }
   }
   UNPROTECT(1);
   return result;
@@ -126,4 +240,35 @@ SEXP ffi_decode_positions(SEXP codes, SEXP offset, SEXP size) {
   }
   UNPROTECT(1);
   return own ? result : R_NilValue;
+}
+
+/* The weighted mean of a list of vectors, kept within their range. Each weight is recycled. */
+SEXP ffi_mean_quantiles(SEXP quantiles, SEXP weights) {
+  const R_xlen_t parts = Rf_xlength(quantiles);
+  ffi_require(TYPEOF(quantiles) == VECSXP && TYPEOF(weights) == VECSXP && parts > 0 &&
+              XLENGTH(weights) == parts);
+  const R_xlen_t n = Rf_xlength(VECTOR_ELT(quantiles, 0)),
+                 size = Rf_xlength(VECTOR_ELT(weights, 0));
+  ffi_require(size > 0 || n == 0);
+  const double **y = (const double **)R_alloc(2 * parts, sizeof(double *)), **weight = y + parts;
+  for (R_xlen_t k = 0; k < parts; k++) {
+    y[k] = ffi_doubles(VECTOR_ELT(quantiles, k), n);
+    weight[k] = ffi_doubles(VECTOR_ELT(weights, k), size);
+  }
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0, row = 0; i < n; i++, row = row + 1 < size ? row + 1 : 0) {
+    double mean = 0, low = INFINITY, high = -INFINITY;
+    for (R_xlen_t k = 0; k < parts; k++) {
+      mean += weight[k][row] * y[k][i];
+      low = y[k][i] < low ? y[k][i] : low;
+      high = y[k][i] > high ? y[k][i] : high;
+    }
+    out[i] = low == -INFINITY && high == INFINITY ? 0
+             : mean < low                         ? low
+             : mean > high                        ? high
+                                                  : mean;
+  }
+  UNPROTECT(1);
+  return result;
 }

@@ -29,3 +29,20 @@ double idr_quantile(const idr_table *table, double centre, double z) {
   }
   return table->threshold[low];
 }
+
+static double within(double x, double lower, double upper) {
+  return x < lower ? lower : x > upper ? upper : x;
+}
+
+double idr_area(const idr_table *table, double centre, double y, double lower, double upper,
+                bool squared) {
+  double from = within(table->threshold[0], lower, upper), area = fmax(from - y, 0);
+  for (ptrdiff_t t = 1; t < table->count; t++) {
+    const double to = within(table->threshold[t], lower, upper), split = within(y, from, to);
+    const double above = chance_above(table, t - 1, centre), below = 1 - above;
+    area += (to - split) * (squared ? above * above : above) +
+            (split - from) * (squared ? below * below : -below);
+    from = to;
+  }
+  return area + (squared ? 1 : -1) * fmax(y - from, 0);
+}

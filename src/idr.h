@@ -16,5 +16,8 @@ typedef struct {
 
 double idr_z(const idr_table *table, double centre, double y, bool left);
 double idr_quantile(const idr_table *table, double centre, double z);
+/* As quantiles_area(). */
+double idr_area(const idr_table *table, double centre, double y, double lower, double upper,
+                bool squared);
 
 #endif

@@ -42,6 +42,10 @@ double mixture_z(const mixture *forecast, double y, bool left) {
   return below < -0.1 ? z_from_log(below) : -z_from_log(mixture_log_tail(forecast, y, 0));
 }
 
+double mixture_cdf(const mixture *forecast, double y) {
+  return exp(mixture_log_tail(forecast, forecast->family->support == COUNT ? floor(y) : y, 1));
+}
+
 double mixture_log_density(const mixture *forecast, double y) {
   double a[MAX_PARAMETERS] = {0}, total = -INFINITY;
   if (isinf(y)) return total;
@@ -95,25 +99,26 @@ static double search_between(const mixture *forecast, double z, double low, doub
   return high;
 }
 
+/* The first count that reaches z. On the normal scale the distribution function is nearly straight,
+ * so secants take few steps. Where they fail, the search gallops and then halves. */
 static double search_counts(const mixture *forecast, double z, double start) {
-  double low = start - 1, high = start, step = 1;
-  if (mixture_z(forecast, start, false) >= z) {
-    while (low >= 0 && mixture_z(forecast, low, false) >= z) {
-      high = low;
-      low = fmax(low - step, -1);
-      step *= 2;
-    }
-  } else {
-    do {
-      low = high;
-      high += step;
-      step *= 2;
-    } while (mixture_z(forecast, high, false) < z);
-  }
-  for (;;) {
+  double low = -1, high = INFINITY, k = start, last = NAN, last_z = NAN, stride = 1;
+  for (int step = 0;; step++) {
+    const double reached = mixture_z(forecast, k, false);
+    *(reached >= z ? &high : &low) = k;
     const double middle = floor(low / 2 + high / 2);
-    if (!(middle > low && middle < high)) return high;
-    *(mixture_z(forecast, middle, false) >= z ? &high : &low) = middle;
+    if (high < INFINITY && !(middle > low && middle < high)) return high;
+    double next = ceil(k + (z - reached) * ((k - last) / (reached - last_z)));
+    next = next == high ? high - 1 : next <= low ? low + 1 : next;
+    if (step > 8 || isinf(last_z) || !(next > low && next < fmin(high, 16 * (k + 1)))) {
+      stride = fmax(stride, k * DBL_EPSILON);
+      next = reached >= z ? fmax(k - stride, middle) : fmin(k + stride, middle);
+      stride *= 4;
+    }
+    if (isinf(next)) return next;
+    last = k;
+    last_z = reached;
+    k = next;
   }
 }
 

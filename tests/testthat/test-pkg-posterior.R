@@ -17,7 +17,11 @@ test_that("every format pools its chains, and keeps the variables in order", {
 
   expect_error(as_predictive(draws), "parameters", class = "recalibrate_error")
   expect_error(as_predictive(draws, variable = "z"), "`variable`", class = "recalibrate_error")
-  expect_error(as_predictive(posterior::weight_draws(draws, 1:60), variable = "y"), "resample")
+  uneven <- predictive_draws(matrix(values, 60)[, 2:12], draws_in = "rows", weights = 0:59)
+  for (x in formats) {
+    weighted <- as_predictive(posterior::weight_draws(x, 0:59), variable = "y")
+    expect_equal(quantile(weighted), quantile(uneven))
+  }
   even <- posterior::weight_draws(posterior::subset_draws(draws, "y"), rep(2, 60))
   expect_identical(as_predictive(even, lower = -1), expected)
 })

@@ -4,7 +4,6 @@ test_that("quantiles come back exactly, and are joined linearly", {
   x <- predictive_quantiles(values, levels)
   expect_identical(qpredictive(levels, x), values)
   expect_equal(ppredictive(c(0.5, 3), x), approx(values, levels, c(0.5, 3))$y)
-  expect_equal(dpredictive(1.5, x), 0.2)
   expect_identical(predictive_quantiles(rev(values), rev(levels)), x)
 })
 
@@ -12,7 +11,7 @@ test_that("tails are exponential, with the slope from the quartile", {
   x <- predictive_quantiles(c(0, 2, 3, 4, 10), c(0.05, 0.25, 0.5, 0.75, 0.95))
   expect_equal(ppredictive(-2, x), 0.01)
   expect_equal(ppredictive(16, x, lower.tail = FALSE), 0.01)
-  expect_equal(dpredictive(-2, x), 0.01 * log(5) / 2)
+  expect_equal(dpredictive(-40, x), 0.05 * 5^-20 * log(5) / 2)
   # Ties out to the quartile leave a quarter of the overall slope.
   tied <- predictive_quantiles(c(0, 0, 3, 4, 10), c(0.05, 0.25, 0.5, 0.75, 0.95))
   expect_equal(ppredictive(-10 / (2 * qlogis(0.95)) / 4, tied), 0.05 * exp(-1))
@@ -54,6 +53,31 @@ test_that("discrete forecasts are whole, and their probabilities sum to 1", {
   expect_identical(qpredictive(ppredictive(0:12, x), x), as.double(0:12))
   expect_equal(mean(x), sum(0:200 * dpredictive(0:200, x)), tolerance = 1e-6)
   expect_equal(dpredictive(0.5, x), 0)
+})
+
+test_that("counts beyond the draws or quantiles keep a small chance", {
+  zeros <- predictive_draws(rbind(rep(0, 100)), discrete = TRUE, lower = 0)
+  expect_equal(ppredictive(0, zeros), 100 / 101)
+  expect_equal(dpredictive(1:2, zeros), (1 - exp(-4 / 3)) * exp(c(0, -4 / 3)) / 101)
+  expect_identical(qpredictive(c(0.001, 0.99, 0.995), zeros), c(0, 0, 1))
+  expect_equal(mean(zeros), sum(0:60 * dpredictive(0:60, zeros)), tolerance = 1e-5)
+  coin <- predictive_draws(rep(5:6, 50L), discrete = TRUE)
+  expect_equal(ppredictive(4:6, coin), c(1, 50.5, 100) / 101)
+  hub <- predictive_quantiles(c(0, 0, 0), c(0.25, 0.5, 0.75), discrete = TRUE, lower = 0)
+  expect_equal(ppredictive(0, hub), 0.99)
+  # Tails that reach the next counts are left alone.
+  wide <- c(3, 9, 14, 20, 31)
+  expect_equal(
+    ppredictive(0:40, predictive_draws(wide, discrete = TRUE)),
+    ppredictive(0:40 + 0.5, predictive_draws(wide))
+  )
+})
+
+test_that("levels on one side of the median draw a warning", {
+  expect_caution(predictive_quantiles(qnorm(c(0.01, 0.05)), c(0.01, 0.05)), "all below 0.5")
+  expect_caution(predictive_quantiles(1:3, c(0.6, 0.9, 0.99)), "all above 0.5")
+  expect_no_warning(predictive_quantiles(1:2, c(0.05, 0.95)))
+  expect_no_warning(predictive_quantiles(1:2, c(0.5, 0.9)))
 })
 
 test_that("bad quantiles and draws are named", {

@@ -1,0 +1,101 @@
+# The density of forecasts that are made from quantiles, draws or IDR. The exact slope of their
+# distribution function is noise, so it is estimated from a table of their quantiles: see
+# src/density.h. A map or a blend is smoothed as a whole, since a map is fitted to the exact PITs.
+
+# A kind's `log_density`, given the `exact` one, which serves the far tails and all other forecasts.
+smoothed <- function(exact) {
+  function(form, rows, y) {
+    if (!needs_smoothing(form)) return(exact(form, rows, y))
+    density <- numeric(length(y))
+    sorted <- order(rows, y, method = "radix")
+    ends <- which(c(diff(rows[sorted]) > 0L, TRUE))
+    for (run in chunks(seq_along(ends), 150)) {
+      at <- sorted[seq(c(0L, ends)[[run[[1L]]]] + 1L, ends[[run[[length(run)]]]])]
+      density[at] <- smooth_log_density(form, rows[at], y[at], exact)
+    }
+    density
+  }
+}
+
+# Counts and conformal maps have only atoms.
+needs_smoothing <- function(form) {
+  has_kind(form, c("quantiles", "weighted", "idr")) && !form_traits(form)[["counts"]] &&
+    !has_step_map(form)
+}
+
+has_step_map <- function(form) {
+  (form$kind == "mapped" && map_kind(form$spec$map)$steps) ||
+    (length(form$parts) == 1L && has_step_map(form$parts[[1L]]))
+}
+
+# For `rows` and `y` in order.
+smooth_log_density <- function(form, rows, y, exact) {
+  distinct <- unique(rows)
+  row <- match(rows, distinct)
+  untied <- form
+  own <- distinct
+  if (has_kind(form, "idr")) {
+    untied <- untie_idr(slice_form(form, distinct))
+    own <- seq_along(distinct)
+  }
+  z <- density_levels(untied)
+  table <- form_grid(untied, own, z)
+  atoms <- real_atoms(form, distinct, table, z)
+  size <- rep_len(pmin(sample_size(form, distinct), max_sample_size), length(distinct))
+  density <- .Call(ffi_smooth_density, table, z, size, atoms, row, y)
+  far <- which(is.na(density))
+  if (!length(far)) return(density)
+  if (form$kind == "idr") exact <- form_log_density
+  replace(density, far, exact(untied, own[row[far]], y[far]))
+}
+
+# Quantiles and draws are read at their own levels, or 128 of them, and on into the tails.
+density_levels <- function(form) {
+  inner <- stats::qt(seq_len(128L) / 129, 10) * 1.05
+  if (form$kind == "bounded") form <- form$parts[[1L]]
+  if (form$kind == "quantiles") {
+    own <- form$spec$levels_z
+    inner <- if (length(own) > 128L) unique(own[pmax(findInterval(inner, own), 1L)]) else own
+  }
+  outer <- seq(-6, 6, by = 0.3)
+  c(outer[outer < min(inner) - 0.1], inner, outer[outer > max(inner) + 0.1])
+}
+
+# The table of quantiles shows no finer detail than a sample of this size does.
+max_sample_size <- 5000
+
+# How many draws would tell as much: one number, or one for each row. Quantiles are steadier than
+# as many draws, and a part's noise enters a blend in proportion to its weight.
+sample_size <- function(form, rows) {
+  switch(form$kind,
+    quantiles = length(form$spec$levels) * if (form$spec$source == "quantiles") 2 else 1,
+    weighted = .Call(ffi_level_sizes, form$data$levels, rows),
+    idr = 50,
+    blend = {
+      noise <- lapply(form$parts, function(part) 1 / sample_size(part, rows))
+      1 / weighted_sum(noise, lapply(blend_weights(form, rows), `^`, 2))
+    },
+    if (length(form$parts)) sample_size(form$parts[[1L]], rows) else Inf
+  )
+}
+
+# The values that keep a probability of their own: the bounds, ties that stand out, and outcomes
+# that IDR saw often. They come in order, with the z on either side.
+real_atoms <- function(form, rows, table, z) {
+  cells <- .Call(ffi_find_atoms, table, z)
+  limits <- form_limits(form, rows)
+  common <- idr_atoms(form)
+  y <- c(limits$lower, limits$upper, rep(common, each = length(rows)), table[cells])
+  row <- c(rep(seq_along(rows), 2L + length(common)), as.integer((cells - 1) %% length(rows) + 1))
+  sorted <- which(is.finite(y))
+  sorted <- sorted[order(row[sorted], y[sorted], method = "radix")]
+  kept <- sorted[diff(c(0L, row[sorted])) > 0L | diff(c(-Inf, y[sorted])) > 0]
+  atoms <- list(row = row[kept], y = y[kept])
+  atoms$before <- form_z(form, rows[atoms$row], atoms$y, left = TRUE)
+  atoms$after <- form_z(form, rows[atoms$row], atoms$y)
+  limit <- kept <= 2L * length(rows)
+  # A limit with no probability on it only ends the curve, however little IDR left beside it.
+  empty <- limit & !atoms$before < atoms$after
+  atoms$before[empty] <- atoms$after[empty] <- ifelse(kept[empty] <= length(rows), -Inf, Inf)
+  lapply(atoms, `[`, which(limit | atoms$before < atoms$after))
+}
