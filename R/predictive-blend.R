@@ -18,8 +18,7 @@ blend_form <- function() {
     breaks = function(form, rows) do.call(cbind, lapply(form$parts, row_breaks, rows)),
     common_breaks = function(form) unlist(lapply(form$parts, common_breaks)),
     grid = function(form, rows, z) {
-      mean <- mean_quantiles(lapply(form$parts, form_grid, rows, z), blend_weights(form, rows))
-      `dim<-`(mean, c(length(rows), length(z)))
+      mean_quantiles(lapply(form$parts, form_grid, rows, z), blend_weights(form, rows))
     },
     crps = blend_crps,
     mean = function(form, rows) {
@@ -30,8 +29,7 @@ blend_form <- function() {
         atoms = all(vapply(form$parts, function(part) form_traits(part)[["atoms"]], NA)),
         counts = FALSE
       )
-    },
-    format = format_by_median("blend")
+    }
   )
 }
 
@@ -41,7 +39,7 @@ weighted_sum <- function(terms, weights) {
 
 # Where the parts agree, as on a bound, the result is exactly their value.
 mean_quantiles <- function(quantiles, weights) {
-  .Call(ffi_mean_quantiles, quantiles, as.list(weights))
+  `dim<-`(.Call(ffi_mean_quantiles, quantiles, as.list(weights)), dim(quantiles[[1L]]))
 }
 
 blend_quantile <- function(form, rows, z) {

@@ -134,7 +134,7 @@ sum_counts <- function(form, rows, origin, pinball) {
 # holds much probability. A blend's take a search, so its CRPS asks for fewer.
 exact_steps <- function(latent, rows, table, z, pinball) {
   blended <- has_kind(latent, "blend")
-  if (!blended && has_kind(latent, "idr")) {
+  if (has_kind(latent, "idr") && !has_kind(latent, c("blend", "unrounded"))) {
     jumps <- either_side(row_breaks(latent, rows))
     inside <- which(abs(jumps) < body_edge(pinball))
     row <- (inside - 1L) %% length(rows) + 1L

@@ -17,15 +17,16 @@ smoothed <- function(exact) {
   }
 }
 
-# Counts and conformal maps have only atoms.
 needs_smoothing <- function(form) {
-  has_kind(form, c("quantiles", "weighted", "idr")) && !form_traits(form)[["counts"]] &&
-    !has_step_map(form)
+  has_kind(form, c("quantiles", "weighted", "idr")) && !has_only_atoms(form)
 }
 
-has_step_map <- function(form) {
+# Counts, conformal maps, and IDR of outcomes that were counts, whether declared or not.
+has_only_atoms <- function(form) {
+  if (form_traits(form)[["counts"]]) return(TRUE)
+  if (has_whole_steps(form)) return(isTRUE(mean(diff(form$spec$thresholds) == 1) >= 0.5))
   (form$kind == "mapped" && map_kind(form$spec$map)$steps) ||
-    (length(form$parts) == 1L && has_step_map(form$parts[[1L]]))
+    (length(form$parts) == 1L && has_only_atoms(form$parts[[1L]]))
 }
 
 # For `rows` and `y` in order.

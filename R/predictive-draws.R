@@ -17,7 +17,11 @@ predictive_draws <- function(x, ..., draws_in = c("columns", "rows"), weights = 
     data <- list(x = replace(data$x, absent, 0), weights = ifelse(absent, 0, data$weights %||% 1))
   }
   if (!is.null(data$weights)) data$block <- draw_blocks(data$weights)
-  build <- function(data) with_spare_chance(new_draws_form(data), discrete, 1)
+  build <- function(data) {
+    form <- new_draws_form(data)
+    # Laplace's rule of succession, for a count that no draw has shown.
+    with_spare_chance(form, discrete, 1 / (ncol(form$data$values) + 2))
+  }
   new_forecasts(data, build, lower, upper, discrete)
 }
 

@@ -10,7 +10,7 @@
 #   z(form, rows, y, left)      qnorm(P(Y <= y)), or with `left` qnorm(P(Y < y))
 #   quantile(form, rows, z)     the smallest y that reaches z; the support's ends at infinite z
 #   log_density(form, rows, y)  at an atom, the log of its probability
-#   format(form, rows, digits)  a string for each row
+#   format(form, rows, digits)  a string for each row, unless it is a repair: see describe_form()
 #
 # and, if it has them:
 #

@@ -17,8 +17,7 @@ idr_form <- function() {
     area = function(form, rows, y, lower, upper, squared) {
       .Call(ffi_idr_area, idr_table(form), form$data$centre[rows], y, lower, upper, squared)
     },
-    traits = function(form) c(atoms = TRUE, sampled = TRUE),
-    format = format_by_median("idr")
+    traits = function(form) c(atoms = TRUE, sampled = TRUE)
   ))
 }
 

@@ -112,6 +112,27 @@ add_common_breaks <- function(z, form) {
   sort(unique(c(z, breaks[which(breaks > z[[1L]] & breaks < z[[length(z)]])])))
 }
 
+# The mean over levels of any `fn(quantile - origin, z)`, for one row.
+integrate_quantiles <- function(form, row, origin, fn, reach) {
+  counts <- form_traits(form)[["counts"]]
+  breaks <- c(form_breaks(form, row), if (counts) count_breaks(form, row, reach))
+  edges <- sort(c(-panel_edges, 0, panel_edges, breaks[which(abs(breaks) < last_edge)]))
+  nodes <- .Call(ffi_gauss_nodes, edges, matrix(0, 0L, 0L), FALSE)$common
+  sum(nodes$above * fn(form_quantile(form, rep(row, length(nodes$z)), nodes$z) - origin, nodes$z))
+}
+
+# The steps of a count's quantile function within `reach` on the normal scale, or the middle ones.
+count_breaks <- function(form, rows, reach) {
+  ends <- over_columns(form_quantile, form, rows, shared_breaks(rows, c(-reach, 0, reach)))
+  first <- pmax(ends[, 1L], ends[, 2L] - max_breaks / 2)
+  steps <- pmin(ends[, 3L] - first + 1, max_breaks)
+  steps[!is.finite(steps)] <- 0
+  breaks <- matrix(NA_real_, length(rows), max(steps))
+  cells <- cbind(rep(seq_along(rows), steps), sequence(steps))
+  breaks[cells] <- form_z(form, rows[cells[, 1L]], first[cells[, 1L]] + cells[, 2L] - 1)
+  breaks
+}
+
 # Beyond the last edge on one `side`: the integral of |quantile - origin| times the tail probability
 # to the `power` - 1. It is infinite if the quantile grows as fast as that probability to -`power`.
 far_tail <- function(form, rows, origin, side, power) {

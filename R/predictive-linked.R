@@ -41,14 +41,6 @@ linked_form <- function() {
     },
     breaks = function(form, rows) {
       over_columns(form_z, form$parts[[1L]], rows, do.call(cbind, link_knees(form, rows)))
-    },
-    format = format_by_median("emos")
+    }
   )
-}
-
-format_by_median <- function(name) {
-  function(form, rows, digits) {
-    median <- form_quantile(form, rows, numeric(length(rows)))
-    paste0(name, "(median ", format_number(median, digits), ")")
-  }
 }

@@ -34,10 +34,7 @@ mapped_form <- function() {
       map <- form$spec$map
       if (!length(form$data)) form_grid(form$parts[[1L]], rows, map_kind(map)$inverse(map, z))
     },
-    traits = function(form) if (map_kind(form$spec$map)$steps) c(atoms = TRUE),
-    format = function(form, rows, digits) {
-      paste0(form$spec$map$kind, "(", form_format(form$parts[[1L]], rows, digits), ")")
-    }
+    traits = function(form) if (map_kind(form$spec$map)$steps) c(atoms = TRUE)
   )
 }
 

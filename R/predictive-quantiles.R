@@ -13,8 +13,8 @@
 #'   of the stretch from the nearest quartile to the outer quantile, and at least a quarter of the
 #'   whole forecast's slope against the logit of the level.
 #' * **Counts.** With `discrete = TRUE`, a tail too steep to reach the next count is widened, so that
-#'   no count within the bounds is impossible. It then holds \eqn{1 / (m + 1)} beyond the draws, or
-#'   up to 1% beyond the quantiles, and each further count is about a quarter as likely.
+#'   no count within the bounds is impossible. It then holds \eqn{1 / (m + 2)} beyond the draws, or
+#'   up to 0.5% beyond the quantiles, and each further count is about a quarter as likely.
 #' * **One side only.** Levels that are all below or all above 0.5 say nothing of the rest of the
 #'   distribution, and draw a warning.
 #' * **Crossing.** Quantiles that cross are sorted, with one warning.
@@ -80,7 +80,8 @@ predictive_quantiles <- function(x, probs, ..., lower = -Inf, upper = Inf, discr
       )
     }
     # The forecaster has given counts beyond the outer quantiles little chance, if any.
-    with_spare_chance(new_quantiles_form(sorted$values, probs, "quantiles"), discrete, 0.01)
+    spare <- min(probs, 1 - probs, 0.01) / 2
+    with_spare_chance(new_quantiles_form(sorted$values, probs, "quantiles"), discrete, spare)
   }
   forecasts <- new_forecasts(list(x = values), build, lower, upper, discrete)
   warn_one_sided(probs)
@@ -117,9 +118,9 @@ new_quantiles_form <- function(values, levels, source) {
   new_form("quantiles", list(values = values), spec)
 }
 
-# For `counts`, a steep tail keeps its chance, up to `most`, for the counts beyond the outer value.
-with_spare_chance <- function(form, counts, most) {
-  if (isTRUE(counts)) form$spec$spare <- most
+# For `counts`, a steep tail keeps the chance `spare` for the counts beyond the outer value.
+with_spare_chance <- function(form, counts, spare) {
+  if (isTRUE(counts)) form$spec$spare <- spare
   form
 }
 
@@ -157,7 +158,6 @@ quantiles_form <- function() {
     z <- thin_breaks(form$spec$levels_z, max_breaks)
     if (is.null(form$spec[["spare"]])) return(z)
     # The spare chance starts with a jump.
-    spare <- stats::qnorm(min(form$spec$spare, 0.5))
-    c(z, either_side(c(range(z), spare, -spare)))
+    c(z, either_side(c(-1, 1) * stats::qnorm(form$spec$spare)))
   }))
 }

@@ -153,14 +153,16 @@ ptrdiff_t find_atoms(const double *value, const double *u, ptrdiff_t n, ptrdiff_
   ptrdiff_t runs = 0, ties = 0, atoms = 0;
   for (first[0] = 0; first[runs] < n; runs++) {
     first[runs + 1] = tie_end(value, n, stride, first[runs]);
-    ties += first[runs + 1] - first[runs] > 1;
+    /* Ties at the ends may be bounds, which are no sign of rounding. */
+    ties += first[runs + 1] - first[runs] > 1 && runs > 0 && first[runs + 1] < n;
   }
   ptrdiff_t before = 1;
-  for (ptrdiff_t run = 0; ties > 0 && run < runs; run++) {
+  for (ptrdiff_t run = 0; runs < n && run < runs; run++) {
     const ptrdiff_t start = first[run], size = first[run + 1] - start;
     const ptrdiff_t after = run + 1 < runs ? first[run + 2] - first[run + 1] : 1;
-    const double usual = fmax((double)(before > after ? before : after), sqrt((double)ties - 1));
-    const bool lone = size == 2 && ties == 1;
+    const double others = (double)(ties - (size > 1 && run > 0 && run + 1 < runs));
+    const double usual = fmax((double)(before > after ? before : after), sqrt(others));
+    const bool lone = size == 2 && others == 0;
     if (isfinite(value[start * stride]) &&
         ((double)size >= 3 * usual ||
          (lone && (value[start * stride] == 0 || u[start + 1] - u[start] > 0.14))))

@@ -223,25 +223,6 @@ SEXP ffi_sort_rows(SEXP values) {
   return result;
 }
 
-/* A forecast vector's codes, less its offset: NA, or a place among its `size` stored rows. NULL if
- * a code belongs to another vector. */
-SEXP ffi_decode_positions(SEXP codes, SEXP offset, SEXP size) {
-  const double *code = ffi_doubles(codes, ANY_LENGTH);
-  const double base = ffi_number(offset), limit = fmin(ffi_number(size), INT_MAX);
-  const R_xlen_t n = XLENGTH(codes);
-  SEXP result = PROTECT(Rf_allocVector(INTSXP, n));
-  int *out = INTEGER(result);
-  bool own = true;
-  for (R_xlen_t i = 0; i < n; i++) {
-    const double position = code[i] - base;
-    const bool inside = position >= 1 && position <= limit;
-    out[i] = inside ? (int)position : NA_INTEGER;
-    own &= inside || isnan(code[i]);
-  }
-  UNPROTECT(1);
-  return own ? result : R_NilValue;
-}
-
 /* The weighted mean of a list of vectors, kept within their range. Each weight is recycled. */
 SEXP ffi_mean_quantiles(SEXP quantiles, SEXP weights) {
   const R_xlen_t parts = Rf_xlength(quantiles);

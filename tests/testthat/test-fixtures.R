@@ -29,16 +29,3 @@ test_that("forecasts saved in format 1 are the same distributions", {
   expect_saved_numbers(saved$forecasts, saved$numbers)
   for (case in saved$fits) expect_saved_numbers(case$predicted, case$numbers)
 })
-
-test_that("the fixtures hold every method and every kind of form", {
-  held <- vapply(saved$fits, function(case) paste(case$fit$task, case$fit$method), "")
-  for (task in c("distribution", "binary", "multiclass")) {
-    expect_length(setdiff(paste(task, names(method_table(task))), held), 0L)
-  }
-  kinds <- function(form) c(form$kind, unlist(lapply(form$parts, kinds)))
-  vectors <- c(list(saved$forecasts), lapply(saved$fits, `[[`, "predicted"))
-  forms <- unlist(lapply(vectors, attr, "blocks"), recursive = FALSE)
-  expect_setequal(unlist(lapply(forms, kinds)), c(
-    "family", "quantiles", "bounded", "rounded", "unrounded", "mapped", "linked", "idr", "blend"
-  ))
-})

@@ -58,3 +58,37 @@ test_that("integrals that diverge say so", {
   wider <- recalibrate(pit_values(pnorm(2 * qnorm(ppoints(100)))), method = "affine")
   expect_identical(mean(predict(wider, predictive("t", df = 3))), NaN)
 })
+
+test_that("the mean and the CRPS of every continuous form agree with sums over a fine grid", {
+  set.seed(1)
+  centre <- runif(150L, 1, 4)
+  outcomes <- pmax(centre + rnorm(150L) - 1, 0)
+  all <- predictive("norm", mean = centre, lower = 0)
+  raw <- all[1:2]
+  values <- matrix(rnorm(600L, centre[1:2]), 2L)
+  draws <- predictive_draws(values, lower = 0.5, upper = 5)
+  idr <- predict(recalibrate(all, outcomes, "idr"), raw)
+  hub <- predictive_quantiles(rbind(1:3, c(0, 0, 2)), c(0.1, 0.5, 0.9))
+  by_row <- function(form) {
+    map_form(form, list(kind = "affine"), list(shift = c(0.2, -0.4), stretch = c(0.7, 1.2)))
+  }
+  parts <- list(raw, bent(raw), predictive("t", df = 9, location = centre[1:2]), draws)
+  forms <- list(
+    raw = raw, draws = draws, hub = hub, idr = idr, mapped_idr = bent(idr), mapped = bent(draws),
+    weighted = predictive_draws(values, weights = 1:300, upper = 4), by_row = update_forms(hub, by_row),
+    capped_idr = update_forms(idr, function(form) constrain_form(form$parts[[1L]], c(1, 1), c(2, 2), FALSE)),
+    blend = blend_of(parts, c(0.1, 0.2, 0.3, 0.4)), gaps = blend_of(list(idr, draws), c(0.5, 0.5)),
+    varying = blend_of(list(hub, raw), rbind(c(0.9, 0.1), c(0.3, 0.7))),
+    mapped_blend = bent(blend_of(parts, rep(0.25, 4L)))
+  )
+  z <- seq(-7, 7, length.out = 40001L)
+  mass <- dnorm(z) / sum(dnorm(z))
+  for (name in names(forms)) {
+    q <- drop(quantile_matrix(forms[[name]][2], z))
+    expect_equal(mean(forms[[name]])[[2L]], sum(mass * q), tolerance = 1e-4, label = name)
+    for (y in c(-30, 0, 1.7, 4.9, 40)) {
+      expected <- 2 * sum(mass * (q - y) * ((q > y) - pnorm(z)))
+      expect_equal(crps_by_row(forms[[name]], y)[[2L]], expected, tolerance = 1e-4, label = name)
+    }
+  }
+})

@@ -57,14 +57,14 @@ test_that("discrete forecasts are whole, and their probabilities sum to 1", {
 
 test_that("counts beyond the draws or quantiles keep a small chance", {
   zeros <- predictive_draws(rbind(rep(0, 100)), discrete = TRUE, lower = 0)
-  expect_equal(ppredictive(0, zeros), 100 / 101)
-  expect_equal(dpredictive(1:2, zeros), (1 - exp(-4 / 3)) * exp(c(0, -4 / 3)) / 101)
+  expect_equal(ppredictive(0, zeros), 101 / 102)
+  expect_equal(dpredictive(1:2, zeros), (1 - exp(-4 / 3)) * exp(c(0, -4 / 3)) / 102)
   expect_identical(qpredictive(c(0.001, 0.99, 0.995), zeros), c(0, 0, 1))
   expect_equal(mean(zeros), sum(0:60 * dpredictive(0:60, zeros)), tolerance = 1e-5)
   coin <- predictive_draws(rep(5:6, 50L), discrete = TRUE)
-  expect_equal(ppredictive(4:6, coin), c(1, 50.5, 100) / 101)
+  expect_equal(ppredictive(4:6, coin), c(1 / 102, 0.5, 101 / 102))
   hub <- predictive_quantiles(c(0, 0, 0), c(0.25, 0.5, 0.75), discrete = TRUE, lower = 0)
-  expect_equal(ppredictive(0, hub), 0.99)
+  expect_equal(ppredictive(0, hub), 0.995)
   # Tails that reach the next counts are left alone.
   wide <- c(3, 9, 14, 20, 31)
   expect_equal(

@@ -1,0 +1,57 @@
+test_that("the mean and the CRPS of every form of counts agree with sums over the counts", {
+  set.seed(1)
+  for (mean in c(0.1, 4, 50)) {
+    case <- example_counts(mean)
+    k <- 0:(60 + 30 * mean)
+    for (name in names(case$x)) {
+      x <- case$x[[name]]
+      above <- ppredictive(k, x[2], lower.tail = FALSE)
+      label <- paste(name, mean)
+      crps <- sum((above - (k < case$y[[2L]]))^2)
+      expect_equal(crps_by_row(x, case$y)[[2L]] / crps, 1, tolerance = 1e-4, label = label)
+      # The mean of min(Y, last + 1), which the sum gives however heavy the tail.
+      capped <- update_forms(x, function(form) constrain_form(form, c(0, 0), rep(max(k) + 1, 2L), FALSE))
+      expect_equal(mean(capped)[[2L]] / sum(above), 1, tolerance = 1e-4, label = label)
+    }
+  }
+})
+
+test_that("huge counts and outcomes between counts keep four digits", {
+  for (lambda in c(3, 2e4, 1e9, 1e15)) {
+    exact <- predictive("pois", lambda = lambda)
+    summed <- apply_map(list(kind = "affine", shift = 0, stretch = 1), exact)
+    y <- c(-2, lambda + c(0.25, round(c(-1, 9) * sqrt(lambda))))
+    expect_equal(crps_by_row(summed, y) / crps_by_row(exact, y), rep(1, 4L), tolerance = 1e-4)
+    expect_lt(abs(mean(summed) - lambda), 1e-4 * sqrt(lambda))
+  }
+})
+
+test_that("the quantile at a count's probability is that count, in every form and either tail", {
+  set.seed(2)
+  for (mean in c(2, 30)) {
+    forms <- example_counts(mean)$x
+    for (name in names(forms)) {
+      x <- forms[[name]][1]
+      k <- as.double(0:(30 + 6 * mean))
+      for (lower in c(TRUE, FALSE)) {
+        # No function can tell apart counts whose probabilities are the same double.
+        p <- ppredictive(c(-1, k), x, lower)
+        distinct <- abs(diff(p)) > 3e-16 * p[-1L] & p[-1L] > 0 & p[-1L] < 1
+        found <- qpredictive(p[-1L][distinct], x, lower)
+        expect_identical(found, k[distinct], label = paste(name, mean, lower))
+      }
+    }
+  }
+})
+
+test_that("the search for a count's quantile agrees with base R, however skewed", {
+  set.seed(3)
+  size <- 10^runif(300L, -2, 3)
+  mu <- 10^runif(300L, -2, 4)
+  p <- runif(300L)
+  x <- predictive("nbinom", size = size, mu = mu)
+  expect_identical(qpredictive(p, x), qnbinom(p, size, mu = mu))
+  far <- qpredictive(-300, x, lower.tail = FALSE, log.p = TRUE)
+  expect_true(all(ppredictive(far, x, FALSE, TRUE) <= -300 + 1e-7))
+  expect_true(all(ppredictive(far - 1, x, FALSE, TRUE) > -300))
+})
