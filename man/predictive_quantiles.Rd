@@ -67,8 +67,8 @@ forecast with no spread at all is a point, and calls every other outcome impossi
 of the stretch from the nearest quartile to the outer quantile, and at least a quarter of the
 whole forecast's slope against the logit of the level.
 \item \strong{Counts.} With \code{discrete = TRUE}, a tail too steep to reach the next count is widened, so that
-no count within the bounds is impossible. It then holds \eqn{1 / (m + 1)} beyond the draws, or
-up to 1\% beyond the quantiles, and each further count is about a quarter as likely.
+no count within the bounds is impossible. It then holds \eqn{1 / (m + 2)} beyond the draws, or
+up to 0.5\% beyond the quantiles, and each further count is about a quarter as likely.
 \item \strong{One side only.} Levels that are all below or all above 0.5 say nothing of the rest of the
 distribution, and draw a warning.
 \item \strong{Crossing.} Quantiles that cross are sorted, with one warning.

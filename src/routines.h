@@ -18,12 +18,26 @@ SEXP ffi_pav_columns(SEXP y, SEXP weights);
 SEXP ffi_encode_positions(SEXP positions, SEXP seal);
 SEXP ffi_code_positions(SEXP codes, SEXP seal, SEXP size);
 SEXP ffi_hash_rows(SEXP values, SEXP shared);
+SEXP ffi_find_atoms(SEXP quantiles, SEXP z);
+SEXP ffi_untie_quantiles(SEXP quantiles, SEXP z, SEXP least_slope);
+SEXP ffi_smooth_density(SEXP quantiles, SEXP z, SEXP sizes, SEXP atoms, SEXP rows, SEXP y);
+SEXP ffi_level_sizes(SEXP levels, SEXP rows);
 SEXP ffi_fingerprint(SEXP x);
 SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEXP x);
-SEXP ffi_quantiles(SEXP op, SEXP values, SEXP levels, SEXP levels_z, SEXP rows, SEXP x);
-SEXP ffi_idr(SEXP op, SEXP thresholds, SEXP starts, SEXP knots, SEXP chances, SEXP centres, SEXP x);
+SEXP ffi_quantiles(SEXP op, SEXP form, SEXP rows, SEXP x);
+SEXP ffi_quantiles_grid(SEXP form, SEXP rows, SEXP z);
+SEXP ffi_quantiles_area(SEXP form, SEXP rows, SEXP y, SEXP lower, SEXP upper, SEXP squared);
+SEXP ffi_idr(SEXP op, SEXP idr, SEXP centres, SEXP x);
+SEXP ffi_idr_area(SEXP idr, SEXP centres, SEXP y, SEXP lower, SEXP upper, SEXP squared);
+SEXP ffi_weigh_rows(SEXP values, SEXP weights);
 SEXP ffi_sort_rows(SEXP values);
-SEXP ffi_decode_positions(SEXP codes, SEXP offset, SEXP size);
+SEXP ffi_mean_quantiles(SEXP quantiles, SEXP weights);
+SEXP ffi_gauss_nodes(SEXP edges, SEXP breaks, SEXP pinball);
+SEXP ffi_sum_nodes(SEXP quantiles, SEXP origins, SEXP rows, SEXP above, SEXP below);
+SEXP ffi_sum_counts(SEXP quantiles, SEXP levels, SEXP rows, SEXP values, SEXP row_levels, SEXP origins, SEXP squared);
+SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest);
+SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP sizes, SEXP z, SEXP levels);
+SEXP ffi_count_half_distance(SEXP variances, SEXP sizes);
 SEXP ffi_temperature_map(SEXP op, SEXP temperature, SEXP z);
 SEXP ffi_temperature_best_step(SEXP values, SEXP cumulative, SEXP points, SEXP limit);
 SEXP ffi_isotonic_map(SEXP op, SEXP knots, SEXP levels, SEXP z);
@@ -73,12 +87,26 @@ SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
   ENTRY(ffi_encode_positions, 2) \
   ENTRY(ffi_code_positions, 3) \
   ENTRY(ffi_hash_rows, 2) \
+  ENTRY(ffi_find_atoms, 2) \
+  ENTRY(ffi_untie_quantiles, 3) \
+  ENTRY(ffi_smooth_density, 6) \
+  ENTRY(ffi_level_sizes, 2) \
   ENTRY(ffi_fingerprint, 1) \
   ENTRY(ffi_family, 6) \
-  ENTRY(ffi_quantiles, 6) \
-  ENTRY(ffi_idr, 7) \
+  ENTRY(ffi_quantiles, 4) \
+  ENTRY(ffi_quantiles_grid, 3) \
+  ENTRY(ffi_quantiles_area, 6) \
+  ENTRY(ffi_idr, 4) \
+  ENTRY(ffi_idr_area, 6) \
+  ENTRY(ffi_weigh_rows, 2) \
   ENTRY(ffi_sort_rows, 1) \
-  ENTRY(ffi_decode_positions, 3) \
+  ENTRY(ffi_mean_quantiles, 2) \
+  ENTRY(ffi_gauss_nodes, 3) \
+  ENTRY(ffi_sum_nodes, 5) \
+  ENTRY(ffi_sum_counts, 7) \
+  ENTRY(ffi_wide_steps, 3) \
+  ENTRY(ffi_spread_quantiles, 5) \
+  ENTRY(ffi_count_half_distance, 2) \
   ENTRY(ffi_temperature_map, 3) \
   ENTRY(ffi_temperature_best_step, 4) \
   ENTRY(ffi_isotonic_map, 4) \
