@@ -95,6 +95,12 @@ is_large_gap <- function(known, gaps) {
   gaps > 1 & gaps * diff(u) > 6e-4 * spread[row]
 }
 
+# A function of counts may skip most whole numbers, so it lists its steps as breaks instead.
+is_summed <- function(form) {
+  if (form$kind %in% c("bounded", "mapped")) return(is_summed(form$parts[[1L]]))
+  form$kind != "transformed" && form_traits(form)[["counts"]]
+}
+
 # A form that rounds to this form of counts, and has few steps or none.
 latent_form <- function(form) {
   if (form$kind == "rounded") return(form$parts[[1L]])

@@ -65,11 +65,11 @@ density_levels <- function(form) {
 # The table of quantiles shows no finer detail than a sample of this size does.
 max_sample_size <- 5000
 
-# How many draws would tell as much: one number, or one for each row. Quantiles are steadier than
-# as many draws, and a part's noise enters a blend in proportion to its weight.
+# How many draws would tell as much: one number, or one for each row. A part's noise enters a blend
+# in proportion to its weight.
 sample_size <- function(form, rows) {
   switch(form$kind,
-    quantiles = length(form$spec$levels) * if (form$spec$source == "quantiles") 2 else 1,
+    quantiles = quantiles_size(form, rows),
     weighted = .Call(ffi_level_sizes, form$data$levels, rows),
     idr = 50,
     blend = {
@@ -78,6 +78,15 @@ sample_size <- function(form, rows) {
     },
     if (length(form$parts)) sample_size(form$parts[[1L]], rows) else Inf
   )
+}
+
+# Quantiles are steadier than as many draws, and far steadier if they lie on a smooth curve. Those
+# interpolated between a few draws look smoother than they are, hence the factor of 20.
+quantiles_size <- function(form, rows) {
+  count <- length(form$spec$levels)
+  if (form$spec$source != "quantiles") return(count)
+  size <- 1 / (20 * .Call(ffi_roughness, form$data$values, form$spec$levels_z, rows))
+  pmax(pmin(size, count^2 / 2), 2 * count)
 }
 
 # The values that keep a probability of their own: the bounds, ties that stand out, and outcomes

@@ -68,7 +68,7 @@ integrate_form <- function(form, rows, origin, pinball) {
   } else {
     tail * rowSums(gaps)
   }
-  summed <- form_traits(form)[["counts"]] & rowSums(abs(ends) < max_summed_count) %in% 2L
+  summed <- is_summed(form) & rowSums(abs(ends) < max_summed_count) %in% 2L
   body <- numeric(length(rows))
   body[summed] <- sum_counts(form, rows[summed], origin[summed], pinball) - lumps[summed]
   body[!summed] <- integrate_panels(form, rows[!summed], origin[!summed], pinball, edges)

@@ -139,6 +139,22 @@ double curve_log_density(const smooth_curve *curve, double y) {
          log(curve->scale);
 }
 
+/* A log slope has the variance 1 / (m * its probability), and a second difference six times that.
+ */
+double roughness(const double *value, const double *z, const double *u, ptrdiff_t n,
+                 ptrdiff_t stride) {
+  double total = 0, before = 0, last = 0;
+  for (ptrdiff_t j = 1; j < n; j++) {
+    const double slope = (value[j * stride] - value[(j - 1) * stride]) / (z[j] - z[j - 1]);
+    if (!(slope > 0)) return INFINITY;
+    const double bend = j > 2 ? log((slope / last) * (before / last)) : 0;
+    total += bend * bend * (u[j] - u[j - 1]);
+    before = last;
+    last = slope;
+  }
+  return n > 3 && isfinite(total) ? total / (double)(6 * (n - 3)) : INFINITY;
+}
+
 ptrdiff_t tie_end(const double *value, ptrdiff_t n, ptrdiff_t stride, ptrdiff_t first) {
   ptrdiff_t end = first + 1;
   while (end < n && value[end * stride] == value[first * stride]) end++;

@@ -27,6 +27,11 @@ void fit_curve(curve_points *points, double size, smooth_curve *curve);
 /* For y between the first and last of the points. */
 double curve_log_density(const smooth_curve *curve, double y);
 
+/* The noise in the slopes between n sorted quantiles at z, with the levels u: about 1 / m if they
+ * come from m draws, and near 0 if they are exact. Infinite if they tie, or are too few to tell. */
+double roughness(const double *value, const double *z, const double *u, ptrdiff_t n,
+                 ptrdiff_t stride);
+
 /* The end of the run of values equal to value[first], of n that lie `stride` apart. */
 ptrdiff_t tie_end(const double *value, ptrdiff_t n, ptrdiff_t stride, ptrdiff_t first);
 

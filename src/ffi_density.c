@@ -106,6 +106,10 @@ SEXP ffi_smooth_density(SEXP quantiles, SEXP z, SEXP sizes, SEXP atoms, SEXP row
       out[i] = log_between(before[next], after[next]);
       continue;
     }
+    if ((below && before[next] == -INFINITY) || (above && after[next - 1] == INFINITY)) {
+      out[i] = -INFINITY;
+      continue;
+    }
     /* Each stretch of each row has its own sum. */
     if (fitted != next + row[i]) {
       fitted = next + row[i];
@@ -139,6 +143,19 @@ SEXP ffi_level_sizes(SEXP levels, SEXP rows) {
       last = reached;
     }
     REAL(result)[i] = 1 / squares;
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_roughness(SEXP quantiles, SEXP z, SEXP rows) {
+  const quantile_table table = read_table(quantiles, z);
+  const R_xlen_t n = Rf_xlength(rows);
+  const int *row = ffi_indices(rows, n, table.rows);
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
+    out[i] = roughness(table.value + row[i] - 1, table.z, table.u, table.size, table.rows);
   }
   UNPROTECT(1);
   return result;

@@ -1,4 +1,4 @@
-crps_by_row <- function(x, y) over_forecasts(x, form_crps, y)
+crps_by_row <- function(x, y) over_forecasts(x, form_crps, as.double(y))
 
 # The blend of forecast vectors that have one block each.
 blend_of <- function(parts, weights, counts = FALSE) {

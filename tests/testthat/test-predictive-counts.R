@@ -34,10 +34,12 @@ test_that("the quantile at a count's probability is that count, in every form an
       x <- forms[[name]][1]
       k <- as.double(0:(30 + 6 * mean))
       for (lower in c(TRUE, FALSE)) {
-        # No function can tell apart counts whose probabilities are the same double.
+        # Counts with less than 1e-9 of their tail are within the allowance for rounding in maps.
         p <- ppredictive(c(-1, k), x, lower)
-        distinct <- abs(diff(p)) > 3e-16 * p[-1L] & p[-1L] > 0 & p[-1L] < 1
-        found <- qpredictive(p[-1L][distinct], x, lower)
+        least <- pmax(3e-16 * p, 1e-9 * pmin(p, 1 - p))[-1L]
+        distinct <- abs(diff(p)) > least & p[-1L] > 0 & p[-1L] < 1
+        side <- if (lower) 1 else -1
+        found <- over_forecasts(x, stated_quantile, side * qnorm(p[-1L][distinct]), side)
         expect_identical(found, k[distinct], label = paste(name, mean, lower))
       }
     }

@@ -35,7 +35,8 @@ test_that("quantiles give the density that they came from", {
   for (count in c(3L, 7L, 23L, 199L)) {
     levels <- seq_len(count) / (count + 1)
     x <- predictive_quantiles(qnorm(levels), levels)
-    expect_lt(log_score_loss(x, qnorm(ppoints(500L)), dnorm), 0.05)
+    # The tails hold 2 / (count + 1), and are exponential.
+    expect_lt(log_score_loss(x, qnorm(ppoints(500L)), dnorm), 0.4 / (count + 1))
     expect_equal(density_shape(x, -15, 15), list(total = 1, modes = 1), tolerance = 1e-4)
   }
   skewed <- predictive_quantiles(qgamma(levels, 3), levels)
