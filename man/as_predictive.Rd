@@ -36,7 +36,8 @@ as_predictive(x, ...)
   variable = NULL,
   lower = -Inf,
   upper = Inf,
-  discrete = FALSE
+  discrete = FALSE,
+  na.rm = FALSE
 )
 
 \method{as_predictive}{rqs}(x, newdata, ..., lower = -Inf, upper = Inf, discrete = FALSE)
@@ -71,6 +72,8 @@ bound sits on it. Bounds of counts must be whole.}
 
 \item{discrete}{A flag: is the outcome a whole number? If so, the forecast is rounded to the
 nearest one, and stays whole when recalibrated.}
+
+\item{na.rm}{A flag: are missing draws, and draws whose weight is missing, dropped?}
 
 \item{probs}{A numeric vector: the levels at which to take a forest's quantiles.}
 }

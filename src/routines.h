@@ -22,6 +22,7 @@ SEXP ffi_find_atoms(SEXP quantiles, SEXP z);
 SEXP ffi_untie_quantiles(SEXP quantiles, SEXP z, SEXP least_slope);
 SEXP ffi_smooth_density(SEXP quantiles, SEXP z, SEXP sizes, SEXP atoms, SEXP rows, SEXP y);
 SEXP ffi_level_sizes(SEXP levels, SEXP rows);
+SEXP ffi_roughness(SEXP quantiles, SEXP z, SEXP rows);
 SEXP ffi_fingerprint(SEXP x);
 SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEXP x);
 SEXP ffi_quantiles(SEXP op, SEXP form, SEXP rows, SEXP x);
@@ -91,6 +92,7 @@ SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
   ENTRY(ffi_untie_quantiles, 3) \
   ENTRY(ffi_smooth_density, 6) \
   ENTRY(ffi_level_sizes, 2) \
+  ENTRY(ffi_roughness, 3) \
   ENTRY(ffi_fingerprint, 1) \
   ENTRY(ffi_family, 6) \
   ENTRY(ffi_quantiles, 4) \
