@@ -2,27 +2,41 @@
 
 report_binary <- function(data, bins = 10L, norm = "absolute") {
   stated <- as_probabilities(data)
-  losses <- list(log_score = binary_log_loss(data), brier = (stated$x - data$y)^2)
+  losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(stated))
   test <- test_calibration(stated, bins, norm)
-  ranking <- ranking_measures(data)
+  risk <- risk_measures(data)
   fault <- name_fault(test, c("biased up", "biased down"), c("overconfident", "underconfident"))
-  if (isTRUE(test$p_value < 0.05 && ranking$backwards)) fault <- "runs the wrong way"
-  classifier_report(data, test, losses, brier_parts(stated), ranking$row, fault, norm)
+  if (isTRUE(test$p_value < 0.05) && runs_backwards(risk$row, data)) fault <- "runs the wrong way"
+  classifier_report(data, c(test, fault = fault, norm = norm), losses, brier_parts(stated), risk)
 }
 
-report_multiclass <- function(data, bins = 10L, norm = "absolute") {
+# Is the AUC below a half by twice the standard error of Mann and Whitney's statistic?
+runs_backwards <- function(row, data) {
+  isTRUE(row$auc < 0.5 - 2 * sqrt(sum(1 / tally_classes(data)$weight) / 12))
+}
+
+report_multiclass <- function(data, bins = 10L, norm = "absolute", classwise = FALSE) {
   stated <- as_probabilities(data)
-  truth <- true_class(stated$x, data$y)
-  log_score <- if (data$spec$input == "prob") {
-    -log(truth)
-  } else {
-    -true_class(softmax(relative_logits(NULL, data$x), log = TRUE), data$y)
+  classes <- stats::setNames(seq_len(ncol(data$x)), data$spec$classes)
+  if (check_flag(classwise, "classwise")) {
+    return(list(classes = lapply(classes, function(class) {
+      report_binary(one_against_rest(stated, class), bins, norm)
+    })))
   }
-  losses <- list(log_score = log_score, brier = rowSums(stated$x^2) - truth^2 + (1 - truth)^2)
-  parts <- vapply(seq_len(ncol(data$x)), function(class) {
-    brier_parts(one_against_rest(stated, class))
-  }, numeric(3L))
-  test <- test_calibration(top_label(stated), bins, norm)
+  losses <- list(log_score = multiclass_log_loss(data), brier = multiclass_brier_loss(stated))
+  if (!is.null(data$spec[["order"]])) losses$rps <- ranked_probability_loss(stated)
+  parts <- vapply(classes, function(class) brier_parts(one_against_rest(stated, class)), numeric(3L))
+  top <- top_label(stated)
+  test <- c(test_classes(stated, test_calibration(top, bins, norm)), norm = norm)
+  measures <- if (length(classes) == 2L) two_column_measures(data)
+  measures$findings <- c(
+    list(top_label_finding(top)), if (grepl("biased", test$fault)) list(class_finding(stated))
+  )
+  classifier_report(data, test, losses, rowSums(parts), measures)
+}
+
+# The `test` of the top label, joined to that of the classes' shares, and its `fault`.
+test_classes <- function(stated, test) {
   fault <- name_fault(test, c("overconfident", "underconfident"), c("wrong shape", "wrong shape"))
   if (!is.na(test$p_value)) {
     shares <- test_class_shares(stated)
@@ -33,21 +47,46 @@ report_multiclass <- function(data, bins = 10L, norm = "absolute") {
     }
     if (test$p_value >= 0.05) fault <- "nothing detectable"
   }
-  classifier_report(data, test, losses, rowSums(parts), two_column_ranking(data), fault, norm)
+  c(test, fault = fault)
 }
 
-classifier_report <- function(data, test, losses, parts, ranking, fault, norm) {
+top_label_finding <- function(top) {
+  accuracy <- interval(weighted_mean(top$y, top$weights), mean_error(top$y - top$x, top), "logit")
+  finding("top_label", accuracy, weighted_mean(top$x, top$weights))
+}
+
+# About the class whose count is furthest from what was expected.
+class_finding <- function(stated) {
+  weights <- row_weights(stated)
+  gaps <- crossprod(weights, class_residuals(stated$x, stated$y))
+  class <- which.max(gaps^2 / pmax(crossprod(weights, stated$x * (1 - stated$x)), 4))
+  ratio <- ratio_interval(stated$y == class, stated$x[, class], stated)
+  finding("events", ratio, 1, show_values(stated$spec$classes[[class]]))
+}
+
+two_column_measures <- function(data) {
+  event <- if (is.null(data$spec$event)) 2L else match(data$spec$event, data$spec$classes)
+  x <- data$x[, event]
+  if (data$spec$input == "score") x <- clamp(x - data$x[, 3L - event], -1e308, 1e308)
+  class <- show_values(data$spec$classes[[event]])
+  note <- paste0(
+    "The two columns are read as two classes: the test and `error` are about the more probable ",
+    "one, the Brier score sums over both, and the measures of risk are about ", class, ". Give ",
+    "`event = ", class, "` to test that risk itself, which halves the Brier score."
+  )
+  c(risk_measures(as_binary(data, x, data$y == event)), list(notes = note))
+}
+
+classifier_report <- function(data, test, losses, parts, measures) {
   mean_loss <- function(loss) if (max(loss) == Inf) Inf else weighted_mean(loss, data$weights)
+  scores <- lapply(losses, mean_loss)
   row <- c(
     list(n = row_count(data)), test[c("error", "error_floor", "p_value")],
-    lapply(losses, mean_loss), as.list(parts), ranking, list(fault = fault)
+    scores[c("log_score", "brier")], as.list(parts), measures$row[c("auc", "intercept", "slope")],
+    test["fault"]
   )
-  list(row = row, losses = losses, norm = norm)
-}
-
-binary_log_loss <- function(data) {
-  if (data$spec$input == "score") return(-stats::plogis((2 * data$y - 1) * data$x, log.p = TRUE))
-  -log(abs(1 - data$y - data$x))
+  row <- c(row, setdiff_named(c(measures$row, scores), row), anytime_column(data))
+  c(list(row = row, losses = losses, norm = test$norm), measures[names(measures) != "row"])
 }
 
 # Dimitriadis, Gneiting and Jordan (2021): the Brier score against that of its isotonic fit.
@@ -60,27 +99,6 @@ brier_parts <- function(data) {
     miscalibration = max(weighted_mean((data$x - data$y)^2, data$weights) - calibrated, 0),
     discrimination = weighted_mean((rates - base)^2, blocks$n), uncertainty = base * (1 - base)
   )
-}
-
-# AUC, and the logistic regression of the outcome on the logit, where they exist.
-ranking_measures <- function(data) {
-  classes <- tally_classes(data)
-  row <- list(auc = NA_real_, intercept = NA_real_, slope = NA_real_)
-  if (any(classes$weight == 0)) return(list(row = row, backwards = FALSE))
-  row$auc <- area_under_roc(data)
-  if (min(classes$low) < max(classes$high) && !is_separable(classes, "platt", data$spec$input)) {
-    row[c("intercept", "slope")] <- logistic_coefficients(fit_platt(data, FALSE, classes))
-  }
-  # Twice the standard error of Mann and Whitney's statistic.
-  list(row = row, backwards = row$auc < 0.5 - 2 * sqrt(sum(1 / classes$weight) / 12))
-}
-
-two_column_ranking <- function(data) {
-  if (ncol(data$x) > 2L) return(NULL)
-  event <- if (is.null(data$spec$event)) 2L else match(data$spec$event, data$spec$classes)
-  x <- data$x[, event]
-  if (data$spec$input == "score") x <- clamp(x - data$x[, 3L - event], -1e308, 1e308)
-  ranking_measures(as_binary(data, x, data$y == event))$row
 }
 
 # `level` and `spread` each name a fault for too few outcomes where its feature is high, then for

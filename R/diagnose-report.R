@@ -69,24 +69,16 @@ calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), clust
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   check_independence(sets[[1L]])
   options <- c(list(...), if (!missing(levels)) list(levels = levels))
-  reports <- diagnose(sets, "report", options)
-  tables <- lapply(reports, lapply, `[[`, "row")
-  if (!is.null(names(sets))) {
-    designs <- map_groups(sets[[1L]], identity)
-    tables <- lapply(reports, function(report) Map(compare_row, report, reports[[1L]], designs))
-  }
-  structure(stack_diagnoses(tables, sets, "calibration_report"), norm = reports[[1L]][[1L]]$norm)
+  new_report(diagnose(sets, "report", options), sets)
 }
 
-# A report's row, with each score's paired difference from that of the `first` forecast.
-compare_row <- function(report, first, design) {
-  row <- report$row
-  for (score in names(report$losses)) {
-    differences <- report$losses[[score]] - first$losses[[score]]
-    row[[paste0(score, "_diff")]] <- weighted_mean(differences, design$weights)
-    row[[paste0(score, "_se")]] <- standard_error(differences, design)
-  }
-  row
+anytime_column <- function(data) {
+  if (!is.null(data$issued)) list(p_anytime = anytime_p_value(data))
+}
+
+join_words <- function(words, last = "and") {
+  if (length(words) < 2L) return(words)
+  paste(paste(words[-length(words)], collapse = ", "), last, words[[length(words)]])
 }
 
 #' @rdname calibration_report

@@ -1,0 +1,68 @@
+# Intervals for the mean, median and 90th percentile of the distance between a curve and the
+# diagonal. Noise inflates a distance, most of all near 0, so a bootstrap's interval would never hold
+# the 0 of a calibrated model. These invert a test instead.
+
+# Equally likely predictions that stand for all. A smooth curve changes little between them.
+gap_points <- 20L
+
+# A smooth curve's noise has no more directions that matter.
+gap_directions <- 6L
+
+gap_draws <- 1000L
+
+# `gaps` is the curve less the prediction at `gap_points` predictions, and crossprod(noise) is its
+# covariance, which has `df` degrees of freedom. `estimates` has `ici`, `e50` and `e90`.
+gap_intervals <- function(estimates, gaps, noise, df) {
+  error <- no_error
+  curve <- NULL
+  if (!is.null(noise) && all(is.finite(noise)) && !is.na(df)) {
+    curve <- rbind(gaps, leading_root(crossprod(noise), gap_directions), deparse.level = 0L)
+    error <- list(se = sqrt(mean(colSums(noise^2))), df = df)
+  }
+  Map(interval, estimates, list(error), names(estimates), curve = list(curve))
+}
+
+# A matrix with `count` rows whose crossprod() is nearest to `covariance`.
+leading_root <- function(covariance, count) {
+  parts <- eigen(covariance, symmetric = TRUE)
+  kept <- seq_len(count)
+  vectors <- t(parts$vectors[, kept, drop = FALSE])
+  # An eigenvector's sign differs between platforms, and what is left after rounding is arbitrary.
+  signs <- sign(drop(vectors %*% sqrt(seq_len(ncol(vectors)))))
+  values <- parts$values[kept]
+  vectors * signs * sqrt(values * (values > 1e-10 * values[[1L]]))
+}
+
+# `summarise` gives the measure for each row of a matrix of distances.
+gap_limits <- function(intervals, level, summarise) {
+  uniform <- matrix(private_uniform(gap_draws / 2 * (gap_directions + 1L), 7L), gap_draws / 2)
+  normal <- stats::qnorm(uniform[, -1L])
+  limits <- Map(function(estimate, se, df, curve) {
+    if (se < 1e-12) return(c(NA_real_, NA_real_))
+    noise <- (normal * sqrt(df / stats::qchisq(uniform[, 1L], df))) %*% curve[-1L, ]
+    invert_gap_test(estimate, curve[1L, ], rbind(noise, -noise), level, summarise)
+  }, intervals$estimate, intervals$se, intervals$df, intervals$curve)
+  do.call(rbind, limits)
+}
+
+# The true values `size` for which the estimate's miss is within the usual, by simulation.
+invert_gap_test <- function(estimate, gaps, noise, level, summarise) {
+  fitted <- summarise(t(abs(gaps)))
+  shape <- rep(if (fitted > 1e-12) gaps / fitted else 1, each = nrow(noise))
+  usual_miss <- function(size) {
+    stats::quantile(abs(summarise(abs(size * shape + noise)) - size), level, names = FALSE)
+  }
+  excess <- function(size) abs(estimate - size) - usual_miss(size)
+  reach <- usual_miss(0)
+  limit <- function(range, ...) stats::uniroot(excess, range, ..., tol = reach / 500)$root
+  c(
+    if (estimate > reach) limit(c(0, estimate), f.lower = estimate - reach) else 0,
+    min(limit(estimate + c(0, reach), extendInt = "upX"), 1)
+  )
+}
+
+row_quantiles <- function(x, level) {
+  sorted <- matrix(x[order(row(x), x, method = "radix")], ncol(x))
+  at <- level * ncol(x) + 0.5
+  (sorted[floor(at), ] + sorted[ceiling(at), ]) / 2
+}

@@ -1,0 +1,139 @@
+# Confidence intervals, kept as the few numbers from which their limits follow at any level.
+#
+# An interval is a list: `estimate`, its standard error `se` and degrees of freedom `df`, and the
+# `scale` on which it is worked out, one of `interval_scales`. Some scales also need `n`, the
+# number of independent rows that the estimate is worth, or the `curve` of report-gaps.R.
+
+interval <- function(estimate, error, scale = "plain", n = NA_real_, curve = NULL) {
+  list(
+    estimate = as.double(estimate), se = as.double(error$se), df = as.double(error$df),
+    scale = scale, n = as.double(n), curve = list(curve)
+  )
+}
+
+no_error <- list(se = NA_real_, df = NA_real_)
+
+mean_interval <- function(x, data, estimate = weighted_mean(x, data$weights), scale = "plain") {
+  interval(estimate, if (is.finite(estimate)) mean_error(x, data) else no_error, scale)
+}
+
+# For the mean of `x`, which lies between 0 and 1.
+share_interval <- function(x, data) {
+  share <- clamp(weighted_mean(x, data$weights), 0, 1)
+  error <- mean_error(x, data)
+  # Where all rows agree, nothing shows how alike the rows of a unit are, so each counts once.
+  n <- if (isTRUE(error$se > 1e-12)) share * (1 - share) / error$se^2 else error$df + 1
+  interval(share, error, "share", n)
+}
+
+# For the ratio of the total of `observed` to that of `expected`.
+ratio_interval <- function(observed, expected, data) {
+  due <- weighted_mean(expected, data$weights)
+  ratio <- weighted_mean(observed, data$weights) / due
+  if (!is.finite(ratio)) return(interval(if (is.nan(ratio)) NA else ratio, no_error))
+  error <- mean_error((observed - ratio * expected) / due, data)
+  if (ratio > 0) interval(ratio, error, "log") else interval(0, error, "zero", due * (error$df + 1))
+}
+
+# Each takes a table of intervals and the level, and gives the lower limits and then the upper.
+interval_scales <- list(
+  plain = function(x, level) x$estimate + both_margins(x, level),
+  log = function(x, level) x$estimate * exp(both_margins(x, level) / x$estimate),
+  logit = function(x, level) {
+    margins <- both_margins(x, level) / (x$estimate * (1 - x$estimate))
+    stats::plogis(stats::qlogis(x$estimate) + margins)
+  },
+  share = function(x, level) wilson_limits(x$estimate, x$se, x$n, t_multiple(x$df, level)),
+  # No events where `n` were expected: Poisson's exact limit.
+  zero = function(x, level) c(0 * x$se, -log((1 - level) / 2) / x$n),
+  ici = function(x, level) gap_limits(x, level, rowMeans),
+  e50 = function(x, level) gap_limits(x, level, function(sizes) row_quantiles(sizes, 0.5)),
+  e90 = function(x, level) gap_limits(x, level, function(sizes) row_quantiles(sizes, 0.9))
+)
+
+t_multiple <- function(df, level) {
+  stats::qt((1 + level) / 2, df)
+}
+
+both_margins <- function(x, level) {
+  margin <- x$se * t_multiple(x$df, level)
+  c(-margin, margin)
+}
+
+# Wilson's (1927) limits for a share of `n` rows, with `se` in place of the binomial's.
+wilson_limits <- function(share, se, n, multiple) {
+  added <- multiple^2 / n
+  margin <- sqrt((multiple * se)^2 + added^2 / 4)
+  clamp((share + added / 2 + c(-margin, margin)) / (1 + added), 0, 1)
+}
+
+# The table of `intervals`, with `lower` and `upper`. They are NA where they cannot be had.
+with_limits <- function(intervals, level) {
+  limits <- matrix(NA_real_, nrow(intervals), 2L)
+  known <- is.finite(intervals$estimate) & is.finite(intervals$se)
+  for (scale in unique(intervals$scale[known])) {
+    rows <- which(known & intervals$scale == scale)
+    limits[rows, ] <- interval_scales[[scale]](intervals[rows, ], level)
+  }
+  limits[is.na(rowSums(abs(limits))), ] <- NA
+  intervals[c("lower", "upper")] <- list(limits[, 1L], limits[, 2L])
+  intervals
+}
+
+#' Confidence intervals for a report's measures
+#'
+#' The intervals honour the `weights`, `cluster` and dates that the report was made with. They treat
+#' the rows as a sample from a population, and the predictions as fixed.
+#'
+#' @section How they are computed:
+#' Most are the estimate plus or minus a multiple of its robust (sandwich) standard error, from
+#' Student's t with one degree of freedom fewer than there are independent rows, clusters or blocks
+#' of dates. That is done on the log scale for `oe_ratio` and on the logit scale for `auc`, whose
+#' standard error is DeLong's. Coverage has Wilson's interval. Differences in score are paired.
+#'
+#' `ici`, `e50` and `e90` are distances, so noise makes them too large and never 0. Their intervals
+#' allow for that, and start at 0 if the rows do not rule out a perfect curve. They hold each true
+#' value from which the estimate could well have strayed so far, were the true curve's gaps a
+#' multiple of the fitted curve's.
+#'
+#' @param object A [calibration_report()], or some of its rows.
+#' @param parm A character vector: the measures, by their columns' names. By default all that have
+#'   an interval.
+#' @param level A number between 0 and 1: the confidence level.
+#' @param ... Must be empty.
+#' @return A data frame with a row for each forecast, group and measure: `forecast` (for a list),
+#'   the columns of `by`, `measure`, `estimate`, `lower` and `upper`. The limits are `NA` where the
+#'   estimate is not finite or the rows are too few.
+#' @seealso [glossary] for how to read each measure.
+#' @examples
+#' set.seed(1)
+#' p <- runif(500)
+#' report <- calibration_report(p, runif(500) < p^1.3)
+#' confint(report)
+#' confint(report, c("oe_ratio", "slope"), level = 0.9)
+#' @importFrom stats confint
+#' @export
+confint.calibration_report <- function(object, parm, level = 0.95, ...) {
+  check_no_dots(...)
+  level <- check_confidence(level)
+  intervals <- check_report(object)$intervals
+  if (!missing(parm)) {
+    parm <- check_choices(parm, unique(attr(object, "details")$intervals$measure), "parm")
+    intervals <- intervals[intervals$measure %in% parm, ]
+    intervals <- intervals[order(intervals$row, match(intervals$measure, parm)), ]
+  }
+  columns <- as.list(with_limits(intervals, level)[c("measure", "estimate", "lower", "upper")])
+  keys <- report_keys(object)
+  clash <- intersect(names(keys), names(columns))
+  if (length(clash)) {
+    abort("`by` had a column ", show_names(clash), ", a name that the result needs. Rename it.")
+  }
+  list2DF(c(lapply(keys, `[`, intervals$row), columns))
+}
+
+check_confidence <- function(level) {
+  if (!is_number(level) || level <= 0 || level >= 1) {
+    abort("`level` must be one number between 0 and 1, such as 0.95.")
+  }
+  level
+}
