@@ -1,10 +1,12 @@
 # The rows of calibration_report() for classifiers.
 
 report_binary <- function(data, bins = 10L, norm = "absolute") {
-  stated <- as_probabilities(data)
-  losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(stated))
+  losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
+  # Several measures sort the rows, which costs little once they are in order.
+  sorted <- take_rows(data, order(data$x, method = "radix"))
+  stated <- as_probabilities(sorted)
   test <- test_calibration(stated, bins, norm)
-  risk <- risk_measures(data)
+  risk <- risk_measures(sorted)
   fault <- name_fault(test, c("biased up", "biased down"), c("overconfident", "underconfident"))
   if (isTRUE(test$p_value < 0.05) && runs_backwards(risk$row, data)) fault <- "runs the wrong way"
   classifier_report(data, c(test, fault = fault, norm = norm), losses, brier_parts(stated), risk)
@@ -85,7 +87,7 @@ classifier_report <- function(data, test, losses, parts, measures) {
     scores[c("log_score", "brier")], as.list(parts), measures$row[c("auc", "intercept", "slope")],
     test["fault"]
   )
-  row <- c(row, setdiff_named(c(measures$row, scores), row), anytime_column(data))
+  row <- c(row, setdiff_named(c(measures$row, scores), row))
   c(list(row = row, losses = losses, norm = test$norm), measures[names(measures) != "row"])
 }
 

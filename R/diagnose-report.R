@@ -72,10 +72,6 @@ calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), clust
   new_report(diagnose(sets, "report", options), sets)
 }
 
-anytime_column <- function(data) {
-  if (!is.null(data$issued)) list(p_anytime = anytime_p_value(data))
-}
-
 join_words <- function(words, last = "and") {
   if (length(words) < 2L) return(words)
   paste(paste(words[-length(words)], collapse = ", "), last, words[[length(words)]])
