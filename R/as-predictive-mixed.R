@@ -117,6 +117,10 @@ log_link_forecasts <- function(family, predictors, doubt) {
     log_mean = predictors$mean$value, between = predictors$mean$between, doubt = doubt,
     dispersion = predictors$dispersion$value, zero = zero_chance(predictors)
   )
+  mean <- exp(each$log_mean + each$between / 2)
+  limit <- if (family == "Gamma") max_value else 1e15
+  rule <- paste("rows whose predicted mean is at most", limit)
+  refuse_values(mean, mean > limit | is.infinite(each$between), "newdata", rule)
   complete <- which(stats::complete.cases(each))
   # A variance that was estimated as zero is rarely exactly so.
   rows <- unname(split(complete, each$between[complete] > 1e-8))
@@ -156,6 +160,7 @@ gamma_forecasts <- function(family, components, zero) {
   if (family == "Gamma") {
     return(predictive("gamma", shape = shape, scale = mean / shape, mixing = mixing))
   }
+  # The outermost nodes may pass the limit for counts.
   mean <- clamp(mean, 0, 1e15)
   if (all(components$variance == 0)) return(predictive("pois", lambda = mean, mixing = mixing))
   predictive("nbinom", size = shape, mu = mean, mixing = mixing)

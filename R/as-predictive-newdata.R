@@ -118,7 +118,7 @@ predictor_type <- function(x) {
   if (inherits(x, "Date")) return("dates")
   if (inherits(x, "POSIXt")) return("date-times")
   if (inherits(x, "difftime")) return(paste("durations in", units(x)))
-  if (is.logical(x)) "flags" else "numbers"
+  switch(typeof(x), logical = "flags", integer = , double = "numbers", paste(typeof(x), "values"))
 }
 
 # The predictors of `newdata`, with the expression `offset` where model.offset() finds it.

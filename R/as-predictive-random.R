@@ -82,6 +82,9 @@ fitted_predictor <- function(predictor, training) {
 
 new_predictor <- function(predictor, old, frame, training) {
   levels <- lapply(predictor$random, function(term) {
+    if (any(lengths(frame[term$groups]) != nrow(frame))) {
+      abort("In `newdata`, ", show_names(term$groups), " must hold one label a row.")
+    }
     term$level[match_group_rows(frame[term$groups], training[term$groups])]
   })
   new <- evaluate_predictor(predictor, frame, training, levels)

@@ -1,3 +1,8 @@
+test_that("a mean past the limit for counts is refused", {
+  predictors <- list(mean = list(value = c(1, 50), between = 1), dispersion = list(value = 0))
+  expect_error(log_link_forecasts("poisson", predictors, 0), "row 2", class = "recalibrate_error")
+})
+
 test_that("a new group's mixture is the integral over its effect, for small and large counts", {
   cdfs <- list(
     poisson = function(y, mu, phi) ppois(y, mu),
