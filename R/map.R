@@ -15,6 +15,7 @@ map_kind <- function(map) {
     temperature = temperature_map,
     isotonic = isotonic_map,
     affine = affine_map,
+    linear = linear_map,
     spline = spline_map,
     conformal = conformal_map
   )()
