@@ -1,0 +1,129 @@
+# recalibrate_online() for forecasts of a number, and their PITs. Each step is one pass through time
+# in C, on what earlier steps issued: a map of the PITs, a regression, their blend, and the tracker.
+
+# The levels at which the blends are judged. The hubs' 23 do no better.
+judged_levels <- c(0.025, 0.1, 0.3, 0.5, 0.7, 0.9, 0.975)
+
+tracked_levels <- c(0.01, 0.025, 1:19 / 20, 0.975, 0.99)
+
+# Where the regression measures the shape of its errors, in units of their scale.
+shape_knots <- c(-4, -2.5, -1.5, -0.8, -0.3, 0.3, 0.8, 1.5, 2.5, 4)
+
+# The regression has no say until its weight passes this. Any weight at all would smear a right
+# forecast's atoms, and make its distribution function slower to find.
+least_regression_weight <- 0.1
+
+online_distributions <- function(data, track) {
+  data <- with_scores(data)
+  if (!has_forecasts(data)) return(online_pits(data, track))
+  points <- by_forecast(data$x, function(form) are_points(list(x = predictive_from_form(form, FALSE))))
+  warn_impossible(count_impossible(take_rows(data, which(!points & !is.na(data$y)))))
+  features <- forecast_features(data$x)
+  schedule <- online_schedule(data, list(data$y, data$z, features$centre, features$spread))
+  knots <- follow_pits(schedule, data)
+  regression <- follow_regression(schedule, data$y, features)
+  mapped <- rebuild_rows(data$x, function(form, at) linear_map_form(form, knots, at))
+  # Points have no quantiles to blend.
+  weights <- regression_weights(schedule, data$y, features, mapped, regression, !points)
+  weights[points] <- 1
+  weights[regression$unit == 0] <- 0
+  ways <- 1L + (weights > 0) + (weights > 0 & points)
+  ways[uninformed_rows(schedule)] <- 0L
+  result <- rebuild_rows(data$x, ways = ways, function(form, at) {
+    if (ways[[at[[1L]]]] == 0L) return(form)
+    form <- linear_map_form(form, knots, at)
+    if (ways[[at[[1L]]]] == 1L) return(form)
+    blend_regression(form, regression_form(regression, at), weights[at], points[[at[[1L]]]])
+  })
+  if (!track) return(result)
+  knots <- track_levels(schedule, forecast_pits(result, data$y))
+  rebuild_rows(result, function(form, at) linear_map_form(form, knots, at))
+}
+
+online_pits <- function(data, track) {
+  warn_impossible(count_impossible(data))
+  schedule <- online_schedule(data, list(data$z, data$upper %||% data$z))
+  through <- function(knots, pits) map_pits(c(list(kind = "linear"), knots), pits$z, pits$upper)
+  pits <- through(follow_pits(schedule, data), data)
+  pits_from_z(if (track) through(track_levels(schedule, pits), pits) else pits)
+}
+
+# The knots of a linear map, with `old` by row. The stretch stops where the evidence for it does.
+follow_pits <- function(schedule, pits) {
+  map <- .Call(ffi_online_pits, schedule, pits$z, pits$upper %||% pits$z, judged_levels)
+  new <- c(-4, 4)
+  list(old = map$shift + map$stretch %o% new, new = new)
+}
+
+track_levels <- function(schedule, pits) {
+  old <- .Call(ffi_online_tracker, schedule, pits$z, pits$upper %||% pits$z, tracked_levels)
+  list(old = old, new = stats::qnorm(tracked_levels))
+}
+
+linear_map_form <- function(form, knots, at) {
+  map_form(form, list(kind = "linear", new = knots$new), list(old = slice(knots$old, at)))
+}
+
+# A count stands for the interval that rounds to it, and a value on a bound for all beyond it.
+follow_regression <- function(schedule, y, features) {
+  y <- clamp(y, features$lower, features$upper)
+  lower <- replace(y - features$counts / 2, which(y == features$lower), -Inf)
+  upper <- replace(y + features$counts / 2, which(y == features$upper), Inf)
+  .Call(
+    ffi_online_regression, schedule, features$centre, features$spread, lower, upper, shape_knots
+  )
+}
+
+regression_form <- function(regression, at) {
+  parameters <- list(
+    mean = clamp(regression$location[at], -max_value, max_value),
+    sd = clamp(regression$scale[at], 1 / max_value, max_value)
+  )
+  map_form(
+    new_form("family", parameters, list(family = "norm")),
+    list(kind = "linear", old = shape_knots), list(new = slice(regression$shape, at))
+  )
+}
+
+# The regression's weight in each row, learnt from the rows that `count`.
+regression_weights <- function(schedule, y, features, mapped, regression, count) {
+  z <- stats::qnorm(judged_levels)
+  own <- predictive_from_form(regression_form(regression, seq_along(y)), FALSE)
+  half <- features$counts / 2
+  weights <- .Call(
+    ffi_online_blend, schedule, quantile_matrix(update_forms(mapped, spread_counts), z),
+    quantile_matrix(own, z), judged_levels, y - half, y + half, features$lower - half,
+    features$upper + half, regression$unit * count
+  )
+  # The forecast keeps a sliver of weight, and with it its support.
+  clamp((weights[, 2L] - least_regression_weight) / (1 - least_regression_weight), 0, 1 - 1e-6)
+}
+
+# A forecast that can have atoms is censored after blending, so that the regression can put
+# probability on a bound even where the forecast has none. Any other keeps its density.
+blend_regression <- function(form, regression, weights, alone) {
+  limits <- form_limits(form)
+  if (alone) return(within_limits(regression, limits, limits$counts))
+  weights <- cbind(1 - weights, weights)
+  if (!form_traits(form)[["atoms"]]) {
+    return(new_blend_form(list(form, within_limits(regression, limits, FALSE)), weights))
+  }
+  blend <- new_blend_form(list(spread_counts(form), regression), weights)
+  within_limits(blend, limits, limits$counts)
+}
+
+# The flag `fn(form)`, for each forecast.
+by_forecast <- function(x, fn) {
+  as.logical(over_forecasts(x, function(form, rows, unused) rep(fn(form), length(rows)), 0))
+}
+
+# The forecasts `fn(form, at)`, where `form` holds just the forecasts at the places `at` in `x`, and
+# they all have the same value of `ways`.
+rebuild_rows <- function(x, fn, ways = integer(length(x))) {
+  pieces <- unlist(recursive = FALSE, lapply(forecast_pieces(x), function(piece) {
+    lapply(unname(split(seq_along(piece$at), ways[piece$at])), function(alike) {
+      list(form = fn(slice_form(piece$form, piece$rows[alike]), piece$at[alike]), at = piece$at[alike])
+    })
+  }))
+  compact_forecasts(lapply(pieces, `[[`, "form"), order(unlist(lapply(pieces, `[[`, "at"))))
+}
