@@ -15,8 +15,8 @@ anytime_p_value <- function(data) {
   weights <- row_weights(data)
   totals <- rowsum(weights, batch)
   e <- Map(function(shift, stretch) {
-    ratios <- lapply(ranges, likelihood_ratio, list(kind = "affine", shift = shift, stretch = stretch))
-    rowsum(weights * do.call(pmin, c(ratios, na.rm = TRUE)), batch) / totals
+    ratios <- do.call(pmin, lapply(ranges, likelihood_ratio, shift, stretch))
+    rowsum(weights * ratios, batch) / totals
   }, anytime_shifts, anytime_stretches)
   sorted <- order(batch, data$issued, method = "radix")
   first <- sorted[!duplicated(batch[sorted])]
@@ -39,17 +39,10 @@ event_pits <- function(data) {
   list(z = ifelse(data$y == 1, edge, -Inf), upper = ifelse(data$y == 1, Inf, edge))
 }
 
-# Exact PITs beyond 4 count only as being there, so one wild outcome is not endless evidence.
-likelihood_ratio <- function(pits, map) {
-  z <- pits$z
-  upper <- pits$upper %||% z
-  low <- which(upper < -4)
-  high <- which(z > 4)
-  z[low] <- -Inf
-  upper[low] <- -4
-  z[high] <- 4
-  upper[high] <- Inf
-  exp(map_log_gain(map, z, upper))
+# A cap keeps one wild or impossible outcome from being endless evidence.
+likelihood_ratio <- function(pits, shift, stretch) {
+  map <- list(kind = "affine", shift = shift, stretch = stretch)
+  pmin(exp(map_log_gain(map, pits$z, pits$upper)), 100, na.rm = TRUE)
 }
 
 # Quantiles and draws say only which of them an outcome fell between. Where it ties with some, its
