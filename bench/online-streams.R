@@ -1,6 +1,7 @@
-# The dated forecasts that the other online-*.R scripts score. Each is a list of the arguments of
-# recalibrate_online(), and `test`, which marks the rows that count.
+# What the online-*.R scripts share.
 
+# The dated forecasts: each a list of the arguments of recalibrate_online(), and `test`, which marks
+# the rows that count.
 read_streams <- function(folder) {
   table <- function(part, name) read.csv(file.path(folder, part, paste0(name, ".csv")))
   columns <- function(rows, pattern) rows[grep(pattern, names(rows))]
@@ -63,4 +64,17 @@ pinball <- function(quantiles, y) {
 
 log_loss <- function(p, y) {
   -log(pmax(ifelse(y == 1, p, 1 - p), 1e-15))
+}
+
+online <- function(stream, ...) {
+  arguments <- stream[intersect(names(stream), c("x", "y", "issued", "known", "series", "by"))]
+  suppressWarnings(
+    do.call(recalibrate_online, c(arguments, list(...))), classes = "recalibrate_warning"
+  )
+}
+
+target <- function(label, value, most = Inf, least = -Inf) {
+  met <- all(is.finite(value), value <= most, value >= least)
+  goal <- if (least > -Inf) paste("at least", least) else paste("at most", most)
+  cat(sprintf("%-7s %-54s %.4g (%s)\n", if (met) "met" else "MISSED", label, value, goal))
 }
