@@ -70,7 +70,7 @@ harm <- function() {
   target("right classifiers: loss added, %", max(table[6:7, ]), 1)
 }
 
-tracker <- function(dates = 4000L) {
+tracker <- function(dates = 3000L) {
   date <- seq_len(dates)
   flip <- function(steps) (-1)^(date %/% steps)
   errors <- list(

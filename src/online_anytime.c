@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-/* Later chains would have too little of the level to be of use, so their batches are passed over. */
+/* Later chains would have too little of the level to be of use, so their batches are passed over.
+ */
 enum { MAX_CHAINS = 64 };
 
 typedef struct {

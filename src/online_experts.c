@@ -2,7 +2,6 @@
 #include "normal_scale.h"
 
 #include <stdbool.h>
-#include <stdlib.h>
 
 /* Half-lives of 1, 4, 16, 64 and 256 batches, and no forgetting. */
 const double memory_decay[MEMORIES] = {
@@ -18,10 +17,10 @@ void pool_add(pool *sums, const batch *known, double value) {
   }
 }
 
-static void set_weights(blend *mix) {
+static void set_weights(blend *mix, double overlap) {
   double sum = 0;
   for (int k = 0; k < mix->count; k++) {
-    const double variance = fmin(mix->variance[k], mix->bound[k]);
+    const double variance = clamp(mix->variance[k], mix->bound[k] / overlap, mix->bound[k]);
     const double t = variance > 0 ? mix->total[k] / sqrt(variance) : 0;
     const double prior = k == 0 ? mix->first_prior : (1 - mix->first_prior) / (mix->count - 1);
     /* The limit keeps every weight positive. */
@@ -33,26 +32,25 @@ static void set_weights(blend *mix) {
 
 void blend_start(blend *mix, int count, double first_prior) {
   *mix = (blend){.count = count, .first_prior = first_prior};
-  set_weights(mix);
+  set_weights(mix, 1);
 }
 
 /* Gains that overlap in time err together. At worst that multiplies their variance by the overlap,
  * which is the `bound`. Taking that for granted would learn nothing from a long queue of unrelated
- * rows, so `variance` measures it, from each gain's products with those of the last few overlaps. */
+ * rows, so `variance` measures it, from each gain's products with those of about four overlaps. */
 void blend_update(blend *mix, const batch *known) {
   /* A half-life of 1,024 batches: less makes the weights noisy, and none is slow to recover. */
   const double kept = 0.9993233275026507;
-  const double reach = (getenv("REACH") ? atof(getenv("REACH")) : 2) * (known->overlap - 1), linked = reach / (reach + 1);
+  const double reach = 4 * (known->overlap - 1), linked = reach / (reach + 1);
   for (int k = 0; k < mix->count; k++) {
     const double gain = mix->gain[k], earlier = linked * mix->recent[k];
     mix->total[k] = kept * mix->total[k] + gain;
     mix->bound[k] = kept * kept * mix->bound[k] + known->overlap * gain * gain;
     mix->variance[k] = kept * kept * mix->variance[k] + gain * (gain + 2 * kept * earlier);
-    if (getenv("BOUND")) mix->variance[k] = mix->bound[k];
     mix->recent[k] = kept * earlier + gain;
     mix->gain[k] = 0;
   }
-  set_weights(mix);
+  set_weights(mix, known->overlap);
 }
 
 void follower_start(follower *follow, int extras) {

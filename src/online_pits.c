@@ -2,8 +2,6 @@
 #include "normal_scale.h"
 #include "pav.h"
 
-#include <stdlib.h>
-
 /* Further out, a PIT says more about the forecast's tail than about the outcome. */
 static const double widest_z = 4;
 
@@ -49,9 +47,8 @@ static void credit_maps(pit_state *s, const pit_record *record, ptrdiff_t i) {
     const double experts[PIT_EXPERTS] = {z, record->shift.value + record->stretch.value * z,
                                          record->width.value * z};
     const double blended = task->shift[i] + task->stretch[i] * z;
-    const double covered = fabs(blended) > widest_z
-                               ? blended > 0
-                               : pit_below(task->lower[i], task->upper[i], blended);
+    const double covered =
+        fabs(blended) > widest_z ? blended > 0 : pit_below(task->lower[i], task->upper[i], blended);
     for (int k = 0; k < PIT_EXPERTS; k++) {
       s->mix.gain[k] += (covered - task->levels[j]) * (blended - experts[k]);
     }
@@ -95,8 +92,9 @@ static void start_tracker(void *state) {
   for (int j = 0; j < s->task->level_count; j++) {
     const double z = qnorm(s->task->levels[j], 0, 1, 1, 0);
     s->moved[j] = s->knots[j] = z;
-    /* Each level's probability moves at the same rate, which costs right forecasts about 0.5%. */
-    s->step[j] = (getenv("STEP") ? atof(getenv("STEP")) : 0.02) * exp(z * z / 2);
+    /* After T dates, coverage is off by offset / (step T): under 2 points in 3,000 dates for the
+     * worst errors tried. Larger steps cost more accuracy. Tails see few misses, so need more. */
+    s->step[j] = 0.025 * exp(z * z / 4);
   }
 }
 
@@ -108,7 +106,7 @@ static void issue_tracked(void *state, ptrdiff_t i) {
 static void absorb_tracked(void *state, const batch *known) {
   tracker_state *s = state;
   const tracker_task *task = s->task;
-  const double weight = 1 / ((double)known->size * sqrt(known->overlap));
+  const double weight = 1 / (double)known->size;
   for (ptrdiff_t k = 0; k < known->size; k++) {
     const ptrdiff_t i = known->rows[k] - 1;
     for (int j = 0; j < task->level_count; j++) {

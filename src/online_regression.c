@@ -189,7 +189,8 @@ static void credit_quantile(quantile_state *s, ptrdiff_t i, int level) {
   const double blended = task->weights[i] * first + task->weights[i + n] * second;
   /* Beyond a bound, the weights make no difference. */
   if (blended < task->lowest[i] || blended > task->highest[i]) return;
-  const double gradient = share_below(task->lower[i], task->upper[i], blended) - task->levels[level];
+  const double gradient =
+      share_below(task->lower[i], task->upper[i], blended) - task->levels[level];
   const double gap = clamp((second - first) / task->unit[i], -widest_error, widest_error);
   s->mix.gain[0] += gradient * gap * task->weights[i + n];
   s->mix.gain[1] -= gradient * gap * task->weights[i];
