@@ -93,13 +93,13 @@ nothing of how the outcomes arise, except that the wait for them and their PITs 
 \itemize{
 \item It is a long-run average over a group's series. It says nothing of one series or one stretch
 of time, nor of other levels.
-\item Each time at which outcomes become known counts once, however many rows it has. Where waits
-vary, one that spans \eqn{D} times of issue has the weight \eqn{1 / \sqrt{D}}.
+\item Each time at which outcomes become known counts once, however many rows it has.
 \item An outcome on a count or an atom counts by the share of its PIT's interval that is below the
 level, so intervals that include their ends cover more than they state.
 }
 
-Tracking never stops adjusting, so it costs right forecasts a little accuracy.
+Tracking never stops adjusting, so it costs right forecasts some accuracy, and more at long
+horizons. Use it where the rate of misses is itself what you answer for.
 }
 
 \examples{
