@@ -88,14 +88,14 @@ static void add_outcome(logistic_pool *own, const batch *known, double x, double
   }
 }
 
-/* Both coefficients have a normal prior with standard deviation 1/2, which keeps the short memories
+/* Both coefficients have a standard normal prior, which keeps the short memories
  * from chasing single outcomes. The slope never reverses the order of the predictions. */
 static void solve_pool(logistic_pool *own, const batch *known) {
   if (own->solved == known->number) return;
   own->solved = known->number;
   for (int h = 0; h < MEMORIES; h++) {
     logistic_expert *e = &own->experts[h];
-    const double a = e->curvature[0] + 4, b = e->curvature[1], c = e->curvature[2] + 4;
+    const double a = e->curvature[0] + 1, b = e->curvature[1], c = e->curvature[2] + 1;
     e->slope = fmax((a * e->target[1] - b * e->target[0]) / (a * c - b * b), -1);
     e->intercept = (e->target[0] - b * e->slope) / a;
   }

@@ -62,10 +62,11 @@ double follower_issue(const follower *follow, const pool *series, double fallbac
   const pool *pools[] = {&follow->group, series};
   next->experts[0] = fallback;
   for (int p = 0; p < 2; p++) {
-    for (int h = 0; h < MEMORIES; h++) {
-      /* The default counts as a quarter of a row. */
-      next->experts[1 + p * MEMORIES + h] =
-          (pools[p]->sum[h] + fallback / 4) / (pools[p]->count[h] + 0.25);
+    /* Each mean leans, by a quarter of a row, on the next longer one or on the default. */
+    double mean = fallback;
+    for (int h = MEMORIES - 1; h >= 0; h--) {
+      mean = (pools[p]->sum[h] + mean / 4) / (pools[p]->count[h] + 0.25);
+      next->experts[1 + p * MEMORIES + h] = mean;
     }
   }
   next->value = 0;

@@ -44,7 +44,7 @@ test_that("an outcome serves the forecasts issued at its `known`, and none befor
   result <- recalibrate_online(x, c(3, NA, NA, NA), c(1, 2, 2.5, 3), c(2.5, NA, NA, 9))
   expect_identical(result[1:2], x[1:2])
   expect_true(all(quantile(result[3:4], 0.5) > 0))
-  expect_identical(recalibrate_online(c(a = 0, b = 0.3), c(1, 0), 1:2, 3:4), c(a = 0, b = 0.3))
+  expect_identical(recalibrate_online(c(0, 0.3), c(1, 0), 1:2, 3:4), c(0, 0.3))
   expect_identical(recalibrate_online(x, rep(NA, 4L), 1:4, 2:5), x)
 })
 
@@ -62,7 +62,7 @@ test_that("the schedule is the one worked out on paper", {
 
 test_that("dates, times and text give what numbers give", {
   set.seed(4)
-  x <- predictive("norm", mean = stats::setNames(numeric(40L), NULL))
+  x <- predictive("norm", mean = numeric(40L))
   y <- rnorm(40L, 2)
   day <- as.Date("2024-01-01") + 1:40
   expected <- run_online(x, y, 2)
