@@ -45,6 +45,13 @@ SEXP ffi_isotonic_map(SEXP op, SEXP knots, SEXP levels, SEXP z);
 SEXP ffi_interval_levels(SEXP lower, SEXP upper, SEXP weights, SEXP knots, SEXP cumulative);
 SEXP ffi_spline_map(SEXP op, SEXP knots, SEXP theta, SEXP z);
 SEXP ffi_spline_loss(SEXP knots, SEXP theta, SEXP lower, SEXP upper, SEXP weights);
+SEXP ffi_online_pits(SEXP fields, SEXP lower, SEXP upper, SEXP levels);
+SEXP ffi_online_tracker(SEXP fields, SEXP lower, SEXP upper, SEXP levels);
+SEXP ffi_online_regression(SEXP fields, SEXP centre, SEXP spread, SEXP lower, SEXP upper, SEXP shape_knots);
+SEXP ffi_online_blend(SEXP fields, SEXP first, SEXP second, SEXP levels, SEXP lower, SEXP upper, SEXP lowest, SEXP highest, SEXP unit);
+SEXP ffi_online_classes(SEXP fields, SEXP logit, SEXP y);
+SEXP ffi_anytime_p(SEXP e, SEXP issued, SEXP known);
+SEXP ffi_join_knots(SEXP from, SEXP to, SEXP x, SEXP slopes);
 SEXP ffi_pav(SEXP y, SEXP weights);
 SEXP ffi_pav_along(SEXP y, SEXP weights, SEXP x, SEXP order);
 SEXP ffi_scores_match(SEXP values, SEXP scores, SEXP uppers);
@@ -115,6 +122,13 @@ SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
   ENTRY(ffi_interval_levels, 5) \
   ENTRY(ffi_spline_map, 4) \
   ENTRY(ffi_spline_loss, 5) \
+  ENTRY(ffi_online_pits, 4) \
+  ENTRY(ffi_online_tracker, 4) \
+  ENTRY(ffi_online_regression, 6) \
+  ENTRY(ffi_online_blend, 9) \
+  ENTRY(ffi_online_classes, 3) \
+  ENTRY(ffi_anytime_p, 3) \
+  ENTRY(ffi_join_knots, 4) \
   ENTRY(ffi_pav, 2) \
   ENTRY(ffi_pav_along, 4) \
   ENTRY(ffi_scores_match, 3) \
