@@ -52,7 +52,8 @@ pit_measures <- function(data, level = 0.9) {
     list(observed = below((1 + level) / 2) - below((1 - level) / 2), predicted = level),
     list(observed = below(0.5), predicted = 0.5)
   )
-  stats::setNames(measures, c(sprintf("Inside the %.4g%% interval", 100 * level), "Below the median"))
+  names(measures) <- c(sprintf("Inside the %.4g%% interval", 100 * level), "Below the median")
+  measures
 }
 
 measure_windows <- function(data, measures, windows) {

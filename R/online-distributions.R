@@ -16,7 +16,7 @@ least_regression_weight <- 0.1
 online_distributions <- function(data, track) {
   data <- with_scores(data)
   if (!has_forecasts(data)) return(online_pits(data, track))
-  points <- by_forecast(data$x, function(form) are_points(list(x = predictive_from_form(form, FALSE))))
+  points <- point_rows(data$x)
   warn_impossible(count_impossible(take_rows(data, which(!points & !is.na(data$y)))))
   features <- forecast_features(data$x)
   schedule <- online_schedule(data, list(data$y, data$z, features$centre, features$spread))
@@ -27,13 +27,22 @@ online_distributions <- function(data, track) {
   weights <- regression_weights(schedule, data$y, features, mapped, regression, !points)
   weights[points] <- 1
   weights[regression$unit == 0] <- 0
-  ways <- 1L + (weights > 0) + (weights > 0 & points)
-  ways[uninformed_rows(schedule)] <- 0L
+  ways <- rep("mapped", length(weights))
+  ways[weights > 0] <- "blended"
+  ways[weights > 0 & points] <- "replaced"
+  ways[c(uninformed_rows(schedule), which(weights == 0 & points))] <- "unchanged"
   result <- rebuild_rows(data$x, ways = ways, function(form, at) {
-    if (ways[[at[[1L]]]] == 0L) return(form)
-    form <- linear_map_form(form, knots, at)
-    if (ways[[at[[1L]]]] == 1L) return(form)
-    blend_regression(form, regression_form(regression, at), weights[at], points[[at[[1L]]]])
+    switch(ways[[at[[1L]]]],
+      unchanged = form,
+      mapped = linear_map_form(form, knots, at),
+      blended = blend_regression(
+        linear_map_form(form, knots, at), regression_form(regression, at), weights[at]
+      ),
+      replaced = {
+        limits <- form_limits(form)
+        within_limits(regression_form(regression, at), limits, limits$counts)
+      }
+    )
   })
   if (!track) return(result)
   knots <- track_levels(schedule, forecast_pits(result, data$y))
@@ -101,9 +110,8 @@ regression_weights <- function(schedule, y, features, mapped, regression, count)
 
 # A forecast that can have atoms is censored after blending, so that the regression can put
 # probability on a bound even where the forecast has none. Any other keeps its density.
-blend_regression <- function(form, regression, weights, alone) {
+blend_regression <- function(form, regression, weights) {
   limits <- form_limits(form)
-  if (alone) return(within_limits(regression, limits, limits$counts))
   weights <- cbind(1 - weights, weights)
   if (!form_traits(form)[["atoms"]]) {
     return(new_blend_form(list(form, within_limits(regression, limits, FALSE)), weights))
@@ -112,9 +120,10 @@ blend_regression <- function(form, regression, weights, alone) {
   within_limits(blend, limits, limits$counts)
 }
 
-# The flag `fn(form)`, for each forecast.
-by_forecast <- function(x, fn) {
-  as.logical(over_forecasts(x, function(form, rows, unused) rep(fn(form), length(rows)), 0))
+point_rows <- function(x) {
+  points <- logical(length(x))
+  for (piece in forecast_pieces(x)) points[piece$at] <- are_points(list(x = x[piece$at[[1L]]]))
+  points
 }
 
 # The forecasts `fn(form, at)`, where `form` holds just the forecasts at the places `at` in `x`, and
@@ -122,7 +131,8 @@ by_forecast <- function(x, fn) {
 rebuild_rows <- function(x, fn, ways = integer(length(x))) {
   pieces <- unlist(recursive = FALSE, lapply(forecast_pieces(x), function(piece) {
     lapply(unname(split(seq_along(piece$at), ways[piece$at])), function(alike) {
-      list(form = fn(slice_form(piece$form, piece$rows[alike]), piece$at[alike]), at = piece$at[alike])
+      at <- piece$at[alike]
+      list(form = fn(slice_form(piece$form, piece$rows[alike]), at), at = at)
     })
   }))
   compact_forecasts(lapply(pieces, `[[`, "form"), order(unlist(lapply(pieces, `[[`, "at"))))

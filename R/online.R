@@ -2,7 +2,7 @@
 #'
 #' Repairs each forecast using only the outcomes that were known when it was issued. The result is
 #' both an honest backtest and, in the rows whose outcomes are still to come, today's forecast. It
-#' follows faults that drift or break, has nothing to tune, and leaves a right forecast nearly alone.
+#' follows faults that drift or break, has nothing to tune, and leaves right forecasts nearly alone.
 #'
 #' Give it the whole history each time. A row's result never depends on outcomes that came later, on
 #' forecasts that were issued later, or on the order of the rows, so adding this week's rows changes
@@ -30,8 +30,8 @@
 #' `track = TRUE` adds multi-level quantile tracking (Ding, Gibbs and Tibshirani 2025) at the levels
 #' 0.01, 0.025, 0.05, 0.1, 0.15, ..., 0.95, 0.975 and 0.99. In each group and at each of them, the
 #' share of outcomes below the quantile then tends to the level as the dates go on. This assumes
-#' nothing of how the outcomes arise, except that the wait for them and their PITs on the normal scale
-#' (under the default's result) stay bounded, which rules out outcomes beyond a forecast's bounds.
+#' nothing of how the outcomes arise, except that the wait for them stays bounded, and so do their
+#' PITs on the normal scale under the default's result. That rules out outcomes beyond a bound.
 #'
 #' * It is a long-run average over a group's series. It says nothing of one series or one stretch
 #'   of time, nor of other levels.
@@ -62,7 +62,8 @@
 #'   vector, PITs, or probabilities.
 #' @references Ding, T., Gibbs, I. and Tibshirani, R. J. (2025). Calibrated multi-level quantile
 #'   forecasting.
-#' @seealso `vignette("time")`; `p_anytime` in [calibration_report()]; [plot.calibration_timeline()].
+#' @seealso `vignette("time")`; `p_anytime` in [calibration_report()];
+#'   [plot.calibration_timeline()].
 #' @examples
 #' # Daily returns, forecast with the volatility of the first year
 #' returns <- 100 * diff(log(as.vector(EuStockMarkets[, "DAX"])))
@@ -78,11 +79,7 @@
 recalibrate_online <- function(x, y, issued, known, ..., series = NULL, by = NULL, track = FALSE,
                                na.rm = FALSE, event = NULL, input = NULL) {
   check_no_dots(...)
-  if (missing(issued) || missing(known) || is.null(issued) || is.null(known)) {
-    abort(
-      "Give both `issued`, when each forecast was made, and `known`, when its outcome became known."
-    )
-  }
+  check_times_given(if (!missing(issued)) issued, if (!missing(known)) known)
   data <- read_rows(x, if (!missing(y)) y, about_rows())
   learn <- online_learners()[[data$task]] %||% abort(
     "`y` holds censored times, which `recalibrate_online()` cannot learn from. Use `recalibrate()`."
@@ -99,6 +96,14 @@ recalibrate_online <- function(x, y, issued, known, ..., series = NULL, by = NUL
 # For each task, `function(data, track)`, which returns the recalibrated `data$x`.
 online_learners <- function() {
   list(distribution = online_distributions, binary = online_binary, multiclass = online_multiclass)
+}
+
+check_times_given <- function(issued, known) {
+  if (is.null(issued) || is.null(known)) {
+    abort(
+      "Give both `issued`, when each forecast was made, and `known`, when its outcome became known."
+    )
+  }
 }
 
 read_series <- function(series, n) {

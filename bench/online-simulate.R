@@ -7,8 +7,8 @@ library(recalibrate)
 source("bench/measure.R")
 source("bench/online-streams.R")
 
-# `runs` groups of `count` series, with standard normal errors `z` that overlap as those of forecasts
-# `steps` ahead do. Half of their variance is shared by the series.
+# `runs` groups of `count` series, with standard normal errors `z` that overlap as those of
+# forecasts `steps` ahead do. Half of their variance is shared by the series.
 noise <- function(dates, steps, count, runs) {
   walk <- function(n) {
     sums <- apply(matrix(rnorm((dates + steps) * n), ncol = n), 2L, cumsum)

@@ -40,4 +40,5 @@ sizes <- data.frame(
   kind = rep(c("numbers", "events"), each = 3L), n = c(1e5, 1e6, 1e6), series = c(1000, 1e4, 1)
 )
 cat("\nFor each million rows\n")
-print(cbind(sizes, round(t(mapply(growth, sizes$kind, sizes$n, sizes$series, USE.NAMES = FALSE)), 1)))
+costs <- mapply(growth, sizes$kind, sizes$n, sizes$series, USE.NAMES = FALSE)
+print(cbind(sizes, round(t(costs), 1L)))

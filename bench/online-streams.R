@@ -8,8 +8,8 @@ read_streams <- function(folder) {
   stream <- function(rows, x, issued, known, series = NULL, by = NULL) {
     time <- function(x) if (is.character(x)) as.numeric(as.Date(x)) else as.numeric(x)
     list(
-      x = x, y = as.numeric(rows$y), issued = time(issued), known = time(known), series = series, by = by,
-      test = rows$role == "test"
+      x = x, y = as.numeric(rows$y), issued = time(issued), known = time(known),
+      series = series, by = by, test = rows$role == "test"
     )
   }
   drifting <- function(name) {

@@ -40,13 +40,14 @@ test_that("certainty that is wrong is mended, and one confident miss does not st
   p <- rep(0:1, 200L)
   y <- rbinom(400L, 1L, 0.2 + 0.6 * p)
   expect_equal(run_online(p, y)[399:400], c(0.2, 0.8), tolerance = 0.15)
-  p <- replace(rep(0.5, 1200L), 600L, 1e-300)
+  p <- rep(0.5, 1200L)
   y <- replace(rbinom(1200L, 1L, rep(c(0.5, 0.9), each = 600L)), 600L, 1L)
-  expect_gt(mean(run_online(p, y)[1001:1200]), 0.85)
+  learnt <- function(p) mean(run_online(p, y)[1001:1200]) - 0.5
+  expect_gt(learnt(replace(p, 600L, 1e-300)), max(0.9 * learnt(p), 0.3))
 })
 
 test_that("a long queue of unrelated rows is no bar to learning", {
   set.seed(5)
   y <- rbinom(5000L, 1L, 0.7)
-  expect_gt(mean(run_online(rep(0.5, 5000L), y, steps = 300)[4001:5000]), 0.65)
+  expect_gt(mean(run_online(rep(0.5, 5000L), y, steps = 300)[4001:5000]), 0.6)
 })

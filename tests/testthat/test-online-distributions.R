@@ -87,8 +87,9 @@ test_that("points get a spread, and counts their dispersion", {
   set.seed(8)
   m <- runif(600L, 5, 20)
   y <- m + rnorm(600L, 1, 2)
-  ends <- quantile(run_online(predictive("point", location = m), y), c(0.05, 0.95))[-(1:20), ]
-  expect_equal(unname(colMeans(ends - m[-(1:20)])), qnorm(c(0.05, 0.95), 1, 2), tolerance = 0.1)
+  x <- run_online(predictive("point", location = m), y)
+  truth <- predictive("norm", mean = m + 1, sd = 2)
+  expect_lt(online_loss(x, y, 21:600) / online_loss(truth, y, 21:600), 1.04)
   y <- rnbinom(600L, size = 3, mu = m)
   x <- run_online(predictive("pois", lambda = m), y)
   truth <- predictive("nbinom", size = 3, mu = m)
