@@ -55,7 +55,7 @@ vector, PITs, or probabilities.
 \description{
 Repairs each forecast using only the outcomes that were known when it was issued. The result is
 both an honest backtest and, in the rows whose outcomes are still to come, today's forecast. It
-follows faults that drift or break, has nothing to tune, and leaves a right forecast nearly alone.
+follows faults that drift or break, has nothing to tune, and leaves right forecasts nearly alone.
 }
 \details{
 Give it the whole history each time. A row's result never depends on outcomes that came later, on
@@ -88,8 +88,8 @@ The default has no theorem behind it, only measurements, which \code{vignette("t
 \code{track = TRUE} adds multi-level quantile tracking (Ding, Gibbs and Tibshirani 2025) at the levels
 0.01, 0.025, 0.05, 0.1, 0.15, ..., 0.95, 0.975 and 0.99. In each group and at each of them, the
 share of outcomes below the quantile then tends to the level as the dates go on. This assumes
-nothing of how the outcomes arise, except that the wait for them and their PITs on the normal scale
-(under the default's result) stay bounded, which rules out outcomes beyond a forecast's bounds.
+nothing of how the outcomes arise, except that the wait for them stays bounded, and so do their
+PITs on the normal scale under the default's result. That rules out outcomes beyond a bound.
 \itemize{
 \item It is a long-run average over a group's series. It says nothing of one series or one stretch
 of time, nor of other levels.
@@ -119,5 +119,6 @@ Ding, T., Gibbs, I. and Tibshirani, R. J. (2025). Calibrated multi-level quantil
 forecasting.
 }
 \seealso{
-\code{vignette("time")}; \code{p_anytime} in \code{\link[=calibration_report]{calibration_report()}}; \code{\link[=plot.calibration_timeline]{plot.calibration_timeline()}}.
+\code{vignette("time")}; \code{p_anytime} in \code{\link[=calibration_report]{calibration_report()}};
+\code{\link[=plot.calibration_timeline]{plot.calibration_timeline()}}.
 }
