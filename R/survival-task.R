@@ -1,0 +1,129 @@
+# Forecasts of a time, judged as whole curves against censored outcomes.
+#
+# `y` is the time, and `status` is TRUE for an event. An event is known only to lie after `from`,
+# which is earlier than `y` if times were rounded. `low` and `high` are the forecast's cumulative
+# hazard at the two ends; they differ too at an atom of the forecast.
+
+survival_task <- function() {
+  list(
+    title = "survival curves",
+    arguments = "resolution",
+    read = read_survival,
+    prepare = prepare_survival,
+    prepare_fit = function(data, method) data,
+    method_advice = paste(
+      "Other methods cannot take censored times as whole curves; with a `horizon`, every method for",
+      "a binary classifier repairs the risk by that time."
+    ),
+    keys = forecast_keys,
+    residual_variance = function(data) {
+      exposure <- pmin(exposures(data), hazard_cap)
+      ratio <- weighted_mean(data$status, data$weights) / max(weighted_mean(exposure, data$weights), 1e-100)
+      (data$status - ratio * exposure)^2 + 1e-12
+    },
+    describe = function(spec) {
+      if (!is.null(spec$resolution)) paste("Times rounded up to steps of", show_values(spec$resolution))
+    },
+    read_new = function(newdata, spec) check_time_forecasts(drop_to_vector(newdata), "newdata"),
+    deliver = distribution_task()$deliver,
+    find_columns = function(spec, data) distribution_task()$find_columns(spec, data)[1L],
+    calibrated_columns = one_calibrated_column,
+    sketch = sketch_survival,
+    sketch_curves = survival_sketch_curves,
+    views = function(fit) list(calibration = view_event_curves),
+    error = survival_error,
+    curve = survival_curve,
+    curve_style = event_curve_style(),
+    report = survival_report
+  )
+}
+
+read_survival <- function(x, y, about) {
+  x <- drop_to_vector(x)
+  outcomes <- read_surv(y)
+  if (!inherits(x, "predictive")) {
+    abort(
+      "`y` holds censored times, so `x` must be forecasts of the time, from `as_predictive()` or ",
+      "`predictive_survival()`, not ", show_type(x), ". For risks of the event by one time, give ",
+      "that time as `horizon`."
+    )
+  }
+  if (length(outcomes$causes) > 1L) {
+    abort(
+      "`y` has competing causes (", show_values(outcomes$causes), "), which whole curves cannot ",
+      "take. Judge the risk of one `event` at a `horizon`, or count every cause as the event."
+    )
+  }
+  x <- check_time_forecasts(x, "x")
+  if (length(x) == 1L) x <- rep(x, length(outcomes$time))
+  check_same_rows(length(outcomes$time), length(x), "y")
+  spec <- list()
+  if (!is.null(about$resolution)) spec$resolution <- check_duration(about$resolution, "resolution")
+  list(x = x, y = outcomes$time, status = outcomes$status > 0L, spec = spec)
+}
+
+prepare_survival <- function(data) {
+  check_some_events(data)
+  data <- with_hazards(within_curves(data))
+  if (!any(data$status)) {
+    abort(
+      "`y` has no events by the last time of the curves in `x`, which is ",
+      show_values(max(last_times(data$x))), ". Are both in the same unit of time?"
+    )
+  }
+  if (is.null(data$spec$resolution)) warn_rounded(data)
+  data
+}
+
+check_some_events <- function(data) {
+  if (!any(data$status)) {
+    abort("`y` has no events: every time is censored. Is the status 1 or TRUE for an event?")
+  }
+}
+
+# Censors each outcome where its curve ends, and sets `from`.
+within_curves <- function(data) {
+  step <- data$spec$resolution
+  ends <- last_times(data$x)
+  # A step that a curve covers only in part cannot show which side of the end an event was on.
+  if (!is.null(step)) ends <- pmin(floor(ends / step + 1e-9) * step, ends)
+  data$status <- data$status & data$y <= ends * (1 + 1e-12)
+  data$y <- pmin(data$y, ends)
+  data$from <- pmax(data$y - data$status * (step %||% 0), 0)
+  # An event at time 0 came before any later time could be recorded.
+  first <- step %||% min(data$y[data$y > 0], max_value)
+  data$y[data$status & data$y == 0] <- pmin(first, ends)[data$status & data$y == 0]
+  data
+}
+
+with_hazards <- function(data) {
+  data$high <- over_forecasts(data$x, form_hazard, data$y)
+  data$low <- if (any(data$from < data$y)) over_forecasts(data$x, form_hazard, data$from) else data$high
+  if (any(has_trait(data$x, "atoms"))) {
+    exact <- data$status & data$from == data$y
+    data$low[exact] <- over_forecasts(data$x, form_hazard, data$y, left = TRUE)[exact]
+  }
+  # To outlive a curve that has fallen to 0 is the worst of faults, but one row's fault only.
+  data$low[data$low == Inf] <- hazard_cap
+  data$high <- pmin(data$high, data$low + hazard_cap * (data$status & data$high > data$low))
+  data
+}
+
+# An error of this many standard errors in the expected events adds a point to a test's size.
+harmful_rounding <- 0.3
+
+warn_rounded <- function(data) {
+  times <- data$y[data$status]
+  if (mean(duplicated(times)) < 0.5 || any(has_trait(data$x, "counts"))) return(invisible())
+  step <- stats::median(diff(c(0, sort(unique(times)))))
+  weights <- row_weights(data)
+  rise <- data$low - over_forecasts(data$x, form_hazard, pmax(data$y - step, 0))
+  excess <- sum((weights * pmax(rise, 0))[data$status]) / 2
+  if (excess > harmful_rounding * sqrt(sum(weights * data$high))) {
+    warn(
+      "The ", show_count(length(times)), " events in `y` share ", count_of(length(unique(times)), "time"),
+      ". Rounded times that are taken as exact make a right forecast look wrong. If they were ",
+      "rounded up, give the step, as in `resolution = ", show_values(signif(step, 6L)), "`."
+    )
+  }
+}
