@@ -117,10 +117,12 @@ as_predictive.survreg <- function(x, newdata, ...) {
   need_package("survival")
   if (!nrow(newdata)) return(no_forecasts())
   check_predictors(newdata, x$terms, frame = x[["model"]])
-  frame <- new_model_frame(x$terms, newdata)
   # predict() leaves out the offset of new rows.
-  linear <- with_model_errors(stats::predict(x, newdata, type = "lp"))
-  location <- unname(check_predicted_rows(linear, newdata)) + (stats::model.offset(frame) %||% 0)
+  levels <- x$xlevels[!names(x$xlevels) %in% survival::untangle.specials(x$terms, "strata")$vars]
+  frame <- new_model_frame(x$terms, newdata, levels = levels)
+  design <- with_model_errors(stats::model.matrix(x, frame))
+  coefs <- replace(x$coefficients, is.na(x$coefficients), 0)
+  location <- as.vector(design %*% coefs) + (stats::model.offset(frame) %||% 0)
   stratum <- if (length(x$scale) > 1L) match(row_strata(x, frame), unpadded(names(x$scale))) else 1L
   survreg_forecasts(x, location, unname(x$scale[stratum]))
 }

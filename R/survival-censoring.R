@@ -104,8 +104,8 @@ horizon_fit_rows <- function(data) {
 # Binary data with frequency weights whose residuals vary, if the risks are right, as the weighted
 # ones do. The variance must come from the predictions: one from the residuals is far too small when
 # the few heavy rows happen to agree with them.
-horizon_null_rows <- function(data, strata = risk_strata(data)) {
-  censoring <- stratified_weights(data, strata)
+horizon_null_rows <- function(data, strata = risk_strata(data),
+                              censoring = stratified_weights(data, strata)) {
   brought <- if (is_sampled(data)) data$weights * censoring else censoring
   weights <- row_weights(data) * censoring
   mean_brought <- function(of) {

@@ -33,7 +33,7 @@ cox_precision <- 1 / c(0.5, 0.3, 0.5)^2
 flat_precision <- rep(1e-8, 3L)
 
 fit_cox <- function(data, shrink = TRUE) {
-  check_some_events(data)
+  check_some_events(data$status)
   reference <- cox_reference(data)
   precision <- if (check_flag(shrink, "shrink")) cox_precision else flat_precision
   list(theta = solve_cox(cox_design(data, reference), precision)$theta, reference = reference)
@@ -48,12 +48,13 @@ cox_reference <- function(data) {
   events <- take_rows(data[c("x", "y", "weights")], which(data$status))
   levels <- tally_quantile(tally_values(events$y, events$weights), c(0.9, even_levels(floor_knots)))
   times <- unique(c(levels[-1L], max(data$y)))
-  ends <- last_times(data$x)
+  times <- times[times > 0]
+  if (!length(times)) abort("`y` has no time above 0, so there is no curve to judge.")
   survival <- vapply(times, function(t) {
-    weighted_mean(exp(-over_forecasts(data$x, form_hazard, pmin(t, ends))), data$weights)
+    weighted_mean(exp(-over_forecasts(data$x, form_hazard, pmin(t, data$last))), data$weights)
   }, 1)
   floor <- cummax(clamp(-log(survival), 0, hazard_cap)) + 1e-9 * times / max(times)
-  reference <- list(times = times, floor = floor, time = levels[[1L]])
+  reference <- list(times = times, floor = floor, time = max(levels[[1L]], times[[1L]]))
   score <- over_forecasts(events$x, risk_score, 0, reference)
   at_event <- log(over_forecasts(events$x, guarded_hazard, events$y, spec = reference))
   centre <- c(weighted_mean(at_event - score, events$weights), weighted_mean(score, events$weights))

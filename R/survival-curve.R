@@ -44,20 +44,36 @@ even_cuts <- function(data, points) {
   exposure_cuts(data, even_levels(check_count(points, "points", 1L, max_points)))
 }
 
-# The gaps are shares of all the events expected, or of all that occurred if those are more.
+# The gaps are shares of all the events expected.
 event_error <- function(totals, norm) {
-  gap_norm((totals$observed - totals$expected) / max(unlist(totals), 1e-100), norm)
+  gap_norm((totals$observed - totals$expected) / max(totals$expected, 1e-100), norm)
 }
 
 survival_error <- function(data, points = 100L, norm = "squared") {
-  event_error(event_totals(data, even_cuts(data, points)), norm)
+  event_error(event_totals(check_curves(data), even_cuts(data, points)), norm)
+}
+
+# The mean error of a right forecast on independent rows, whose gaps are Brownian motion.
+null_event_error <- function(data, totals, norm) {
+  variances <- total_variance(data) * totals$expected / max(totals$expected, 1e-100)^3
+  switch(norm,
+    squared = mean(variances),
+    absolute = mean(sqrt(2 / pi * variances)),
+    max = sqrt(pi / 2 * max(variances))
+  )
+}
+
+# The variance of all events less all exposure, if the forecasts are right.
+total_variance <- function(data) {
+  expected <- exposures(data)
+  drop(null_covariance(cbind(data$status - expected), function(w) sum(w * expected), data))
 }
 
 # The 95% point of the largest distance from 0 of Brownian motion in unit time.
 brownian_limit <- 2.2414
 
 survival_curve <- function(data, points = 100L) {
-  cuts <- even_cuts(data, points)
+  cuts <- even_cuts(check_curves(data), points)
   totals <- event_totals(data, cuts)
   fewest <- event_totals(censored_earlier(data, 1), cuts)$expected
   reach <- band_reach(data)
@@ -69,12 +85,9 @@ survival_curve <- function(data, points = 100L) {
 
 band_reach <- function(data) {
   if (!can_test(data)) return(NA_real_)
-  expected <- exposures(data)
-  residuals <- data$status - expected
-  null <- null_covariance(cbind(residuals), function(w) sum(w * expected), data)
-  reach <- brownian_limit * sqrt(drop(null))
+  reach <- brownian_limit * sqrt(total_variance(data))
   if (!length(independent_units(data))) return(reach)
-  error <- mean_error(residuals, data)
+  error <- mean_error(data$status - exposures(data), data)
   max(reach, total_weight(data) * error$se * stats::qt(stats::pnorm(brownian_limit), error$df))
 }
 

@@ -8,7 +8,7 @@ horizon_task <- function() {
     arguments = c("horizon", "event", "input"),
     read = read_horizon,
     prepare = prepare_horizon,
-    prepare_fit = function(data, method) data,
+    prepare_fit = function(data, method) forget_seen(check_horizon(data)),
     method_advice = "With a `horizon`, the methods are those for a binary classifier.",
     describe = describe_horizon,
     read_new = function(newdata, spec) read_risks(newdata, spec, "newdata"),
@@ -16,7 +16,7 @@ horizon_task <- function() {
       list(vapply(data, inherits, NA, "predictive"), names(data) == ".pred")
     },
     sketch = sketch_horizon,
-    error = function(data, bins = 10L, norm = "absolute") horizon_error(as_probabilities(data), bins, norm),
+    error = function(data, bins = 10L, norm = "absolute") horizon_error(as_probabilities(check_horizon(data)), bins, norm),
     curve = horizon_curve,
     report = horizon_report
   ))
@@ -85,34 +85,47 @@ read_risks <- function(x, spec, arg) {
   stats::pnorm(over_forecasts(x, form_z, spec$horizon))
 }
 
+# One row can be scored, and one group can lack events, so prepare() only notes what all rows show.
 prepare_horizon <- function(data) {
-  check_followed(data)
-  if (!any(data$y == 1L)) {
-    abort(
-      "`y` has no events", if (!is.null(data$spec$event)) paste(" of cause", data$spec$event),
-      " by the `horizon`, ", show_values(data$spec$horizon), ". Use a later one, in the unit of `y`."
-    )
-  }
+  data$spec$seen <- list(events = any(data$y == 1L), last = max(data$time))
   data
 }
 
-# A group whose rows have all had an event needs no further follow-up.
-check_followed <- function(data, whole = TRUE) {
-  last <- max(data$time)
-  if (last < data$spec$horizon && (whole || !all(data$ended[data$time == last]))) {
+check_horizon <- function(data) {
+  spec <- data$spec
+  if (spec$seen$last < spec$horizon) abort_beyond_follow_up(spec$horizon, spec$seen$last)
+  if (!spec$seen$events) {
     abort(
-      "`horizon` is ", show_values(data$spec$horizon), ", beyond the follow-up in `y`, which ends at ",
-      show_values(last), ". Use an earlier one, in the unit of `y`."
+      "`y` has no events", if (!is.null(spec$event)) paste(" of cause", spec$event),
+      " by the `horizon`, ", show_values(spec$horizon), ". Use a later one, in the unit of `y`."
     )
   }
+  check_followed(data)
+}
+
+# Rows that have all had an event need no further follow-up.
+is_followed <- function(data) {
+  last <- max(data$time)
+  last >= data$spec$horizon || all(data$ended[data$time == last])
+}
+
+check_followed <- function(data) {
+  if (!is_followed(data)) abort_beyond_follow_up(data$spec$horizon, max(data$time))
   data
+}
+
+abort_beyond_follow_up <- function(horizon, last) {
+  abort(
+    "`horizon` is ", show_values(horizon), ", beyond the follow-up in `y`, which ends at ",
+    show_values(last), ". Use an earlier one, in the unit of `y`."
+  )
 }
 
 # The binary methods, fitted to the known outcomes with censoring weights.
 horizon_rows <- function() {
   lapply(binary_rows(), function(row) {
     row$fit <- with_rows_from(row$fit, function(data) {
-      rows <- horizon_fit_rows(check_followed(data, FALSE))
+      rows <- horizon_fit_rows(check_followed(data))
       check_two_classes(rows$y)
       rows
     })
@@ -147,7 +160,7 @@ convert_groups <- function(data, convert) {
 # of next to no weight, and gets the pooled fit.
 or_token_row <- function(convert) {
   function(rows) {
-    if (!is.null(try_fit(check_followed(rows, FALSE)))) return(convert(rows))
+    if (is_followed(rows)) return(convert(rows))
     list(x = rows$x[[1L]], row = rows$row[[1L]], weights = 1e-9)
   }
 }
@@ -172,7 +185,7 @@ horizon_error <- function(data, bins, norm) {
 
 horizon_curve <- function(data, type = c("isotonic", "count", "width", "smooth"), bins = 10L) {
   type <- check_choice(type, eval(formals()$type), "type")
-  data <- as_probabilities(check_followed(data, FALSE))
+  data <- as_probabilities(check_horizon(data))
   if (type == "smooth") return(smooth_horizon_curve(data))
   if (type == "isotonic") return(reliability_curve(horizon_null_rows(data), type, bins))
   bins <- check_count(bins, "bins", max = max_bins)
@@ -183,10 +196,11 @@ horizon_curve <- function(data, type = c("isotonic", "count", "width", "smooth")
 # Each bin has its own estimate of the risk, unless it is followed too briefly for that.
 binned_horizon_curve <- function(data) {
   strata <- followed_strata(data, data$bin)
-  known <- known_outcomes(data, stratified_weights(data, strata))
+  censoring <- stratified_weights(data, strata)
+  known <- known_outcomes(data, censoring)
   table <- bin_table(known, known$bin)
   all_rows <- lapply(bin_table(data, data$bin), `[`, match(table$bin, sort(unique(data$bin))))
-  null <- horizon_null_rows(data, strata)
+  null <- horizon_null_rows(data, strata, censoring)
   band <- if (can_test(data)) {
     # The band is about the mean prediction of the rows that it was made from.
     shift <- all_rows$mean - bin_table(null, null$bin)$mean
@@ -200,13 +214,9 @@ smooth_horizon_curve <- function(data) {
   if (!any(data$y == 1L)) return(curve_columns(table, 0 * table$mean, NULL))
   follow <- follow_up(data)
   fitted <- fit_smooth_hazards(log_hazards(data), risk_sets(data, follow), follow, data$weights)
-  columns <- cbind(1, fitted$basis(log_hazards(data, table$mean)))
-  estimate <- drop(columns %*% fitted$theta)
-  influence <- fitted$influence()
-  reach <- unlist(lapply(chunks(seq_along(estimate), nrow(influence)), function(at) {
-    error <- mean_error(tcrossprod(influence, columns[at, , drop = FALSE]), data)
-    error$se * stats::qt(0.975, error$df)
-  }))
-  limits <- lapply(list(lower = estimate - reach, upper = estimate + reach), risk_from_log_hazard)
-  curve_columns(table, risk_from_log_hazard(estimate), limits)
+  curve <- smooth_risks(fitted, log_hazards(data, table$mean))
+  error <- coefficient_noise(fitted$influence(), data)
+  reach <- sqrt(colSums(tcrossprod(error$root, curve$columns)^2)) * stats::qt(0.975, error$df)
+  limits <- list(lower = curve$log_hazard - reach, upper = curve$log_hazard + reach)
+  curve_columns(table, curve$risk, lapply(limits, risk_from_log_hazard))
 }

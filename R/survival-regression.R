@@ -153,3 +153,24 @@ fit_smooth_hazards <- function(x, sets, follow, weights, slope = 1) {
 risk_from_log_hazard <- function(x) {
   -expm1(-exp(x))
 }
+
+# The smooth curve at the log hazards `x`.
+smooth_risks <- function(smooth, x) {
+  columns <- cbind(1, smooth$basis(x))
+  log_hazard <- drop(columns %*% smooth$theta)
+  list(columns = columns, log_hazard = log_hazard, risk = risk_from_log_hazard(log_hazard))
+}
+
+# A `root` whose crossprod() is the covariance of the coefficients with this `influence`, and its `df`.
+# The variance of the sum of each two gives their covariance, whatever the rows' design.
+coefficient_noise <- function(influence, data) {
+  k <- ncol(influence)
+  pairs <- which(lower.tri(diag(k), diag = TRUE), arr.ind = TRUE)
+  error <- mean_error(influence %*% (diag(k)[, pairs[, 1L]] + diag(k)[, pairs[, 2L]]), data)
+  if (anyNA(error$se)) return(list(root = matrix(NA_real_, k, k), df = NA_real_))
+  sums <- matrix(0, k, k)
+  sums[rbind(pairs, pairs[, 2:1])] <- error$se^2
+  covariance <- (sums - outer(diag(sums), diag(sums), `+`) / 4) / 2
+  parts <- eigen(covariance, symmetric = TRUE)
+  list(root = t(parts$vectors) * sqrt(pmax(parts$values, 0)), df = min(error$df))
+}

@@ -2,7 +2,8 @@
 #
 # `y` is the time, and `status` is TRUE for an event. An event is known only to lie after `from`,
 # which is earlier than `y` if times were rounded. `low` and `high` are the forecast's cumulative
-# hazard at the two ends; they differ too at an atom of the forecast.
+# hazard at the two ends; they differ too at an atom of the forecast. Outcomes are censored at `last`,
+# where the row's curve ends.
 
 survival_task <- function() {
   list(
@@ -10,7 +11,8 @@ survival_task <- function() {
     arguments = "resolution",
     read = read_survival,
     prepare = prepare_survival,
-    prepare_fit = function(data, method) data,
+    align = share_last_times,
+    prepare_fit = function(data, method) forget_seen(check_curves(data)),
     method_advice = paste(
       "Other methods cannot take censored times as whole curves; with a `horizon`, every method for",
       "a binary classifier repairs the risk by that time."
@@ -62,21 +64,40 @@ read_survival <- function(x, y, about) {
   list(x = x, y = outcomes$time, status = outcomes$status > 0L, spec = spec)
 }
 
+# Forecasts that are compared must be judged over the same times.
+share_last_times <- function(sets) {
+  last <- do.call(pmin, c(unname(lapply(sets, function(data) last_times(data$x))), na.rm = TRUE))
+  lapply(sets, function(data) c(data, list(last = replace(last, is.na(last), Inf))))
+}
+
+# One row can be scored, and one group can lack events, so this only notes what all rows show.
 prepare_survival <- function(data) {
-  check_some_events(data)
+  any_time <- any(data$status)
   data <- with_hazards(within_curves(data))
-  if (!any(data$status)) {
-    abort(
-      "`y` has no events by the last time of the curves in `x`, which is ",
-      show_values(max(last_times(data$x))), ". Are both in the same unit of time?"
-    )
-  }
-  if (is.null(data$spec$resolution)) warn_rounded(data)
+  data$spec$seen <- list(any_time = any_time, events = any(data$status))
   data
 }
 
-check_some_events <- function(data) {
-  if (!any(data$status)) {
+forget_seen <- function(data) {
+  data$spec$seen <- NULL
+  data
+}
+
+# What a fit or a diagnosis needs of the rows.
+check_curves <- function(data) {
+  check_some_events(data$spec$seen$any_time)
+  if (!data$spec$seen$events) {
+    abort(
+      "`y` has no events by the last time of the curves in `x`, which is ",
+      show_values(max(data$last)), ". Are both in the same unit of time?"
+    )
+  }
+  if (is.null(data$spec$resolution) && any(data$status)) warn_rounded(data)
+  data
+}
+
+check_some_events <- function(status) {
+  if (!any(status)) {
     abort("`y` has no events: every time is censored. Is the status 1 or TRUE for an event?")
   }
 }
@@ -84,15 +105,19 @@ check_some_events <- function(data) {
 # Censors each outcome where its curve ends, and sets `from`.
 within_curves <- function(data) {
   step <- data$spec$resolution
-  ends <- last_times(data$x)
+  ends <- data[["last"]] %||% last_times(data$x)
   # A step that a curve covers only in part cannot show which side of the end an event was on.
   if (!is.null(step)) ends <- pmin(floor(ends / step + 1e-9) * step, ends)
   data$status <- data$status & data$y <= ends * (1 + 1e-12)
   data$y <- pmin(data$y, ends)
+  data$last <- ends
   data$from <- pmax(data$y - data$status * (step %||% 0), 0)
-  # An event at time 0 came before any later time could be recorded.
-  first <- step %||% min(data$y[data$y > 0], max_value)
-  data$y[data$status & data$y == 0] <- pmin(first, ends)[data$status & data$y == 0]
+  # Unless the forecast has an atom there, an event at time 0 came before any later recorded time.
+  instant <- which(data$status & data$y == 0)
+  if (length(instant)) {
+    instant <- instant[over_forecasts(data$x[instant], form_hazard, 0) == 0]
+    data$y[instant] <- pmin(step %||% min(data$y[data$y > 0], max_value), ends[instant])
+  }
   data
 }
 

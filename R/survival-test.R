@@ -78,7 +78,7 @@ censored_earlier <- function(data, share) {
   step <- data$spec$resolution
   if (is.null(step)) return(data)
   before <- pmin(over_forecasts(data$x, form_hazard, pmax(data$y - step, 0)), data$low)
-  rounded <- !data$status & data$y < last_times(data$x) - step
+  rounded <- !data$status & data$y < data$last - step
   lag <- share * censoring_lag * rounded * (data$low - before)
   data$low <- data$low - lag
   data$high <- data$high - lag
