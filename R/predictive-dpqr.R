@@ -11,7 +11,9 @@
 #' @param dist A [predictive] vector.
 #' @param log,log.p A flag: are densities or probabilities on the log scale?
 #' @param lower.tail A flag: are probabilities \eqn{P(Y \le y)}, rather than \eqn{P(Y > y)}?
-#' @return A numeric vector. At a count or an atom, `dpredictive()` gives its probability.
+#' @return A numeric vector. At a count or an atom, `dpredictive()` gives its probability. For
+#'   forecasts made from quantiles, draws or `"idr"`, the density is a smoothed estimate that agrees
+#'   with `ppredictive()` only roughly: see [predictive_quantiles()].
 #' @seealso [quantile.predictive()] for many quantiles or draws of each forecast.
 #' @examples
 #' x <- predictive("gamma", shape = c(2, 5), rate = 1)
@@ -45,7 +47,8 @@ qpredictive <- function(p, dist, lower.tail = TRUE, log.p = FALSE) {
   } else {
     stats::qnorm(check_unit_interval(p, "p"))
   }
-  over_forecasts(dist, form_quantile, if (check_flag(lower.tail, "lower.tail")) z else -z)
+  side <- if (check_flag(lower.tail, "lower.tail")) 1 else -1
+  over_forecasts(dist, stated_quantile, side * z, side = if (log.p) 0 else side)
 }
 
 #' @rdname dpredictive
@@ -79,7 +82,7 @@ max_cells <- 1e9
 
 #' Quantiles, means and draws of each forecast
 #'
-#' Means that have no closed form are integrals of the quantile function, good to about five digits.
+#' Means with no closed form are integrals of the quantile function, good to at least four digits.
 #' Where the integral diverges, the mean is `Inf`, `-Inf` or `NaN`; that is judged by the tail at
 #' a probability of about 1e-100. A matrix may have at most 1e9 cells.
 #'
@@ -102,7 +105,7 @@ quantile.predictive <- function(x, probs = c(0.05, 0.25, 0.5, 0.75, 0.95), ...) 
   check_no_dots(...)
   check_predictive(x, "x")
   probs <- check_unit_interval(as_numbers(probs, "probs"), "probs")
-  quantiles <- quantile_matrix(x, stats::qnorm(probs))
+  quantiles <- quantile_matrix(x, stats::qnorm(probs), side = 1)
   dimnames(quantiles) <- list(names(x), sprintf("%.7g%%", 100 * probs))
   quantiles
 }
@@ -116,8 +119,9 @@ check_cells <- function(rows, columns) {
   }
 }
 
-# `z` is a vector for every forecast, or a matrix with a row for each.
-quantile_matrix <- function(x, z) {
+# `z` is a vector for every forecast, or a matrix with a row for each. For `side`, see
+# stated_quantile().
+quantile_matrix <- function(x, z, side = 0) {
   columns <- if (is.matrix(z)) ncol(z) else length(z)
   check_cells(length(x), columns)
   result <- matrix(NA_real_, length(x), columns)
@@ -125,7 +129,7 @@ quantile_matrix <- function(x, z) {
   for (piece in forecast_pieces(x)) {
     for (at in chunks(known, length(piece$at))) {
       levels <- if (is.matrix(z)) z[piece$at, at, drop = FALSE] else shared_breaks(piece$at, z[at])
-      result[piece$at, at] <- over_columns(form_quantile, piece$form, piece$rows, levels)
+      result[piece$at, at] <- over_columns(stated_quantile, piece$form, piece$rows, levels, side)
     }
   }
   result

@@ -14,7 +14,10 @@ transformed_form <- function() {
     quantile = transformed_quantile, log_density = transformed_log_density,
     breaks = function(form, rows) {
       base <- form$parts[[1L]]
-      steps <- if (form_traits(base)[["counts"]]) count_breaks(base, rows, 4.5)
+      # Most of an exponential's mean can lie far out in the tail.
+      rates <- lapply(transform_steps[form$spec$steps], `[[`, "rate")
+      reach <- if (any(lengths(rates) > 0L)) last_edge else body_edge(FALSE)
+      steps <- if (form_traits(base)[["counts"]]) count_breaks(base, rows, reach)
       turn(form, cbind(form_breaks(base, rows), steps))
     },
     mean = transformed_mean, crps = transformed_crps,

@@ -114,6 +114,9 @@ test_that("infinite means are Inf, and finite ones are not", {
                tolerance = 1e-5)
   expect_equal(mean(log(predictive("gamma", shape = 0.1))), digamma(0.1), tolerance = 1e-5)
   expect_equal(mean(exp(predictive("norm", sd = 4))), exp(8), tolerance = 1e-5)
+  counts <- predictive("pois", lambda = c(2, 30))
+  expect_equal(log(mean(exp(counts))), c(2, 30) * expm1(1), tolerance = 1e-6)
+  expect_equal(log(mean(2^counts)), c(2, 30), tolerance = 1e-6)
   expect_lt(mean(exp(predictive("t", df = 3, upper = 2))), exp(2))
 })
 

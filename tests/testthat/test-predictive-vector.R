@@ -99,6 +99,15 @@ test_that("a summary shows medians and intervals, and keeps its elements", {
   expect_false(any(grepl("Mean median", c(text, column))))
 })
 
+test_that("a count's quantile at its own probability is that count, where that nears 1", {
+  x <- predictive("pois", lambda = 2)
+  k <- as.double(0:20)
+  expect_identical(qpredictive(ppredictive(k, x), x), k)
+  expect_identical(as.vector(quantile(x, ppredictive(k, x))), k)
+  y <- predictive("pois", lambda = 30)
+  expect_identical(qpredictive(ppredictive(k, y, FALSE), y, FALSE), k)
+})
+
 test_that("any family can be declared whole", {
   x <- predictive("norm", mean = 2.2, lower = 0, discrete = TRUE)
   expect_equal(dpredictive(0:2, x), diff(c(0, pnorm(0:2 + 0.5, 2.2))))

@@ -25,7 +25,7 @@ fit_partners <- function() {
     forecasts = list(
       list = stats::predict(series, n.ahead = 3L), forecast = forecast::forecast(series, 3L),
       draws = posterior::as_draws_matrix(draws), rvar = posterior::rvar(draws),
-      Arima = series, predictive = predictive("norm"),
+      default = series, predictive = predictive("norm"),
       default = structure(list(), class = "unknown")
     )
   )
