@@ -29,7 +29,9 @@ rpredictive(n, dist)
 \item{n}{A whole number of draws: any number from one forecast, or else one from each.}
 }
 \value{
-A numeric vector. At a count or an atom, \code{dpredictive()} gives its probability.
+A numeric vector. At a count or an atom, \code{dpredictive()} gives its probability. For
+forecasts made from quantiles, draws or \code{"idr"}, the density is a smoothed estimate that agrees
+with \code{ppredictive()} only roughly: see \code{\link[=predictive_quantiles]{predictive_quantiles()}}.
 }
 \description{
 These work on every forecast vector, recalibrated or not. They pair their first argument with

@@ -33,7 +33,7 @@
 \code{median()} a vector of n.
 }
 \description{
-Means that have no closed form are integrals of the quantile function, good to about five digits.
+Means with no closed form are integrals of the quantile function, good to at least four digits.
 Where the integral diverges, the mean is \code{Inf}, \code{-Inf} or \code{NaN}; that is judged by the tail at
 a probability of about 1e-100. A matrix may have at most 1e9 cells.
 }
