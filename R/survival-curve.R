@@ -66,7 +66,7 @@ null_event_error <- function(data, totals, norm) {
 # The variance of all events less all exposure, if the forecasts are right.
 total_variance <- function(data) {
   expected <- exposures(data)
-  drop(null_covariance(cbind(data$status - expected), function(w) sum(w * expected), data))
+  drop(event_covariance(cbind(data$status - expected), function(w) sum(w * expected), data))
 }
 
 # The 95% point of the largest distance from 0 of Brownian motion in unit time.

@@ -11,7 +11,7 @@ test_curves <- function(data, score) {
   rank <- scaled_ranks(score, data$weights)
   residuals <- bands$observed - bands$expected
   residuals <- cbind(residuals, rank * rowSums(residuals))
-  covariance <- null_covariance(residuals, function(w) band_covariance(bands, rank, w), data)
+  covariance <- event_covariance(residuals, function(w) band_covariance(bands, rank, w), data)
   parts <- eigen(covariance, symmetric = TRUE)
   kept <- parts$values > 1e-9 * max(parts$values[[1L]], 1e-100)
   # Events where none at all is expected.
@@ -60,7 +60,7 @@ band_covariance <- function(bands, rank, weights) {
 # The covariance of the weighted sums of `residuals` if the forecasts are right, where `counted(w)`
 # is that for frequency weights. Sampling weights may depend on the outcome, as in a case-cohort
 # study, so what the heavier outcome adds is taken from its own residuals.
-null_covariance <- function(residuals, counted, data) {
+event_covariance <- function(residuals, counted, data) {
   weights <- row_weights(data)
   if (!is_sampled(data)) return(counted(weights))
   sums <- rowsum(cbind(weights, weights^2), data$status)
