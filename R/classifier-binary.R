@@ -10,7 +10,10 @@ binary_task <- function() {
     keys = identity,
     residual_variance = function(data) (data$y - weighted_mean(data$y, data$weights))^2 + 1e-12,
     describe = function(spec) {
-      paste0("Event: ", spec$event, "; input: ", input_words[[spec$input]])
+      c(
+        paste0("Event: ", spec$event, "; input: ", input_words[[spec$input]]),
+        if (!is.null(spec$prevalence)) sprintf("For an event rate of %.3g%%", 100 * spec$prevalence)
+      )
     },
     read_new = read_new_binary,
     deliver = function(x, newdata, spec) x,

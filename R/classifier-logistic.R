@@ -1,11 +1,14 @@
 # Platt, temperature and beta scaling, and a new intercept: logistic regressions on the logit.
 #
 # A model holds the `link`, and coefficients `theta` for an intercept and for features that are
-# standardised by `centre` and `scale`. `classes` is always `tally_classes(data)`.
+# standardised by `centre` and `scale`. `classes` is always `tally_classes(data)`. With `errors`, a
+# model also holds `se`, the standard errors of its coefficients.
 
-fit_platt <- function(data, shrink, classes, monotone = FALSE) {
+fit_platt <- function(data, shrink, classes, monotone = FALSE, errors = FALSE) {
   problem <- logistic_problem(data, shrink, classes)
-  straight_logistic(problem, monotone)
+  model <- straight_logistic(problem, monotone)
+  if (errors) model$se <- logistic_errors(model, problem, data, 1:2)
+  model
 }
 
 straight_logistic <- function(problem, monotone) {
@@ -27,7 +30,7 @@ fit_binary_temperature <- function(data, shrink, classes) {
 }
 
 # The estimate is finite whenever both classes occur, so only a lone class needs Platt's targets.
-fit_intercept <- function(data, shrink, classes) {
+fit_intercept <- function(data, shrink, classes, errors = FALSE) {
   problem <- logistic_problem(data, shrink, classes, smooth = any(classes$weight == 0))
   shifted <- function(shift) list(link = problem$link, centre = 0, scale = 1, theta = c(shift, 1))
   # Far from the root the loss is straight, which leaves Newton's method nothing to go by.
@@ -37,7 +40,9 @@ fit_intercept <- function(data, shrink, classes) {
   }
   ends <- clamp(asinh(problem$base - rev(problem$range)) + c(-1, 1), -710, 710)
   root <- stats::uniroot(excess, ends, f.lower = -1, f.upper = 1, tol = 1e-6)$root
-  solve_logistic(shifted(sinh(root)), problem, 1L)
+  model <- solve_logistic(shifted(sinh(root)), problem, 1L)
+  if (errors) model$se <- logistic_errors(model, problem, data, 1L)
+  model
 }
 
 fit_beta <- function(data, shrink, classes) {

@@ -3,11 +3,13 @@
 binary_rows <- function() {
   methods <- binary_methods()
   unchanged <- candidate(function(rows) list(), function(model, z) stats::plogis(z), prior = unchanged_prior)
+  auto <- auto_classifier_method(
+    fit_binary_auto, apply_binary_auto, fit_binary_groups, is_map = function(model) TRUE
+  )
+  auto$takes <- c(auto$takes, "prevalence")
   c(
     list(
-      auto = auto_classifier_method(
-        fit_binary_auto, apply_binary_auto, fit_binary_groups, is_map = function(model) TRUE
-      ),
+      auto = auto,
       none = method_row(
         keep_input, apply_unchanged, "no change", takes = "few rows", is_map = function(model) TRUE,
         candidates = list(none = unchanged)
@@ -59,31 +61,41 @@ apply_unchanged <- function(model, x) {
 }
 
 # A binary method, whose `fit(data, shrink, classes)` checks nothing and never warns, so that it also
-# serves one class against the rest. As a candidate it sees logits, and gets `options`; `also` lists
-# its other candidates. `separable(classes, input)` says whether the likelihood has no maximum, and
-# `reversed(model, data, classes)` whether the predictions run the wrong way.
-binary_method <- function(name, fit, apply, label, ..., options = list(), also = list(),
-                          separable = separated_upwards,
+# serves one class against the rest. As a candidate it sees logits, and is fitted by `quick_fit`;
+# `also` lists its other candidates. Beyond method_row()'s fields, it has
+#
+#   se(model)                        optional: standard errors like coef(), or NULL if it holds none
+#   shrinks                          does `shrink` give it Platt's targets?
+#   separable(classes, input)        has the likelihood no maximum?
+#   reversed(model, data, classes)   do the predictions run the wrong way?
+binary_method <- function(name, fit, apply, label, ..., quick_fit = fit, also = list(), se = NULL,
+                          shrinks = TRUE, separable = separated_upwards,
                           reversed = function(model, data, classes) runs_wrong_way(data, classes)) {
-  own <- candidate(function(rows) do.call(fit, c(list(rows, TRUE, rows$classes), options)), apply)
+  own <- candidate(function(rows) quick_fit(rows, TRUE, rows$classes), apply)
   row <- method_row(
     fit, apply, label, ..., is_map = function(model) TRUE,
     candidates = c(stats::setNames(list(own), name), also)
   )
-  stats::setNames(list(c(row, separable = separable, reversed = reversed)), name)
+  row[c("se", "shrinks", "separable", "reversed")] <- list(se, shrinks, separable, reversed)
+  stats::setNames(list(row), name)
 }
 
 binary_methods <- function() {
+  never <- function(...) FALSE
+  terms <- function(x) if (!is.null(x)) stats::setNames(x, c("intercept", "slope")[seq_along(x)])
+  se <- function(model) terms(model[["se"]])
   c(
     binary_method(
-      "platt", fit_platt, apply_logistic, "logistic regression",
-      function(model) stats::setNames(logistic_coefficients(model), c("intercept", "slope")),
-      options = list(monotone = TRUE), also = list(platt_linear = linear_platt_candidate()),
+      "platt", function(...) fit_platt(..., errors = TRUE), apply_logistic, "logistic regression",
+      function(model) terms(logistic_coefficients(model)), se = se,
+      quick_fit = function(...) fit_platt(..., monotone = TRUE),
+      also = list(platt_linear = linear_platt_candidate()),
       separable = separated_either_way, reversed = function(model, ...) model$theta[[2L]] < 0
     ),
     binary_method(
-      "intercept", fit_intercept, apply_logistic, "a shift of the log odds",
-      function(model) c(intercept = model$theta[[1L]]), separable = function(...) FALSE
+      "intercept", function(...) fit_intercept(..., errors = TRUE), apply_logistic,
+      "a shift of the log odds", function(model) terms(model$theta[[1L]]), se = se,
+      quick_fit = fit_intercept, shrinks = FALSE, separable = never, takes = "far outcomes"
     ),
     binary_method(
       "temperature", fit_binary_temperature, apply_logistic, "the logit over a temperature",
@@ -97,11 +109,12 @@ binary_methods <- function() {
     binary_method(
       "isotonic", fit_binary_isotonic, apply_binary_isotonic, "isotonic regression",
       describe = function(model) paste("A line through", count_of(length(model$knots), "point")),
-      separable = function(...) FALSE
+      shrinks = FALSE, separable = never, takes = "far outcomes"
     ),
     binary_method(
       "spline", fit_binary_spline, apply_binary_spline, "a monotone spline",
-      describe = function(model) sprintf("Effective degrees of freedom: %.1f", model$df)
+      describe = function(model) sprintf("Effective degrees of freedom: %.1f", model$df),
+      takes = "far outcomes"
     )
   )
 }
@@ -120,22 +133,41 @@ binary_row <- function(method) {
   row$fit <- function(data, shrink = TRUE) {
     check_two_classes(data$y)
     fitted <- fit_binary(data, method, check_flag(shrink, "shrink"))
-    if (fitted$separable) warn_separable()
+    warn_binary_faults(list(fitted))
     if (fitted$reversed) warn_reversed()
     fitted$model
   }
+  row$describe <- function(model) c(method$describe(model), describe_shrinking(model))
+  row$takes <- c(method$takes, "prevalence")
   row
 }
 
-# The `model`, and whether to warn that the predictions are `reversed` or the classes `separable`.
-# Isotonic regression on many rows seldom needs `classes`, and then skips that pass.
+describe_shrinking <- function(model) {
+  if (isTRUE(model[["shrunk"]])) "Shrunk slightly, by Platt's targets"
+}
+
+# The `model`, and whether to warn that the predictions are `reversed`, the classes `separable`, or
+# some scores `far`. Isotonic regression on many rows seldom needs `classes`, and skips that pass.
 fit_binary <- function(data, method, shrink, classes = tally_classes(data)) {
+  fenced <- if (shrink) fence_scores(data, classes)
+  if (isTRUE(fenced$moved)) {
+    data <- fenced$data
+    classes <- tally_classes(data)
+  }
   model <- method$fit(data, shrink, classes)
+  if (shrink && method$shrinks) model$shrunk <- TRUE
   list(
     model = model, reversed = method$reversed(model, data, classes),
     separable = !shrink && method$separable(classes, data$spec$input) &&
-      min(classes$low) < max(classes$high)
+      min(classes$low) < max(classes$high),
+    far = if (!"far outcomes" %in% method$takes) fenced$left
   )
+}
+
+warn_binary_faults <- function(fits) {
+  if (any(vapply(fits, `[[`, NA, "separable"))) warn_separable()
+  far <- unlist(lapply(fits, `[[`, "far"))
+  if (length(far)) warn_far_scores(far)
 }
 
 # A sample's means settle most cases, and ranks rule out an outlier as the cause.
@@ -156,7 +188,7 @@ separated_upwards <- function(classes, input) {
   classes$high[[1L]] <= classes$low[[2L]]
 }
 
-separated_either_way <- function(classes, input) {
+separated_either_way <- function(classes, ...) {
   any(classes$high <= rev(classes$low))
 }
 

@@ -41,6 +41,8 @@ read_multiclass <- function(x, y, about) {
   outcomes <- read_classes(check_outcomes(y, nrow(x)), x)
   spec <- list(input = input, classes = outcomes$classes, in_order = outcomes$in_order)
   spec$event <- check_event(event)
+  y <- drop_to_vector(y)
+  if (is.ordered(y)) spec$order <- order(match(spec$classes, levels(y)))
   if (!is.null(event) && (ncol(x) > 2L || !spec$event %in% spec$classes)) {
     abort(
       "`event` must be left out when `x` has a column for each class, or name one of two columns."

@@ -1,25 +1,30 @@
 # A binary method for each class against the rest, with the results renormalised.
 
 one_against_rest_row <- function(method, name, is_candidate) {
-  method_row(
+  row <- method_row(
     fit = function(data, shrink = TRUE) {
       check_two_classes(data$y)
       fits <- fit_each_class(data, method, check_flag(shrink, "shrink"))
       reversed <- vapply(fits, `[[`, NA, "reversed")
       if (any(reversed)) warn_reversed_columns(data$spec$classes[reversed])
-      if (any(vapply(fits, `[[`, NA, "separable"))) warn_separable()
+      warn_binary_faults(fits)
       list(classes = data$spec$classes, models = lapply(fits, `[[`, "model"))
     },
     apply = function(model, x) apply_each_class(model$models, x, method$apply),
     label = paste0(method$label, ", each class against the rest"),
-    coef = function(model) {
-      coefs <- lapply(model$models, method$coef)
-      if (!length(coefs[[1L]])) return(numeric())
-      names <- paste0(names(coefs[[1L]]), ":", rep(model$classes, lengths(coefs)))
-      stats::setNames(unlist(coefs), names)
-    },
+    coef = function(model) class_terms(model, method$coef) %||% numeric(),
+    describe = function(model) as.character(unique(unlist(lapply(model$models, describe_shrinking)))),
     candidates = if (is_candidate) stats::setNames(list(each_class_candidate(method)), name)
   )
+  if (!is.null(method[["se"]])) row[["se"]] <- function(model) class_terms(model, method[["se"]])
+  row
+}
+
+# The named numbers that `terms(model)` gives for each class, in one vector; NULL if there are none.
+class_terms <- function(model, terms) {
+  values <- lapply(model$models, terms)
+  if (!length(values[[1L]])) return(NULL)
+  stats::setNames(unlist(values), paste0(names(values[[1L]]), ":", rep(model$classes, lengths(values))))
 }
 
 # The method after the temperature. A fit for each of more classes takes too long to cross-validate.

@@ -25,6 +25,7 @@ warn_reversed_columns <- function(classes = NULL) {
 fit_softmax_slope <- function(data, shrink) {
   link <- fit_link(data, shrink)
   logits <- relative_logits(link, data$x)
+  if (shrink && is.null(link)) logits <- fence_logits(logits, data)
   means <- .Call(ffi_mean_logits, logits, data$y, data$weights)
   truth <- means[[1L]]
   rival <- means[[2L]]

@@ -24,9 +24,9 @@
 #   curve(data, ...)         a list of columns, with `predicted`, `observed`, `lower` and `upper`
 #   curve_style              a list: `xlab`, `ylab`, `draw(rows, colour, baseline, series)`, and
 #                            optionally the `subject` of a fit's curve
-#   report(data, ...)        a list: `row`, the report's columns; `losses`, each score by row;
-#                            `norm`, the norm of its `error`
+#   report(data, ...)        a row of calibration_report(): see report-rows.R
 #
+# Its scoring rules are listed by binary_rules(): see score.R.
 # The arguments of error(), curve() and report() after `data` are the user's options.
 
 task_name <- function(x, y, about) {
