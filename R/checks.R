@@ -20,7 +20,7 @@ check_numeric_type <- function(x, arg) {
   }
   # A column with no values is read in as logical.
   all_missing <- is.logical(x) && all(is.na(x))
-  if (!(is.numeric(x) || all_missing) || inherits(x, c("predictive", "integer64"))) {
+  if (!(is.numeric(x) || all_missing) || inherits(x, "predictive")) {
     abort("`", arg, "` must be numeric, not ", show_type(x), ".")
   }
 }
@@ -36,7 +36,17 @@ as_numbers <- function(x, arg) {
   if (length(x) != NROW(x)) {
     abort("`", arg, "` must be a vector, but it is ", paste(dim(x), collapse = " by "), ".")
   }
-  as.double(x)
+  plain_numbers(x)
+}
+
+# A class may have its own codes for missing values, as SPSS's labelled numbers do.
+plain_numbers <- function(x) {
+  if (!is.object(x)) return(as.double(x))
+  if (inherits(x, "integer64")) need_package("bit64")
+  numbers <- as.double(x)
+  missing <- which(is.na(x) & !is.na(numbers))
+  if (length(missing)) numbers[missing] <- NA_real_
+  numbers
 }
 
 # A double matrix from a matrix or a data frame of numeric columns. Keeps column names only.
@@ -49,7 +59,7 @@ as_number_matrix <- function(x, arg) {
   check_numeric_type(x, arg)
   if (!is.matrix(x)) abort("`", arg, "` must be a matrix or a data frame, not ", show_type(x), ".")
   if (is.double(x) && !is.object(x) && is.null(rownames(x))) return(x)
-  matrix(as.double(x), nrow(x), ncol(x), dimnames = list(NULL, colnames(x)))
+  matrix(plain_numbers(x), nrow(x), ncol(x), dimnames = list(NULL, colnames(x)))
 }
 
 # One pass over doubles: the `min` and `max` of those that are not missing.
@@ -79,6 +89,8 @@ check_finite <- function(x, arg) {
 check_unit_interval <- function(x, arg, advice = NULL) {
   scan <- scan_numbers(x)
   if (scan$min < 0 || scan$max > 1) {
+    # A sum or difference of probabilities can stray this far by rounding.
+    if (scan$min > -1e-14 && scan$max < 1 + 1e-14) return(invisible(clamp(x, 0, 1)))
     if (scan$min >= 0 && scan$max <= 100) {
       advice <- paste(c("If they are percentages, divide by 100.", advice), collapse = " ")
     }

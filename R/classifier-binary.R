@@ -5,7 +5,7 @@ binary_task <- function() {
     title = "a binary classifier",
     arguments = c("event", "input"),
     read = read_binary,
-    prepare = identity,
+    prepare = merge_tied_rows,
     prepare_fit = prepare_classifier_fit,
     keys = identity,
     residual_variance = function(data) (data$y - weighted_mean(data$y, data$weights))^2 + 1e-12,
@@ -16,14 +16,19 @@ binary_task <- function() {
       )
     },
     read_new = read_new_binary,
-    deliver = function(x, newdata, spec) x,
+    deliver = function(x, newdata, spec) {
+      if (has_two_columns(spec)) deliver_multiclass(both_columns(x, spec), newdata, spec) else x
+    },
     find_columns = function(spec, data) {
+      if (has_two_columns(spec)) return(class_columns(spec, data))
       # A fit keeps a text label in quotes.
       labelled_columns(data, function(labels) {
         labels %in% spec$event | encodeString(labels, quote = "\"") %in% spec$event
       })
     },
-    calibrated_columns = one_calibrated_column,
+    calibrated_columns = function(calibrated, spec) {
+      (if (has_two_columns(spec)) calibrated_class_columns else one_calibrated_column)(calibrated, spec)
+    },
     table_input = identity,
     sketch = sketch_binary,
     sketch_curves = reliability_sketch_curves,
@@ -31,9 +36,7 @@ binary_task <- function() {
     error = function(data, bins = 10L, norm = "absolute") {
       binned_error(as_probabilities(data), bins, norm)
     },
-    curve = function(data, type = curve_types, bins = 10L) {
-      reliability_curve(as_probabilities(data), type, bins)
-    },
+    curve = binary_curve,
     curve_style = reliability_style(),
     report = report_binary
   )
@@ -58,19 +61,25 @@ labelled_columns <- function(data, wanted) {
 }
 
 read_binary <- function(x, y, about) {
+  x <- drop_label_column(plain_shape(x, "x", lone_class(y)))
+  if (NCOL(x) == 2L) return(read_two_columns(x, y, about))
   input <- check_input(about$input)
+  check_not_classes(drop_to_vector(x), "x")
   x <- check_predictions(as_numbers(x, "x"), input, "x")
   outcomes <- read_events(check_outcomes(y, length(x)), about$event)
   list(x = x, y = outcomes$y, spec = list(input = input, event = outcomes$event))
 }
 
 read_new_binary <- function(newdata, spec) {
-  if (is.data.frame(newdata) && length(newdata) > 1L) {
+  if (has_two_columns(spec)) return(event_column(read_new_multiclass(newdata, spec), spec))
+  newdata <- drop_label_column(plain_shape(newdata, "newdata"))
+  if (NCOL(newdata) > 1L) {
     abort(
-      "`newdata` must be a vector, as `x` was, but it has ", length(newdata), " columns. ",
+      "`newdata` must be a vector, as `x` was, but it has ", ncol(newdata), " columns. ",
       "Give the column for the event, ", spec$event, "."
     )
   }
+  check_not_classes(drop_to_vector(newdata), "newdata")
   check_predictions(as_numbers(newdata, "newdata"), spec$input, "newdata")
 }
 

@@ -2,13 +2,20 @@
 
 check_outcomes <- function(y, n) {
   if (is.null(y)) abort("`y` is missing: give the class that occurred in each row.")
+  if (length(dim(y)) == 2L && ncol(y) > 1L) {
+    abort(
+      "`y` must be one vector of classes, but it has ", ncol(y), " columns. For one-hot outcomes, ",
+      "use `colnames(y)[max.col(y)]`. For counts, give a row for each class, with the counts as ",
+      "`weights`."
+    )
+  }
   y <- check_labels(y, n, "y")
   if (is.factor(y) && anyNA(levels(y))) y <- factor(y, levels(y))
   if (is.object(y) && !is.factor(y)) {
-    if (!inherits(y, c("AsIs", "haven_labelled", "ts"))) {
+    if (!inherits(y, c("AsIs", "haven_labelled", "ts", "integer64"))) {
       abort("`y` must be logical, numeric, a factor or text, not ", show_type(y), ".")
     }
-    y <- as.vector(unclass(y))
+    y <- if (is.numeric(y)) plain_numbers(y) else replace(as.vector(unclass(y)), is.na(y), NA)
   }
   y
 }
@@ -22,7 +29,9 @@ index_labels <- function(y) {
   }
   values <- unique(y)
   values <- values[!is.na(values)]
-  list(index = match(y, values), labels = label_text(values), seen = rep(TRUE, length(values)))
+  text <- label_text(values)
+  labels <- unique(text)
+  list(index = match(text, labels)[match(y, values)], labels = labels, seen = rep(TRUE, length(labels)))
 }
 
 # `y` as 0 and 1, and `event` as text to print.
@@ -43,7 +52,7 @@ check_event <- function(event) {
   if (!plain || length(event) != 1L || is.na(event)) {
     abort("`event` must be one label: the class in `y` that `x` is about.")
   }
-  label_text(as.vector(event))
+  label_text(event)
 }
 
 read_labelled_events <- function(y, event) {
@@ -75,7 +84,7 @@ check_event_label <- function(event, found, possible, numeric) {
       "), not ", show_values(event), "."
     )
   }
-  if (anyDuplicated(tolower(encodeString(gsub("[ \t\r\n]", "", labels, useBytes = TRUE))))) {
+  if (anyDuplicated(label_spelling(labels))) {
     abort(
       "The labels ", show_values(labels), " in `y` and `event` differ only in case or spaces. ",
       "Spell each class one way."
@@ -89,6 +98,45 @@ check_two_classes <- function(y) {
     abort(
       "`y` has only one class, so there is nothing to learn from. ",
       "Use rows in which at least two occur."
+    )
+  }
+}
+
+# Predictions in the shape that they are read in. glmnet gives an array with a layer for each
+# penalty, and nnet a named vector for one row, which is known by having the `classes` as its names.
+plain_shape <- function(x, arg, classes = NULL) {
+  x <- drop_to_vector(x)
+  if (length(dim(x)) == 3L) {
+    if (dim(x)[[3L]] != 1L) {
+      abort(
+        "`", arg, "` holds ", dim(x)[[3L]], " layers of predictions, as from a model with several ",
+        "penalties. Choose one, as in `", arg, "[, , 1]`."
+      )
+    }
+    return(array(x, dim(x)[1:2], dimnames(x)[1:2]))
+  }
+  if (is_named_row(x, classes)) matrix(x, 1L, dimnames = list(NULL, names(x))) else x
+}
+
+is_named_row <- function(x, classes) {
+  is.numeric(x) && length(dim(x)) < 2L && length(x) > 1L && length(classes) > 0L &&
+    all(classes %in% names(x))
+}
+
+# The classes by which one row of predictions for the one outcome `y` is known.
+lone_class <- function(y) {
+  if (length(y) == 1L && is.atomic(y)) label_text(y)
+}
+
+# Text that reads as numbers is more likely a file's fault, which as_numbers() explains.
+check_not_classes <- function(x, arg) {
+  if (!is.logical(x) && !is.factor(x) && !is.character(x)) return(invisible())
+  first <- utils::head(as.character(x[!is.na(x)]), 1000L)
+  if (length(first) && !any(grepl("^ *[-+]?[0-9]*([.,][0-9]|[0-9] *%)", first, useBytes = TRUE))) {
+    abort(
+      "`", arg, "` holds predicted classes, such as ", show_values(first[[1L]]), ", which say nothing ",
+      "of how sure the model is. Ask it for numeric probabilities, as with `type = \"prob\"` or ",
+      "`type = \"response\"` in its `predict()`."
     )
   }
 }

@@ -7,7 +7,7 @@ multiclass_task <- function() {
     title = "a multiclass classifier",
     arguments = c("event", "input"),
     read = read_multiclass,
-    prepare = identity,
+    prepare = merge_tied_rows,
     prepare_fit = prepare_classifier_fit,
     keys = function(x) drop(x %*% sqrt(seq_len(ncol(x)))),
     residual_variance = function(data) {
@@ -15,12 +15,10 @@ multiclass_task <- function() {
       shares <- shares / sum(shares)
       pmax(1 - 2 * shares[data$y] + sum(shares^2), 1e-12)
     },
-    describe = function(spec) {
-      paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]])
-    },
+    describe = describe_classes,
     read_new = read_new_multiclass,
     deliver = deliver_multiclass,
-    find_columns = function(spec, data) labelled_columns(data, function(labels) labels %in% spec$classes),
+    find_columns = class_columns,
     calibrated_columns = calibrated_class_columns,
     sketch = sketch_multiclass,
     sketch_curves = reliability_sketch_curves,
@@ -34,10 +32,23 @@ multiclass_task <- function() {
   )
 }
 
+describe_classes <- function(spec) {
+  c(
+    paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]]),
+    if (length(spec$classes) == 2L && is.null(spec$event)) {
+      "With `event`, that class's risk would be repaired and judged, not the top label."
+    }
+  )
+}
+
+class_columns <- function(spec, data) {
+  labelled_columns(data, function(labels) labels %in% spec$classes)
+}
+
 read_multiclass <- function(x, y, about) {
   event <- about$event
   input <- check_input(about$input)
-  x <- read_class_matrix(x, input, "x")
+  x <- read_class_matrix(plain_shape(x, "x", lone_class(y)), input, "x")
   outcomes <- read_classes(check_outcomes(y, nrow(x)), x)
   spec <- list(input = input, classes = outcomes$classes, in_order = outcomes$in_order)
   spec$event <- check_event(event)
@@ -55,6 +66,7 @@ read_class_matrix <- function(x, input, arg) {
   if (length(dim(x)) == 2L && ncol(x) > max_classes) {
     abort("`", arg, "` has more than ", show_count(max_classes), " columns, which is the limit.")
   }
+  if (is.null(dim(x))) check_not_classes(x, arg)
   x <- as_number_matrix(drop_label_column(x), arg)
   if (ncol(x) < 2L) {
     abort(
@@ -62,7 +74,7 @@ read_class_matrix <- function(x, input, arg) {
       "For a binary classifier, give the event's column as a vector."
     )
   }
-  check_predictions(x, input, arg)
+  x <- check_predictions(x, input, arg)
   if (input == "prob") renormalise(x, arg) else x
 }
 
@@ -85,17 +97,22 @@ renormalise <- function(x, arg) {
   x / sums
 }
 
+new_class_shape <- function(newdata, spec) {
+  if (is.data.frame(newdata)) newdata else plain_shape(newdata, "newdata", spec$classes)
+}
+
 read_new_multiclass <- function(newdata, spec) {
-  x <- read_class_matrix(newdata, spec$input, "newdata")
+  x <- read_class_matrix(new_class_shape(newdata, spec), spec$input, "newdata")
   columns <- match_columns(x, spec)
   if (is.unsorted(columns)) x[, columns, drop = FALSE] else x
 }
 
 deliver_multiclass <- function(x, newdata, spec) {
-  shape <- drop_label_column(newdata)
+  shape <- drop_label_column(new_class_shape(newdata, spec))
   columns <- match_columns(shape, spec)
   if (is.unsorted(columns)) x <- x[, order(columns), drop = FALSE]
-  if (!is.data.frame(newdata)) return(structure(x, dimnames = dimnames(newdata)))
+  if (length(dim(newdata)) < 2L) return(stats::setNames(drop(x), names(newdata)))
+  if (!is.data.frame(newdata)) return(structure(x, dim = dim(newdata), dimnames = dimnames(newdata)))
   structure(
     lapply(seq_len(ncol(x)), function(j) unname(x[, j])),
     names = names(shape), row.names = .row_names_info(newdata, 0L),

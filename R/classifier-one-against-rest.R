@@ -33,6 +33,7 @@ each_class_candidate <- function(method) {
     model <- data$tempered[c("link", "slope")]
     data$x <- softmax(data$tempered$logits, model$slope)
     data$spec$input <- "prob"
+    data <- merge_tied_rows(data)
     c(model, list(models = lapply(fit_each_class(data, method, TRUE), `[[`, "model")))
   }
   apply <- function(model, x) {

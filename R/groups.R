@@ -1,43 +1,17 @@
 # The `by` argument: reading it, matching it in predict(), and running a job group by group.
 
-check_labels <- function(labels, n, arg, other = "x") {
-  labels <- drop_to_vector(labels)
-  plain <- typeof(labels) %in% c("logical", "integer", "double", "character")
-  if (!plain || length(labels) != NROW(labels) || inherits(labels, c("predictive", "pit_values"))) {
-    abort("`", arg, "` must be a vector of labels, not ", show_type(labels), ".")
-  }
-  check_same_rows(length(labels), n, arg, other)
-  if (!is.null(dim(labels))) dim(labels) <- NULL
-  unname(labels)
-}
-
-# Labels as text, so that a factor, a string and either kind of number can name the same group.
-label_text <- function(labels) {
-  text <- if (is.numeric(labels) && !is.object(labels)) {
-    sprintf("%.15g", labels + 0)
-  } else {
-    as.character(labels)
-  }
-  replace(text, is.na(labels), NA)
-}
-
-# 1, 2, ... in the labels' sorted order, whatever the locale; NA stays NA.
-label_ids <- function(labels) {
-  distinct <- unique(labels)
-  text <- label_text(distinct)
-  key <- if (is.character(distinct)) enc2utf8(distinct) else distinct
-  sorted <- text[order(key, na.last = NA, method = "radix")]
-  match(text, unique(sorted), incomparables = NA)[match(labels, distinct)]
-}
-
 # A named list of label vectors.
-read_by <- function(by, n, other = "x") {
-  columns <- if (is.data.frame(by) || (is.list(by) && !is.object(by))) by else list(group = by)
+read_by <- function(by, n, other = "x", typos = TRUE) {
+  columns <- if (has_group_columns(by)) by else list(group = by)
   names <- names(columns)
   if (!length(columns) || is.null(names) || any(is.na(names) | names == "" | duplicated(names))) {
     abort("`by` must be a vector, or a data frame whose columns have distinct names.")
   }
-  lapply(columns, check_labels, n, "by", other)
+  lapply(columns, check_labels, n, "by", other, typos)
+}
+
+has_group_columns <- function(by) {
+  is.data.frame(by) || (is.list(by) && !is.object(by))
 }
 
 # `index` gives each row's group, and `table` has a row for each group, sorted.
@@ -51,6 +25,7 @@ index_groups <- function(columns) {
 }
 
 take_groups <- function(columns, rows) {
+  if (any(vapply(columns, inherits, NA, "integer64"))) need_package("bit64")
   list2DF(lapply(columns, `[`, rows))
 }
 
@@ -58,15 +33,27 @@ group_names <- function(groups) {
   do.call(paste, c(unname(lapply(groups, label_text)), sep = ", "))
 }
 
+# As in "site = North, horizon = 24 hours". A bare vector of words speaks for itself.
+group_titles <- function(groups) {
+  parts <- Map(function(labels, name) {
+    text <- if (identical(class(labels), "difftime")) paste(label_text(labels), units(labels))
+    text <- text %||% label_text(labels)
+    if (name == "group" && !is.numeric(labels) && !is.logical(labels)) text else paste(name, "=", text)
+  }, groups, names(groups))
+  do.call(paste, c(unname(parts), sep = ", "))
+}
+
 # Each new row's place in `groups`: NA where `by` is missing, and one past them where it is unseen.
 match_groups <- function(by, groups, n, unseen) {
-  columns <- read_by(by, n, "newdata")
-  if (length(columns) == 1L && length(groups) == 1L) names(columns) <- names(groups)
+  columns <- read_by(by, n, "newdata", typos = FALSE)
+  # A bare vector, then or now, has no name to disagree with.
+  unnamed <- !has_group_columns(by) || identical(names(groups), "group")
+  if (unnamed && length(columns) == 1L && length(groups) == 1L) names(columns) <- names(groups)
   if (!setequal(names(columns), names(groups))) {
     abort("`by` must have the columns that the fit was made with: ", show_names(names(groups)), ".")
   }
   new <- index_groups(columns[names(groups)])
-  both <- Map(function(old, new) c(label_text(old), label_text(new)), groups, new$table)
+  both <- Map(joint_keys, groups, new$table)
   ids <- index_groups(both)$index
   known <- seq_len(nrow(groups))
   found <- match(ids[-known], ids[known])
@@ -78,6 +65,18 @@ match_groups <- function(by, groups, n, unseen) {
     )
   }
   replace(found, is.na(found), nrow(groups) + 1L)[new$index]
+}
+
+# Keys for the fit's labels and then the new ones. Labels of different kinds can only go by their text.
+joint_keys <- function(old, new) {
+  if (label_kind(old) == label_kind(new)) return(c(label_keys(old), label_keys(new)))
+  if (label_kind(new) == "duration") {
+    warn(
+      "`by` holds durations in ", units(new), ", but the fit's groups have no unit, so they are ",
+      "matched by their number or text alone. Give `by` as the fit had it."
+    )
+  }
+  sub(" 00:00:00$", "", c(label_text(old), label_text(new)))
 }
 
 # The rows of each of `count` groups.

@@ -42,7 +42,7 @@ out_of_fold <- function(data, fn, folds = 5, ..., strata = NULL) {
 }
 
 complete_ids <- function(labels, n, arg) {
-  ids <- label_ids(check_labels(labels, n, arg, "data"))
+  ids <- label_ids(check_labels(labels, n, arg, "data", typos = TRUE))
   if (anyNA(ids)) abort("`", arg, "` has missing values in ", count_of(sum(is.na(ids)), "row"), ".")
   ids
 }
@@ -60,6 +60,8 @@ draw_fold_ids <- function(folds, strata, n) {
 }
 
 check_fold_result <- function(result, n, fold) {
+  check_not_classes(result, "fn(train, test)")
+  result <- drop_fold_shape(result, n)
   if (!is.numeric(result) && !is.data.frame(result) && !inherits(result, "predictive")) {
     abort(
       "`fn` must return forecasts, probabilities or scores, but for fold ", fold, " it returned ",
@@ -73,6 +75,12 @@ check_fold_result <- function(result, n, fold) {
     )
   }
   result
+}
+
+# A data frame stays one, even with a single column.
+drop_fold_shape <- function(result, n) {
+  if (!is.numeric(result)) return(result)
+  plain_shape(result, "fn(train, test)", if (n == 1L) names(result))
 }
 
 # Models may order their classes differently from fold to fold, so columns are matched by name.

@@ -6,7 +6,7 @@
 #'
 #' @param y A numeric or logical vector, with no missing or infinite values.
 #' @param x A numeric vector in any order, or `NULL` if `y` is in order already. Rows with equal `x`
-#'   are pooled, so they get the same fitted value.
+#'   are pooled, so they get the same fitted value. Values that differ only by rounding are equal.
 #' @param ... Must be empty.
 #' @param weights A numeric vector of values from 0 to 1e15, or `NULL` for equal weights. A row of
 #'   weight 0 has no effect on the others, and gets a neighbour's value.
@@ -32,6 +32,7 @@ pav <- function(y, x = NULL, ..., weights = NULL, decreasing = FALSE) {
   if (is.null(x)) return(.Call(ffi_pav, y, weights))
   x <- as_complete_numbers(x, "x")
   check_same_rows(length(x), length(y), "x", "y")
+  x <- merge_tied_rows(list(x = x))$x
   if (!is.unsorted(x, strictly = TRUE)) return(.Call(ffi_pav, y, weights))
   .Call(ffi_pav_along, y, weights, x, order(x, method = "radix"))
 }

@@ -29,6 +29,7 @@
 # Its scoring rules are listed by binary_rules(): see score.R.
 # The arguments of error(), curve() and report() after `data` are the user's options.
 
+# `about$method` is the method that the user named, if any.
 task_name <- function(x, y, about) {
   if (missing(x)) abort("`x` is missing: give the predictions.")
   x <- drop_to_vector(x)
@@ -36,7 +37,15 @@ task_name <- function(x, y, about) {
   if (inherits(drop_to_vector(y), "Surv")) return("survival")
   if (inherits(x, c("predictive", "pit_values"))) return("distribution")
   check_not_regression(x, y)
-  if (length(dim(x)) == 2L && ncol(x) > 1L) "multiclass" else "binary"
+  columns <- NCOL(drop_label_column(plain_shape(x, "x", lone_class(y))))
+  if (columns > 2L || (columns == 2L && needs_both_columns(about))) "multiclass" else "binary"
+}
+
+# With an `event`, two columns are a binary classifier, unless the method has no binary form.
+needs_both_columns <- function(about) {
+  if (is.null(about$event)) return(TRUE)
+  only_columns <- setdiff(names(method_table("multiclass")), names(method_table("binary")))
+  is.character(about$method) && any(about$method %in% only_columns)
 }
 
 find_task <- function(name) {
@@ -45,7 +54,13 @@ find_task <- function(name) {
 
 # Plain numbers mean a classifier, so a model or its point predictions would get a puzzling error.
 check_not_regression <- function(x, y) {
-  if (is.list(x) && is.object(x) && !is.data.frame(x)) {
+  if (is.list(x) && !is.object(x)) {
+    abort(
+      "`x` must be one set of predictions, not a list. Take one element at a time, or join pieces ",
+      "with `c()`. Only `calibration_report()` and `calibration_curve()` compare a list of them."
+    )
+  }
+  if (is.list(x) && !is.data.frame(x)) {
     abort(
       "`x` must be predictions, not ", show_type(x), ". For a fitted model, use ",
       "`as_predictive(model, newdata)`, or for a classifier its predicted probabilities."

@@ -47,13 +47,10 @@ typedef struct {
   double weight, mean, low, high;
 } Cell;
 
-/* The bin of p in [0, 1], from 0: bins are closed on the left, and the last on both sides. */
+/* The bin of p in [0, 1], from 0: bins are closed on the left, and the last on both sides. A p that
+ * only rounding keeps below an edge, as 1 - 0.9 is below 0.1, counts as on it. */
 static inline int width_bin(double p, int bins) {
-  const double place = smaller(larger(p, 0), 1) * bins;
-  int bin = (int)place;
-  /* The product can round across an edge. */
-  if (place - bin > 0.999999) bin += (bin + 1.0) / bins <= p;
-  if (place - bin < 0.000001) bin -= (double)bin / bins > p;
+  const int bin = (int)(smaller(larger(p, 0), 1) * bins * (1 + 0x1p-42));
   return bin < 0 ? 0 : bin < bins ? bin : bins - 1;
 }
 
