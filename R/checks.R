@@ -36,11 +36,11 @@ as_numbers <- function(x, arg) {
   if (length(x) != NROW(x)) {
     abort("`", arg, "` must be a vector, but it is ", paste(dim(x), collapse = " by "), ".")
   }
-  plain_numbers(x)
+  bare_numbers(x)
 }
 
 # A class may have its own codes for missing values, as SPSS's labelled numbers do.
-plain_numbers <- function(x) {
+bare_numbers <- function(x) {
   if (!is.object(x)) return(as.double(x))
   if (inherits(x, "integer64")) need_package("bit64")
   numbers <- as.double(x)
@@ -59,7 +59,7 @@ as_number_matrix <- function(x, arg) {
   check_numeric_type(x, arg)
   if (!is.matrix(x)) abort("`", arg, "` must be a matrix or a data frame, not ", show_type(x), ".")
   if (is.double(x) && !is.object(x) && is.null(rownames(x))) return(x)
-  matrix(plain_numbers(x), nrow(x), ncol(x), dimnames = list(NULL, colnames(x)))
+  matrix(bare_numbers(x), nrow(x), ncol(x), dimnames = list(NULL, colnames(x)))
 }
 
 # One pass over doubles: the `min` and `max` of those that are not missing.
@@ -86,11 +86,11 @@ check_finite <- function(x, arg) {
   invisible(x)
 }
 
-check_unit_interval <- function(x, arg, advice = NULL) {
+# Values that stray by less than `slack` are moved back.
+check_unit_interval <- function(x, arg, advice = NULL, slack = 0) {
   scan <- scan_numbers(x)
   if (scan$min < 0 || scan$max > 1) {
-    # A sum or difference of probabilities can stray this far by rounding.
-    if (scan$min > -1e-14 && scan$max < 1 + 1e-14) return(invisible(clamp(x, 0, 1)))
+    if (max(-scan$min, scan$max - 1) < slack) return(invisible(clamp(x, 0, 1)))
     if (scan$min >= 0 && scan$max <= 100) {
       advice <- paste(c("If they are percentages, divide by 100.", advice), collapse = " ")
     }

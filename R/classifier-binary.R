@@ -90,7 +90,8 @@ check_predictions <- function(x, input, arg) {
   } else {
     "The fit was made on probabilities; for scores, fit with `input = \"score\"`."
   }
-  check_unit_interval(x, arg, advice)
+  # A sum or difference of probabilities can stray this far by rounding.
+  check_unit_interval(x, arg, advice, slack = 1e-14)
 }
 
 # `data` with probabilities in `x`: the diagnostics read scores as logits.

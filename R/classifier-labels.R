@@ -15,7 +15,7 @@ check_outcomes <- function(y, n) {
     if (!inherits(y, c("AsIs", "haven_labelled", "ts", "integer64"))) {
       abort("`y` must be logical, numeric, a factor or text, not ", show_type(y), ".")
     }
-    y <- if (is.numeric(y)) plain_numbers(y) else replace(as.vector(unclass(y)), is.na(y), NA)
+    y <- if (is.numeric(y)) bare_numbers(y) else replace(as.vector(unclass(y)), is.na(y), NA)
   }
   y
 }

@@ -53,8 +53,8 @@ is_plain_number <- function(labels) {
 
 # Fifteen digits hide rounding, but a longer whole number is an id, whose every digit counts.
 number_text <- function(x) {
-  long <- abs(x) >= 1e15 & abs(x) < 2^63
-  sprintf(ifelse(long %in% TRUE, "%.0f", "%.15g"), x + 0)
+  long <- which(abs(x) >= 1e15 & abs(x) < 2^63)
+  replace(sprintf("%.15g", x + 0), long, sprintf("%.0f", x[long]))
 }
 
 time_text <- function(times) {

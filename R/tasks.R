@@ -8,6 +8,7 @@
 #   prepare_fit(data, method)  `data` made ready for a row of the method table; raises what
 #                            recalibrate() objects to and the diagnostics accept
 #   check_independence(data) optional: warns if rows err together in ways that `data` does not say
+#   align(sets)              optional: the rows of forecasts that are compared, made comparable
 #   method_advice            optional: a sentence for the error about an unknown method
 #   keys(x)                  a number for each prediction, equal for equal ones; or NULL
 #   residual_variance(data)  each row's squared residual about the mean, up to a factor; or 1

@@ -10,7 +10,7 @@ pav(y, x = NULL, ..., weights = NULL, decreasing = FALSE)
 \item{y}{A numeric or logical vector, with no missing or infinite values.}
 
 \item{x}{A numeric vector in any order, or \code{NULL} if \code{y} is in order already. Rows with equal \code{x}
-are pooled, so they get the same fitted value.}
+are pooled, so they get the same fitted value. Values that differ only by rounding are equal.}
 
 \item{...}{Must be empty.}
 

@@ -86,7 +86,7 @@ test_that("tidymodels' tibbles go in and come out", {
   expect_equal(predict(fit, x), frame(expected))
   expect_equal(predict(fit, sample$p), expected)
   expect_identical(platt_coef(x[2], sample$y == "a"), platt_coef(x$.pred_a, sample$y == "a"))
-  expect_refusal(recalibrate(x[1:2], sample$y), "as a vector")
+  expect_refusal(recalibrate(x[1:2], sample$y), "a column for each class")
 })
 
 test_that("rounded class probabilities are renormalised, and rows far from 1 refused", {

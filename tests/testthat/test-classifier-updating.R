@@ -26,3 +26,48 @@ test_that("\"auto\" leans on \"intercept\" where only the level is off", {
   candidates <- summary(recalibrate(plogis(z + 1), rbinom(3000, 1, plogis(z))))$candidates
   expect_identical(candidates$method[which.min(candidates$log_score)], "intercept")
 })
+
+errors_of <- function(fit) {
+  fit_method(fit)$se(fit$models[[1]])
+}
+
+test_that("standard errors are those of glm()", {
+  set.seed(3)
+  for (n in c(200, 30000)) {
+    sample <- binary_sample(n, -1)
+    z <- qlogis(sample$p)
+    weights <- rpois(n, 2) + 1
+    peer <- function(formula) {
+      unname(sqrt(diag(vcov(glm(formula, binomial, weights = weights, epsilon = 1e-13)))))
+    }
+    ours <- function(...) unname(errors_of(recalibrate(..., y = sample$y, weights = weights)))
+    expect_equal(ours(sample$p, "platt", shrink = FALSE), peer(sample$y ~ z), tolerance = 1e-5)
+    expect_equal(ours(z + 7, "platt", input = "score"), peer(sample$y ~ I(z + 7)), tolerance = 0.02)
+    expect_equal(ours(sample$p, "intercept"), peer(sample$y ~ offset(z)), tolerance = 1e-5)
+  }
+  expect_identical(errors_of(recalibrate(rep(0.3, 8), y8, "platt"))[["slope"]], NA_real_)
+  saved <- readRDS(test_path("fixtures", "format-1.rds"))$fits$binary.platt$fit
+  expect_null(errors_of(check_fit(saved)))
+})
+
+test_that("sampling weights, clusters and dates get the sandwich estimate", {
+  set.seed(4)
+  sample <- binary_sample(400)
+  design <- cbind(1, qlogis(sample$p))
+  sandwich <- function(weights, ids) {
+    p <- fitted(glm(sample$y ~ design - 1, quasibinomial, weights = weights))
+    bread <- solve(crossprod(design * sqrt(weights * p * (1 - p))))
+    unname(sqrt(colSums((rowsum(weights * (sample$y - p) * design, ids) %*% bread)^2)))
+  }
+  ours <- function(...) unname(errors_of(plain_fit(sample$p, sample$y, "platt", ...)))
+  weights <- rexp(400)
+  expect_equal(ours(weights = 50 * weights, weight_type = "sampling"), sandwich(weights, 1:400), tolerance = 0.005)
+  ids <- rep(1:20, each = 20)
+  expect_equal(ours(cluster = ids), sandwich(rep(1, 400), ids) * sqrt(20 / 19), tolerance = 1e-4)
+  expect_equal(ours(issued = 1:400, known = 1:400 + 5), ours(cluster = ids))
+})
+
+test_that("the print says whether Platt's method was shrunk", {
+  expect_output(print(recalibrate(p8, y8, "platt")), "Platt's targets")
+  expect_false(any(grepl("targets", capture.output(plain_fit(p8, y8, "platt")))))
+})

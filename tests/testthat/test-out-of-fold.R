@@ -48,7 +48,7 @@ test_that("bad folds and results are named", {
   expect_refusal(out_of_fold(rows, ids, folds = c(NA, 2:23)), "missing")
   expect_refusal(out_of_fold(rows, ids, folds = rows$id, strata = rows$class), "not used")
   expect_refusal(out_of_fold(rows, function(train, test) train$id), "each row of `test`")
-  expect_refusal(out_of_fold(rows, function(train, test) test$class), "character")
+  expect_refusal(out_of_fold(rows, function(train, test) test$class), "predicted classes")
   changing <- function(train, test) matrix(0, nrow(test), 2L, dimnames = list(NULL, test$id[1:2]))
   expect_refusal(out_of_fold(rows, changing), "other columns")
 })

@@ -61,7 +61,7 @@ test_that("scores may have any scale or offset, and a map may fall or be constan
 })
 
 test_that("a step between neighbouring doubles is kept", {
-  x <- rep(c(0.5, 0.5 + 2^-53), each = 10)
+  x <- rep(1 - 2^-53 * c(21, 20), each = 10)
   fit <- recalibrate(x, c(1, rep(0, 10), rep(1, 9)), "isotonic", shrink = FALSE)
   expect_equal(look_up(recalibration_table(fit), unique(x)), c(0.1, 0.9))
 })
