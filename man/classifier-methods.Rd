@@ -13,18 +13,20 @@ the textbook estimate, and warns if the classes are separable so that there is n
 \section{Two classes}{
 
 \itemize{
-\item \code{"intercept"}: \eqn{\mathrm{logit}(q) = a + z}{logit(q) = a + z}, by maximum likelihood, so that
-the mean prediction equals the event rate. It mends a model whose risks are all too high or all
-too low, and needs the fewest rows. The coefficient \code{intercept} is calibration-in-the-large.
+\item \code{"intercept"}: \eqn{\mathrm{logit}(q) = a + z}{logit(q) = a + z}, by maximum likelihood, so
+that the mean prediction equals the event rate. It mends a model whose risks are all too high
+or all too low, and needs the fewest rows. The coefficient \code{intercept} is known as
+calibration-in-the-large (Steyerberg et al. 2004). It is finite without shrinking.
 \item \code{"platt"}: \eqn{\mathrm{logit}(q) = a + b z}{logit(q) = a + b z}, by maximum likelihood, with
 the coefficients \code{intercept} and \code{slope}. Shrinking replaces the outcomes 0 and 1 by Platt's
-targets \eqn{1 / (N_0 + 2)} and \eqn{(N_1 + 1) / (N_1 + 2)}, where \eqn{N_0} and \eqn{N_1}
-count the classes. The next three methods shrink in the same way.
-\item \code{"temperature"}: \eqn{\mathrm{logit}(q) = z / T}{logit(q) = z / T}. The coefficient
-\code{temperature} is \code{Inf} if no positive value does better than \eqn{q = 1/2}.
+(1999) targets \eqn{1 / (N_0 + 2)} and \eqn{(N_1 + 1) / (N_1 + 2)}, where \eqn{N_0} and
+\eqn{N_1} count the classes, so only \code{shrink = FALSE} equals \code{\link[=glm]{glm()}}. The next three methods
+shrink in the same way.
+\item \code{"temperature"}: \eqn{\mathrm{logit}(q) = z / T}{logit(q) = z / T} (Guo et al. 2017). The
+coefficient \code{temperature} is \code{Inf} if no positive value does better than \eqn{q = 1/2}.
 \item \code{"beta"}: \eqn{\mathrm{logit}(q) = c + a \log p - b \log(1 - p)}{logit(q) = c + a log(p) - b
-  log(1 - p)} with \eqn{a, b \ge 0}. The coefficients are \code{intercept}, \code{slope_low} (\eqn{a}) and
-\code{slope_high} (\eqn{b}). Scores are read as logits.
+  log(1 - p)} with \eqn{a, b \ge 0} (Kull et al. 2017). The coefficients are \code{intercept},
+\code{slope_low} (\eqn{a}) and \code{slope_high} (\eqn{b}). Scores are read as logits.
 \item \code{"spline"}: the logit of \eqn{q} is a rising quadratic spline, on 5 to 20 knots, in a
 transform of \eqn{z} that draws in outliers. A penalty on changes in its log slope is chosen by
 marginal likelihood, with or without \code{shrink}. More than 1,000 distinct predictions are first
@@ -32,13 +34,40 @@ pooled in 1,000 bins.
 \item \code{"isotonic"}: isotonic regression, as in \code{\link[=pav]{pav()}}. With \code{shrink = FALSE} its steps are joined by
 straight lines, and may be 0 or 1. By default half an event joins the first step and half a
 non-event the last, and the line runs through the steps' centres, so it rises strictly. Both
-are flat beyond the data.
+are flat beyond the data. See Zadrozny and Elkan (2002), and Oron and Flournoy (2017).
 \item \code{"none"}: probabilities come back as they are, and scores through \code{\link[=plogis]{plogis()}}.
 }
 
 No map falls, and by default ties within the fitted range come only from rounding or a constant
 fit, so AUC is kept. If the predictions run the wrong way there is a warning; Platt's slope is
-then negative, and the other maps flatten.
+then negative, the intercept's stays 1, and the other maps flatten.
+
+\code{"platt"} and \code{"intercept"} keep their coefficients' standard errors, which \code{summary()} shows.
+They are those of \code{\link[=glm]{glm()}} for independent rows, and sandwich estimates under sampling weights,
+clusters or dates.
+
+Two columns with \code{event} naming one are a binary classifier: every function works on that column
+(for scores, on its lead over the other), and \code{predict()} returns both. Without \code{event}, or with
+method \code{"vector"} or \code{"matrix"}, they are treated as more classes are.
+}
+
+\section{Another event rate}{
+
+For two classes, every method but \code{"none"} has the option \code{prevalence}, a number between 0 and 1:
+the event's rate in the population where the predictions will be used. The events and the
+non-events each get one sampling weight, such that events make up that share of the rows, and the
+method is fitted to those. This assumes that within each class the rows are like the population's.
+\itemize{
+\item If the rows are a case-control sample, or come from a time or place with another event rate,
+give \code{prevalence}. Without it the predictions are for the sample's rate.
+\item If the model was trained on rebalanced rows, and the rows here were rebalanced too, give it
+likewise. If the rows here are as in the population, it is not needed: \code{"intercept"} or
+\code{"auto"} learns the correction. Giving a known rate then makes the level more precise.
+}
+
+It is never the rate in the training rows. With \code{by} it is the rate over all groups together. The
+fit's in-sample errors and plots are for the reweighted rows, and its standard errors take the
+rate as known. Frequency weights count as rows, up to a million in all.
 }
 
 \section{More classes}{
@@ -52,21 +81,31 @@ at least -50). \eqn{S} is diagonal for \code{"vector"} and full for \code{"matri
 the fit towards the temperature alone. For \eqn{K} classes their precisions are 1 on the
 intercepts and on a common slope, 10 on each class's own slope, and \eqn{10 K} on the others,
 all times the option \code{penalty} (a number, 1 by default). The coefficient \code{slope:a:b} is the
-effect of class b's feature on class a. \code{"matrix"} takes at most 100 classes.
+effect of class b's feature on class a. \code{"matrix"} takes at most 100 classes. See Guo
+et al. (2017), and Kull et al. (2019).
 \item \code{"platt"}, \code{"beta"}, \code{"spline"} and \code{"isotonic"}: the binary method on each column, for its
 class against the rest; the results are divided by their sum.
 }
 
 A class that never occurs keeps a positive probability. There may be up to 50,000 classes. Each
 row of probabilities is divided by its sum, which must be as near 1 as rounding to two digits
-allows.
+allows. An array with one layer, as from glmnet, and a named vector for one row are read too.
 }
 
-\section{Probabilities of 0 and 1}{
+\section{Extreme and tied predictions}{
 
-These have no logit, so they move half way to the nearest other value in \code{x}, but by at most
-\eqn{1 / (2n)}, or by at most 1e-15 if \code{x} had none. With \code{shrink = TRUE}, logits beyond 36.7 in
-size (probabilities under 1e-16) grow only logarithmically. Both rules keep the order.
+Probabilities of 0 and 1 have no logit, so they move half way to the nearest other value in \code{x},
+but by at most \eqn{1 / (2n)}, or by at most 1e-15 if \code{x} had none. With \code{shrink = TRUE}, logits
+beyond 36.7 in size (probabilities under 1e-16) grow only logarithmically. Both rules keep the
+order.
+
+A score is \emph{far} if it lies over ten times as far from the median as all but 1\% (at least two) of
+the rows. With \code{shrink = TRUE}, far scores that are right are fitted as if they lay at that limit.
+Wrong ones stay, with a warning from the methods that they can sway. With more classes the same
+limit applies to the true class's lead or lag, before a temperature is fitted.
+
+Predictions that differ only by rounding, as \code{0.7 + 0.1} and \code{0.8} do, count as tied in fits and
+diagnostics. Small ones such as 1e-20 and 2e-20 stay distinct.
 }
 
 \section{The automatic choice}{
@@ -77,6 +116,9 @@ and repeated for two classes under 500 rows) or each row's fold. Each candidate 
 small weight and \code{"none"} with a larger one, which fades once it falls about 5 nats behind the
 best. So calibrated input is mostly left alone. \code{summary()} shows the weights. The candidates and
 this rule may improve between releases.
+
+The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err
+together count for less, so \code{"auto"} then needs more of them to depart from \code{"none"}.
 
 For two classes the candidates are the methods above and \code{platt_linear}, which is Platt's method
 on \eqn{p} in place of \eqn{z}; they see the predictions pooled in 1,000 bins. For more classes
@@ -103,4 +145,29 @@ summary(recalibrate(too_sure, y))
 scores <- -outer(iris$Petal.Length, tapply(iris$Petal.Length, iris$Species, mean), "-")^2
 fit <- recalibrate(scores, iris$Species, "temperature", input = "score")
 predict(fit, scores[c(1, 51, 101), ])
+}
+\references{
+Guo, C., Pleiss, G., Sun, Y. and Weinberger, K. Q. (2017). On calibration of modern neural
+networks. \emph{Proceedings of Machine Learning Research}, 70, 1321-1330.
+
+Kull, M., Silva Filho, T. and Flach, P. (2017). Beta calibration: a well-founded and easily
+implemented improvement on logistic calibration for binary classifiers. \emph{Proceedings of Machine
+Learning Research}, 54, 623-631.
+
+Kull, M., Perello-Nieto, M., Kangsepp, M., Silva Filho, T., Song, H. and Flach, P. (2019). Beyond
+temperature scaling: obtaining well-calibrated multiclass probabilities with Dirichlet
+calibration. \emph{Advances in Neural Information Processing Systems}, 32.
+
+Oron, A. P. and Flournoy, N. (2017). Centered isotonic regression: point and interval estimation
+for dose-response studies. \emph{Statistics in Biopharmaceutical Research}, 9, 258-267.
+
+Platt, J. C. (1999). Probabilistic outputs for support vector machines and comparisons to
+regularized likelihood methods. In \emph{Advances in Large Margin Classifiers}, 61-74. MIT Press.
+
+Steyerberg, E. W., Borsboom, G. J. J. M., van Houwelingen, H. C., Eijkemans, M. J. C. and Habbema,
+J. D. F. (2004). Validation and updating of predictive logistic regression models: a study on
+sample size and shrinkage. \emph{Statistics in Medicine}, 23, 2567-2586.
+
+Zadrozny, B. and Elkan, C. (2002). Transforming classifier scores into accurate multiclass
+probability estimates. \emph{Proceedings of the 8th ACM SIGKDD Conference}, 694-699.
 }
