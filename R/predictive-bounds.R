@@ -87,7 +87,8 @@ bounded_form <- function() {
     },
     common_breaks = function(form) common_breaks(form$parts[[1L]]),
     grid = function(form, rows, z) {
-      clamp(form_grid(form$parts[[1L]], rows, z), form$data$lower[rows], form$data$upper[rows])
+      quantiles <- form_grid(form$parts[[1L]], rows, z)
+      .Call(ffi_clamp_rows, quantiles, form$data$lower[rows], form$data$upper[rows])
     },
     mean = function(form, rows) {
       if (!censors(form, rows)) return(form_mean(form$parts[[1L]], rows))

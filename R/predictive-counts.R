@@ -58,37 +58,44 @@ unrounded_form <- function() {
 # Counts beyond this have no halves as doubles, and their steps do not matter.
 max_summed_count <- 2^51
 
-# A family's quantiles each take a search, so they are read off its distribution function instead:
-# at every count, or at 16 between each two of 17 quantiles.
+# A count's quantiles each take a search, so they are read off its distribution function instead.
 unrounded_grid <- function(form, rows, z) {
   counts <- form$parts[[1L]]
-  if (form_traits(counts)[["sampled"]] || !all(is.finite(z))) return(NULL)
-  marks <- over_columns(form_quantile, counts, rows, shared_breaks(rows, thin_breaks(z, 17L)))
-  if (!isTRUE(all(abs(marks) < max_summed_count))) return(NULL)
-  marks <- t(cbind(marks[, 1L] - 1, marks))
-  known <- list(row = as.vector(col(marks)), k = as.vector(marks))
-  known <- lapply(known, `[`, c(TRUE, diff(known$k) != 0 | diff(known$row) > 0))
-  known$z <- form_z(counts, rows[known$row], known$k)
-  pieces <- 16
-  # A mixture's components may lie within one gap, so the large gaps are split again.
-  for (round in seq_len(20L)) {
-    gaps <- diff(known$k) * (diff(known$row) == 0L)
-    if (round > 1L) pieces <- ifelse(is_large_gap(known, gaps), 4, 1)
-    added <- pmax(pmin(gaps, pieces) - 1, 0)
-    if (!any(added > 0)) break
-    gap <- rep(seq_along(gaps), added)
-    more <- list(row = known$row[gap])
-    more$k <- known$k[gap] + round(sequence(added) * (gaps / (added + 1))[gap])
-    more$z <- form_z(counts, rows[more$row], more$k)
-    sorted <- order(c(seq_along(known$k), gap), method = "radix")
-    known <- Map(function(old, new) c(old, new)[sorted], known, more)
-  }
+  known <- count_points(counts, rows, z, if (form_traits(counts)[["sampled"]]) 48 else 16)
+  if (is.null(known)) return(NULL)
   sizes <- tabulate(known$row, length(rows))
   .Call(ffi_spread_quantiles, known$k, known$z, sizes, z, stats::pnorm(z))
 }
 
+# Counts `k` that cover the increasing levels `z`, with their `row` and their own `z`: every count,
+# or `pieces` between each two of 17 quantiles. A matrix of `more` is added. NULL if they are huge.
+count_points <- function(form, rows, z, pieces, more = NULL) {
+  marks <- over_columns(form_quantile, form, rows, shared_breaks(rows, thin_breaks(z, 17L)))
+  marks <- cbind(marks[, 1L] - 1, marks, more)
+  if (!all(is.finite(z)) || !isTRUE(all(abs(marks) < max_summed_count))) return(NULL)
+  sorted <- order(row(marks), marks, method = "radix")
+  known <- list(row = row(marks)[sorted], k = marks[sorted])
+  known <- lapply(known, `[`, c(TRUE, diff(known$k) != 0 | diff(known$row) > 0))
+  known$z <- form_z(form, rows[known$row], known$k)
+  # A mixture's components may lie within one gap, so the large gaps are split again.
+  for (pass in seq_len(20L)) {
+    gaps <- diff(known$k) * (diff(known$row) == 0L)
+    if (pass > 1L) pieces <- 4 * is_large_gap(known, gaps)
+    added <- pmax.int(pmin.int(gaps, pieces) - 1, 0)
+    if (!any(added > 0)) break
+    gap <- rep(seq_along(gaps), added)
+    new <- list(row = known$row[gap])
+    new$k <- known$k[gap] + floor(sequence(added) * (gaps / (added + 1))[gap] + 0.5)
+    new$z <- form_z(form, rows[new$row], new$k)
+    sorted <- order(c(seq_along(known$k), gap), method = "radix")
+    known <- Map(function(old, new) c(old, new)[sorted], known, new)
+  }
+  known
+}
+
 # Is a gap's width times its probability large beside its row's mean distance from the median?
 is_large_gap <- function(known, gaps) {
+  if (all(gaps <= 1)) return(FALSE)
   u <- stats::pnorm(known$z)
   row <- known$row[-1L]
   spread <- rowsum(gaps * pmin(u, 1 - u)[-1L], row)
@@ -173,4 +180,41 @@ leap_points <- function(latent, rows, table, z) {
   before <- rep((cell - 1L) %/% length(rows) + 1L, added)
   between <- z[before] + diff(z)[before] * sequence(added) / rep(added + 1, added)
   list(row = row, y = form_quantile(latent, rows[row], between), z = between)
+}
+
+# As integrate_form(), for the monotone function `fn(rows, k)` of counts, where `origin` is its value
+# at `v`. NA where the function is so steep that the far tails may matter.
+sum_count_function <- function(form, rows, origin, pinball, v, fn) {
+  z <- thin_breaks(dense_levels(pinball), 17L)
+  totals <- lapply(chunks(seq_along(rows), 400), function(at) {
+    ends <- form_grid(form, rows[at], range(z))
+    split <- floor(clamp(v[at], ends[, 1L], ends[, 2L]))
+    known <- count_points(form, rows[at], z, if (pinball) 20 else 60, cbind(split, split + 1))
+    if (is.null(known)) return(rep(NA_real_, length(at)))
+    known$x <- fn(rows[at][known$row], clamp(known$k, ends[known$row, 1L], ends[known$row, 2L]))
+    areas <- step_areas(known, origin[at], 1 + pinball)
+    first <- fn(rows[at], ends[, 1L])
+    last <- fn(rows[at], ends[, 2L])
+    outside <- abs(origin[at] - clamp(origin[at], pmin(first, last), pmax(first, last)))
+    size <- outside + areas[, 1L] + areas[, 2L]
+    total <- if (pinball) size else sign(last - first) * (areas[, 2L] - areas[, 1L])
+    replace(total, !(abs(last - first) < size * if (pinball) 1000 else 50), NA)
+  })
+  unlist(totals, use.names = FALSE)
+}
+
+# For each row, the integrals over x of F to the `power` before the origin, and of 1 - F after it.
+# Between the `known` counts, F rises in equal steps.
+step_areas <- function(known, origin, power) {
+  from <- which(diff(known$row) == 0L)
+  start <- known$x[from]
+  end <- known$x[from + 1L]
+  u <- stats::pnorm(known$z)
+  gap <- diff(known$k)[from]
+  rise <- diff(u)[from] * (1 - 1 / gap)
+  mean <- u[from] + rise / 2
+  variance <- if (power == 2) rise * diff(u)[from] * (1 + 1 / gap) / 12 else 0
+  inside <- clamp(origin[known$row[from]], pmin.int(start, end), pmax.int(start, end))
+  before <- abs(inside - start) * (mean^power + variance)
+  unname(rowsum(cbind(before, abs(end - inside) * ((1 - mean)^power + variance)), known$row[from]))
 }

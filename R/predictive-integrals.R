@@ -74,17 +74,26 @@ integrate_form <- function(form, rows, origin, pinball) {
   body[!summed] <- integrate_panels(form, rows[!summed], origin[!summed], pinball, edges)
   # The CRPS weighs the tails by 1e-11, so only the heaviest need more than that.
   far <- if (pinball) which(ends[, 2L] - ends[, 1L] > 1e4 * body) else seq_along(rows)
-  body + replace(lumps, far, integrate_tails(form, rows[far], origin[far], pinball))
+  tails <- integrate_tails(form, rows[far], origin[far], pinball, slice(ends, far))
+  body + replace(lumps, far, tails)
 }
 
-integrate_tails <- function(form, rows, origin, pinball) {
+integrate_tails <- function(form, rows, origin, pinball, ends) {
   if (!length(rows)) return(numeric())
   edges <- panel_edges[panel_edges >= body_edge(pinball)]
-  near <- integrate_panels(form, rows, origin, pinball, edges) +
-    integrate_panels(form, rows, origin, pinball, -rev(edges))
-  above <- far_tail(form, rows, origin, 1, 1 + pinball)
-  below <- far_tail(form, rows, origin, -1, 1 + pinball)
-  near + if (pinball) 2 * (above + below) else above - below
+  both_sides <- function(at, edges) {
+    integrate_panels(form, rows[at], origin[at], pinball, edges) +
+      integrate_panels(form, rows[at], origin[at], pinball, -rev(edges))
+  }
+  # Far quantiles are slow, and tails that are about exponential have nothing left beyond z = 7.
+  inner <- form_grid(form, rows, c(-2.4, 2.4))
+  light <- (ends[, 2L] - ends[, 1L] < 8 * (inner[, 2L] - inner[, 1L])) %in% TRUE & !pinball
+  tails <- replace(numeric(length(rows)), light, both_sides(light, edges[edges <= 7]))
+  if (all(light)) return(tails)
+  above <- far_tail(form, rows[!light], origin[!light], 1, 1 + pinball)
+  below <- far_tail(form, rows[!light], origin[!light], -1, 1 + pinball)
+  far <- if (pinball) 2 * (above + below) else above - below
+  replace(tails, !light, both_sides(!light, edges) + far)
 }
 
 # The same between the first and last of the `edges`.

@@ -18,7 +18,14 @@ transformed_form <- function() {
       rates <- lapply(transform_steps[form$spec$steps], `[[`, "rate")
       reach <- if (any(lengths(rates) > 0L)) last_edge else body_edge(FALSE)
       steps <- if (form_traits(base)[["counts"]]) count_breaks(base, rows, reach)
-      turn(form, cbind(form_breaks(base, rows), steps))
+      turn(form, cbind(row_breaks(base, rows), steps))
+    },
+    common_breaks = function(form) turn(form, common_breaks(form$parts[[1L]])),
+    grid = function(form, rows, z) {
+      if (!all(is.finite(z)) || form_traits(form$parts[[1L]])[["counts"]]) return(NULL)
+      columns <- if (is_decreasing(form)) rev(seq_along(z)) else seq_along(z)
+      v <- form_grid(form$parts[[1L]], rows, turn(form, z)[columns])[, columns]
+      matrix(apply_steps(form, rep(rows, length(z)), as.vector(v)), length(rows))
     },
     mean = transformed_mean, crps = transformed_crps,
     traits = function(form) c(counts = all(form$spec$counts)),
@@ -74,9 +81,13 @@ drop_step <- function(form) {
 transformed_quantile <- function(form, rows, z) {
   base <- form$parts[[1L]]
   v <- if (is_decreasing(form)) upper_quantile(base, rows, -z) else form_quantile(base, rows, z)
+  apply_steps(form, rows, v, is.finite(z))
+}
+
+apply_steps <- function(form, rows, v, finite = TRUE) {
   for (k in seq_along(form$spec$steps)) {
     step <- form_step(form, rows, k)
-    v <- step$forward(v, step$a, is.finite(z))
+    v <- step$forward(v, step$a, finite)
   }
   # Adding 0 turns -0 into 0.
   if (all(form$spec$counts)) round(v) + 0 else v + 0
@@ -164,7 +175,12 @@ transformed_log_density <- function(form, rows, y) {
 
 transformed_mean <- function(form, rows) {
   step <- form_step(form, rows)
-  if (is.null(step[["rate"]]) && !step$linear) return(NULL)
+  if (is.null(step[["rate"]]) && !step$linear) {
+    v <- form_quantile(form$parts[[1L]], rows, numeric(length(rows)))
+    median <- apply_steps(form, rows, v)
+    means <- median + sum_steps(form, rows, median, FALSE, v)
+    return(if (length(means) && all(is.finite(means))) means)
+  }
   earlier <- drop_step(slice_form(form, rows))
   if (step$linear) return(step$forward(form_mean(earlier, seq_along(rows)), step$a))
   # The exponential of a t has no mean, but with many degrees of freedom that shows only far beyond
@@ -180,8 +196,15 @@ transformed_mean <- function(form, rows) {
 
 transformed_crps <- function(form, rows, y) {
   step <- form_step(form, rows)
-  if (!step$linear) return(NULL)
+  if (!step$linear) return(sum_steps(form, rows, y, TRUE, undo_steps(form, rows, y)))
   v <- step$inverse(y, step$a)
   if (!all(abs(v) <= max_value)) return(NULL)
   exp(step$log_slope(v, step$a)) * form_crps(drop_step(slice_form(form, rows)), seq_along(rows), v)
+}
+
+# As integrate_form() if the original is of counts, or NULL. `origin` comes from the original's `v`.
+sum_steps <- function(form, rows, origin, pinball, v) {
+  base <- form$parts[[1L]]
+  if (!form_traits(base)[["counts"]]) return(NULL)
+  sum_count_function(base, rows, origin, pinball, v, function(rows, k) apply_steps(form, rows, k))
 }

@@ -22,6 +22,12 @@ by_method <- function(method, ...) {
   }
 }
 
+# Ten forecasts a day. There is no fit apart from the prediction.
+by_dates <- function(x, y) {
+  day <- ceiling(seq_along(y) / 10)
+  function() recalibrate_online(x, y, issued = day, known = day + 1)
+}
+
 # The raw forecast, its spline map, EMOS and IDR, whatever "auto" would choose.
 by_blend <- function(by_row = FALSE) {
   function(x, y) {
@@ -130,6 +136,12 @@ cases <- list(
     case <- nbinom(300)(n)
     list(y = log1p(case$y), build = function() log1p(case$build()))
   }, rows = 2000L),
+  online_normal = path_case(normal, by_dates, 5000L),
+  online_draws = path_case(draws(50L), by_dates, 5000L),
+  online_counts = path_case(nbinom(1000), by_dates, 1000L),
+  survival = path_case(continuous(function(m) {
+    predictive_survival(pmax(1 - outer(1 / (2 * m), 1:100 / 5), 0)^2, 1:100 / 5)
+  }, function(y) pmin(y, 3.9)), rows = 3000L),
   scoringRules = NULL
 )
 

@@ -81,9 +81,10 @@ static double exp_density(double y, const double *a) {
   return y < 0 ? -INFINITY : log(a[0]) - y * a[0];
 }
 
-/* Is x = 1 - rest far below the mass of a beta whose first shape is huge and second small? */
-static bool is_far_below(double rest, double a, double b) {
-  return a > 1e5 && b < 40 && rest < 1 && a * rest > 600;
+/* Is x = 1 - rest far below the mass of a beta whose first shape is large and second small? */
+static bool is_far_below(double x, double rest, double a, double b) {
+  return b < 40 && rest > 0 && rest < 1 && a * rest > 400 * x &&
+         (a * rest > 600 || a * log(x) < -600);
 }
 
 /* The log of that lower tail, by repeated integration by parts. */
@@ -98,10 +99,10 @@ static double far_beta_tail(double x, double rest, double a, double b) {
 }
 
 /* Sets `tail` to a beta's log tail at x = 1 - rest, if that is where R's series would take millions
- * of terms. The binomial's and the negative binomial's tails are betas' too. */
+ * of terms or underflow. The binomial's and the negative binomial's tails are betas' too. */
 static bool found_far_tail(double x, double rest, double a, double b, int lower, double *tail) {
-  const bool below = is_far_below(rest, a, b);
-  if (!below && !is_far_below(x, b, a)) return false;
+  const bool below = is_far_below(x, rest, a, b);
+  if (!below && !is_far_below(rest, x, b, a)) return false;
   const double far = below ? far_beta_tail(x, rest, a, b) : far_beta_tail(rest, x, b, a);
   *tail = below == (lower != 0) ? far : -exp(far);
   return true;

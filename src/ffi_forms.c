@@ -253,3 +253,18 @@ SEXP ffi_mean_quantiles(SEXP quantiles, SEXP weights) {
   UNPROTECT(1);
   return result;
 }
+
+/* A matrix with each row held within its bounds. */
+SEXP ffi_clamp_rows(SEXP values, SEXP lower, SEXP upper) {
+  ffi_require(Rf_isMatrix(values));
+  const int n = Rf_nrows(values), m = Rf_ncols(values);
+  const double *in = ffi_doubles(values, (R_xlen_t)n * m);
+  const double *from = ffi_doubles(lower, n), *to = ffi_doubles(upper, n);
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, n, m));
+  double *out = REAL(result);
+  for (int j = 0; j < m; j++) {
+    for (int i = 0; i < n; i++, in++) *out++ = *in < from[i] ? from[i] : *in > to[i] ? to[i] : *in;
+  }
+  UNPROTECT(1);
+  return result;
+}

@@ -155,11 +155,12 @@ SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest) {
   for (int pass = 0; pass < 2; pass++) {
     R_xlen_t found = 0;
     for (R_xlen_t i = 0; i < n; i++) {
+      double next = ceil(table[i] - 0.5) + 0.5;
       for (R_xlen_t j = 1; j < size; j++) {
-        const double from = table[i + (j - 1) * n], to = table[i + j * n];
-        if (!(to - from < limit[i] * (at[j] - at[j - 1]))) continue;
-        const double y = ceil(from - 0.5) + 0.5;
+        const double y = next, to = table[i + j * n];
         if (!(y < to)) continue;
+        next = ceil(to - 0.5) + 0.5;
+        if (!(to - table[i + (j - 1) * n] < limit[i] * (at[j] - at[j - 1]))) continue;
         if (pass == 1) {
           out[0][found] = (double)(i + 1);
           out[1][found] = y;

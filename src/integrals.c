@@ -42,24 +42,23 @@ static double count_terms(const count_sum *sum, double from, double to, double u
 }
 
 count_sum start_count_sum(double origin, bool squared, double y, double u) {
-  return (count_sum){origin, y, u, fmax(ceil(y - 0.5) - origin, 0), squared};
+  const double count = ceil(y - 0.5);
+  return (count_sum){origin, y, u, count, fmax(count - origin, 0), squared};
 }
 
 void add_count_vertex(count_sum *sum, double y, double u) {
-  if (y > sum->y) {
-    const double from = ceil(sum->y - 0.5), to = ceil(y - 0.5);
-    if (from < to) {
-      const double step = (u - sum->u) / (y - sum->y);
-      sum->total += count_terms(sum, from, to, sum->u + (from + 0.5 - sum->y) * step,
-                                to - from > 1 ? step : 0);
-    }
-    sum->y = y;
+  if (y > sum->count + 0.5) {
+    const double from = sum->count, step = (u - sum->u) / (y - sum->y);
+    sum->count = ceil(y - 0.5);
+    sum->total += count_terms(sum, from, sum->count, sum->u + (from + 0.5 - sum->y) * step,
+                              sum->count - from > 1 ? step : 0);
   }
+  sum->y = y > sum->y ? y : sum->y;
   sum->u = u;
 }
 
 double finish_count_sum(const count_sum *sum) {
-  const double beyond = fmax(sum->origin - ceil(sum->y - 0.5), 0);
+  const double beyond = fmax(sum->origin - sum->count, 0);
   return sum->total + (sum->squared ? beyond : -beyond);
 }
 

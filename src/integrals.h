@@ -17,9 +17,10 @@ typedef struct {
 int gauss_panel(double from, double to, bool pinball, gauss_node *node);
 
 /* A running sum over the counts k of 1{k >= origin} - F(k + 0.5), or of its square, where F is
- * linear between the vertices given to it, 0 before the first and 1 after the last. */
+ * linear between the vertices given to it, 0 before the first and 1 after the last. The
+ * latest vertex is (y, u), and y rounds to `count`. */
 typedef struct {
-  double origin, y, u, total;
+  double origin, y, u, count, total;
   bool squared;
 } count_sum;
 

@@ -57,3 +57,18 @@ test_that("the search for a count's quantile agrees with base R, however skewed"
   expect_true(all(ppredictive(far, x, FALSE, TRUE) <= -300 + 1e-7))
   expect_true(all(ppredictive(far - 1, x, FALSE, TRUE) > -300))
 })
+
+test_that("the mean and CRPS of a function of counts agree with sums over its atoms", {
+  k <- 0:30000
+  for (mu in c(0.2, 20, 1500)) {
+    counts <- predictive("nbinom", mu = mu, size = 4)
+    below <- pnbinom(k, mu = mu, size = 4)[-length(k)]
+    for (fn in list(log1p, function(v) v^2, function(v) 1 / (v + 2))) {
+      expect_equal(mean(fn(counts)) / sum(fn(k) * dnbinom(k, 4, mu = mu)), 1, tolerance = 1e-4)
+      for (outcome in c(0, round(1.3 * mu), 25000)) {
+        expected <- sum(abs(diff(fn(k))) * (below - (k[-1L] > outcome))^2)
+        expect_equal(crps_by_row(fn(counts), fn(outcome)) / expected, 1, tolerance = 1e-4)
+      }
+    }
+  }
+})
