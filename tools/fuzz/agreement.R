@@ -68,8 +68,8 @@ mean_and_crps_match_q <- function(x) {
   means <- c(mean(x), sum(grid$weight * grid$y))
   # An exponential of a t has no mean, however tame it looks.
   unbounded <- is.infinite(means[[1L]]) && "transformed" %in% form_kinds(attr(x, "blocks"))
-  reported <- calibration_report(x, y)$crps
-  unbounded || all(abs(c(diff(means), reported - crps)) <= allowed)
+  scored <- proper_score(x, y, "crps")
+  unbounded || all(abs(c(diff(means), scored - crps)) <= allowed)
 }
 
 transforms_move_quantiles <- function(x) {
@@ -99,11 +99,28 @@ agreements <- c(
   "neighbours_change_nothing"
 )
 
-agreement_episode <- function() {
-  case <- with_method(ordinary_case("distribution"))
-  x <- if (chance(0.2)) case$rows$x else attempt("repaired_rows", list(case), spoiling = 0)
+check_agreement <- function(x) {
   if (is.null(x)) return()
   x <- pick_from(x)
   kinds <- paste(unique(form_kinds(attr(x, "blocks"))), collapse = " of ")
   for (agreement in agreements) check(agreement, list(x), paste("fails for", kinds), isTRUE)
+}
+
+# A report's scores are the means of those of its rows.
+scores_match_report <- function(case) {
+  report <- call_on("calibration_report", case)
+  rules <- c(crps = "crps", log_score = "log", brier = "brier")
+  rules <- rules[names(rules) %in% names(report)]
+  means <- vapply(rules, function(rule) mean(call_on("proper_score", case, rule = rule)), 1)
+  same_numbers(means, unlist(report[names(rules)]))
+}
+
+agreement_episode <- function() {
+  case <- with_method(ordinary_case("distribution"))
+  check_agreement(
+    if (chance(0.2)) case$rows$x else attempt("repaired_rows", list(case), spoiling = 0)
+  )
+  if (chance(0.7)) return()
+  case <- ordinary_case()
+  check("scores_match_report", list(case), paste("fails for", case$task), isTRUE)
 }

@@ -5,12 +5,25 @@
 
 source(file.path("tests", "testthat", "helper-distributions.R"))
 
-# The same `seed` gives the same forecasts and outcomes, in any `unit`.
-distribution_rows <- function(seed, n, unit) {
+# The case with its forecasts and outcomes, which its `seed` makes the same in any `unit`.
+in_unit_of <- function(case, unit) {
   force(unit)
   saved <- globalenv()$.Random.seed
   on.exit(assign(".Random.seed", saved, globalenv()))
-  set.seed(seed)
+  set.seed(case$seed)
+  rows <- switch(case$task,
+    distribution = distribution_rows(case$n, unit),
+    binary = classifier_rows(case$n, 2L),
+    multiclass = classifier_rows(case$n, pick(3L, 4L)),
+    survival_rows(case$n, unit, case$task)
+  )
+  case$rows[c("x", "y")] <- rows[c("x", "y")]
+  case$unit <- rows$unit %||% 1
+  if (case$task == "horizon") case$options$horizon <- 0.6 * unit
+  case
+}
+
+distribution_rows <- function(n, unit) {
   example <- pick_from(get("example_forms")(n, unit))[[1L]]
   x <- example$x
   y <- example$y
@@ -29,22 +42,23 @@ classifier_rows <- function(n, classes) {
   colnames(p) <- letters[seq_len(classes)]
   y <- factor(colnames(p)[max.col(logits / 2 - log(stats::rexp(n * classes)))], colnames(p))
   if (classes > 2L) return(list(x = p, y = y))
-  list(x = pick(p[, "b"], clamp_digits(p[, "b"])), y = y)
+  list(x = pick(p[, "b"], two_digits(p[, "b"])), y = y)
 }
 
 # Rounded probabilities tie.
-clamp_digits <- function(p) pmin(pmax(round(p, 2L), 0.01), 0.99)
+two_digits <- function(p) pmin(pmax(round(p, 2L), 0.01), 0.99)
 
-ordinary_case <- function(task = pick("distribution", "distribution", "binary", "multiclass")) {
+pick_task <- function(censored = TRUE) {
+  pick_from(c("distribution", "distribution", "binary", "multiclass", if (censored) censored_tasks))
+}
+
+censored_tasks <- c("survival", "horizon")
+
+ordinary_case <- function(task = pick_task()) {
   n <- pick(60L, 150L)
-  case <- list(task = task, id = seq_len(n), n = n, unit = 1, seed = sample.int(1e6, 1L))
-  case$rows <- switch(task,
-    distribution = distribution_rows(case$seed, n, 1)[c("x", "y")],
-    binary = classifier_rows(n, 2L),
-    multiclass = classifier_rows(n, pick(3L, 4L))
-  )
-  case$options <- if (task == "binary") list(event = "b") else list()
-  case
+  options <- if (task == "binary") list(event = "b") else list()
+  case <- list(task = task, id = seq_len(n), n = n, rows = list(), options = options)
+  in_unit_of(c(case, seed = sample.int(1e6, 1L)), 1)
 }
 
 with_groups <- function(case) {

@@ -64,7 +64,9 @@ inspect_fit <- function(fit) {
 diagnose_rows <- function(task, rows) {
   n <- NROW(rows$x)
   args <- c(rows, row_options(n))
-  detail <- if (task == "distribution") some(points = pick(1, 2, 7)) else some(bins = pick(1, 99))
+  binned <- !task %in% c("distribution", "survival")
+  detail <- if (binned) some(bins = pick(1, 99)) else some(points = pick(1, 2, 7))
+  score_rows(task, rows)
   norm <- some(norm = pick("squared", "absolute", "max"))
   build("calibration_error", c(args, detail, norm), valid_error)
   args <- c(args, detail, some(by = group_labels(n), .p = 0.1))
@@ -73,10 +75,16 @@ diagnose_rows <- function(task, rows) {
   if (chance(0.25)) diagnose_report(task, c(args, norm))
 }
 
+score_rows <- function(task, rows) {
+  rule <- pick_from(names(get(paste0(task, "_rules"), asNamespace("recalibrate"))()))
+  options <- c(some(na.rm = TRUE, .p = 0.8), if (rule == "wis") some(probs = chances(3L), .p = 0.8))
+  attempt("proper_score", c(rows, rule = rule, options), valid_losses)
+}
+
 diagnose_curve <- function(task, args) {
   types <- asNamespace("recalibrate")$curve_types
   options <- c(
-    if (task != "distribution") some(type = pick_from(types), .p = 0.7),
+    if (!task %in% c("distribution", "survival")) some(type = pick_from(types), .p = 0.7),
     if (task == "multiclass") some(classwise = TRUE)
   )
   curve <- build("calibration_curve", c(args, options), valid_curve, times = 1L)
@@ -90,6 +98,7 @@ diagnose_report <- function(task, args) {
   report <- build("calibration_report", c(args, options), valid_report, times = 1L)
   if (is.null(report)) return()
   attempt("print", list(report, digits = 3L), class = "calibration_report")
+  attempt("confint", list(report, level = chances(1L)), valid_limits, "calibration_report")
   export_diagnosis(report)
 }
 

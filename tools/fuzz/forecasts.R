@@ -47,6 +47,8 @@ sampled_forecasts <- function(n, unit) {
   options <- c(bounds(unit), some(discrete = TRUE))
   if (chance(0.5)) {
     args <- pick(list(values), list(t(values), draws_in = "rows"), list(as.data.frame(values)))
+    weights <- some(weights = spice(stats::rexp(size), c(0, 1e-300, 1e300, NA)), na.rm = TRUE)
+    options <- c(options, weights)
     return(build("predictive_draws", c(args, options), valid_forecasts))
   }
   probs <- stats::runif(size)

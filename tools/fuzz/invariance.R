@@ -32,13 +32,22 @@ table_numbers <- function(table, case) {
   scaled <- grepl("^(crps|width_|pinball|wis)", names(table))
   table[scaled] <- table[scaled] / case$unit
   # A density has a unit and an atom's probability has none.
-  if (case$task == "distribution") table[startsWith(names(table), "log_score")] <- NULL
+  if (inherits(case$rows$x, "predictive")) table[startsWith(names(table), "log_score")] <- NULL
   as.matrix(table)
 }
 
 ask_report <- function(case) table_numbers(call_on("calibration_report", case), case)
 
 ask_curve <- function(case) table_numbers(call_on("calibration_curve", case), case)
+
+ask_intervals <- function(case) {
+  intervals <- stats::confint(call_on("calibration_report", case))
+  intervals <- intervals[intervals$measure != "log_score", ]
+  scaled <- grepl("^(crps|width_)", intervals$measure)
+  ends <- c("estimate", "lower", "upper")
+  intervals[scaled, ends] <- intervals[scaled, ends] / case$unit
+  table_numbers(intervals, case)
+}
 
 shuffle_rows <- function(case) case_rows(case, sample.int(case$n))
 
@@ -53,11 +62,7 @@ shuffle_columns_and_levels <- function(case) {
 }
 
 change_units <- function(case) {
-  if (case$task == "distribution") {
-    rows <- distribution_rows(case$seed, case$n, pick(1e-6, 0.3, 1e5))
-    case$rows[c("x", "y")] <- rows[c("x", "y")]
-    case$unit <- rows$unit
-  }
+  case <- in_unit_of(case, pick(1e-6, 0.3, 1e5))
   if (identical(case$options$weight_type, "sampling")) case$rows$weights <- 370 * case$rows$weights
   dates <- intersect(c("issued", "known"), names(case$rows))
   as_time <- pick(function(day) as.Date("2024-01-01") + day, function(day) .POSIXct(3600 * day))
@@ -78,7 +83,7 @@ add_unused_row <- function(case) {
     case$rows$weights[[1L]] <- 0
     if (case$task == "distribution") case$rows$y[[1L]] <- 1e30
   } else {
-    case$rows$y[1L] <- NA
+    case$rows$y <- take(case$rows$y, c(NA, seq_len(case$n) + 1L))
     case$options$na.rm <- TRUE
   }
   case
@@ -125,7 +130,7 @@ with_method <- function(case) {
 
 invariance_episode <- function() {
   case <- perhaps(ordinary_case(), with_weights, with_clusters, with_dates)
-  question <- pick("ask_fit", "ask_fit", "ask_fit", "ask_error", "ask_report", "ask_curve")
+  question <- pick_from(paste0("ask_", c(rep("fit", 4L), "error", "report", "intervals", "curve")))
   if (question != "ask_error") case <- perhaps(case, with_groups)
   if (question == "ask_fit") case <- with_method(case)
   check_invariance(question, case, case$options$method)

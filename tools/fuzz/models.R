@@ -19,6 +19,9 @@ fit_partners <- function() {
       merMod = lme4::glmer(y ~ x + (1 | site), rows, stats::poisson),
       glmmTMB = glmmTMB::glmmTMB(y ~ x + (1 | site), rows, glmmTMB::nbinom2),
       nls = stats::nls(y ~ exp(a + b * x), rows, list(a = 2, b = 1)),
+      coxph = survival::coxph(survival::Surv(y, x > 0.2) ~ x + site, rows),
+      survfit = survival::survfit(survival::Surv(y, x > 0.2) ~ site, rows),
+      survreg = survival::survreg(survival::Surv(y, x > 0.2) ~ x, rows),
       ranger = ranger::ranger(y ~ x, rows, num.trees = 5L, quantreg = TRUE, num.threads = 1L),
       rqs = quantreg::rq(y ~ x, c(0.21, 0.52, 0.83), rows), rq = quantreg::rq(y ~ x, 0.52, rows)
     ),

@@ -19,7 +19,7 @@ hang_seconds <- 120
 # How often each kind of episode is run: "pit" is the function pit_episode().
 shares <- c(
   forecast = 30, pit = 8, distribution_fit = 22, classifier = 26, pav = 5, out_of_fold = 3,
-  model = 6, invariance = 20, odd_row = 6, agreement = 12
+  model = 6, survival = 12, online = 8, invariance = 20, odd_row = 5, agreement = 10, stream = 3
 )
 
 if (!any(grepl(settings[["kind"]], names(shares)))) stop("KIND matches no kind of episode.")
@@ -57,7 +57,7 @@ supervise <- function(seeds) {
 required <- function() {
   package <- asNamespace("recalibrate")
   s3 <- getNamespaceInfo(package, "S3methods")
-  methods <- lapply(c("distribution", "binary", "multiclass"), function(task) {
+  methods <- lapply(c("distribution", "binary", "multiclass", censored_tasks), function(task) {
     paste(task, names(package$method_table(task)))
   })
   is_kind <- function(name) is.function(package[[name]]) && is.null(formals(package[[name]]))

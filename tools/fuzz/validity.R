@@ -94,7 +94,9 @@ valid_error <- function(answer, args) {
 valid_curve <- function(answer, args) {
   stopifnot(
     nrow(answer) > 0L, !anyNA(answer$predicted), !anyNA(answer$observed),
-    in_unit(answer$predicted), in_unit(answer$observed), in_unit(c(answer$lower, answer$upper)),
+    # A curve for survival times counts events.
+    attr(answer, "task") == "survival" ||
+      in_unit(flat(answer[c("predicted", "observed", "lower", "upper")])),
     at_most(answer$lower, answer$upper),
     any(c("weights", "cluster", "issued") %in% names(args)) || !anyNA(answer$lower)
   )
@@ -110,6 +112,15 @@ valid_report <- function(answer, args) {
     !is.nan(c(0, answer[["crps"]], answer[["brier"]])), !is.nan(c(0, coverage, widths)),
     all(c(answer[["crps"]], answer[["brier"]], widths) >= 0, na.rm = TRUE)
   )
+}
+
+valid_limits <- function(answer, args) {
+  valid_table(answer)
+  stopifnot(at_most(answer$lower, answer$upper), !is.nan(c(answer$lower, answer$upper)))
+}
+
+valid_losses <- function(answer, args) {
+  stopifnot(is.double(answer), !is.nan(answer), args$rule == "log" || at_most(0, answer))
 }
 
 valid_pav <- function(answer, args) {
