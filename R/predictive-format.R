@@ -17,7 +17,8 @@ describe_form <- function(form, rows, digits) {
   repair <- repair_name(form)
   if (is.null(repair)) return(form_format(form, rows, digits))
   values <- over_columns(form_quantile, form, rows, shared_breaks(rows, described_levels))
-  text <- matrix(format_number(values, digits), length(rows))
+  text <- array("NA", dim(values))
+  text[!is.na(values)] <- format_number(values[!is.na(values)], digits)
   paste0(repair, "(median ", text[, 1L], ", 90% ", text[, 2L], " to ", text[, 3L], ")")
 }
 
@@ -69,14 +70,21 @@ summary.predictive <- function(object, ...) {
   medians <- summary(values[, 1L], ...)
   names(medians)[1:6] <- paste(c("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."), "median")
   values <- cbind(values[, c(2L, 1L, 3L), drop = FALSE], values[, 3L] - values[, 2L])
-  spread <- t(apply(values, 2L, stats::quantile, na.rm = TRUE, names = FALSE))
+  spread <- t(vapply(1:4, function(k) five_numbers(values[!is.na(object), k]), numeric(5L)))
   dimnames(spread) <- list(
     c("5% quantile", "Median", "95% quantile", "Width of 90% interval"),
     c("Min.", "1st Qu.", "Median", "3rd Qu.", "Max.")
   )
   structure(
-    medians, spread = spread, n = length(object), class = c("summary_predictive", class(medians))
+    medians, spread = spread, n = length(object), missing = sum(is.na(object)),
+    class = c("summary_predictive", class(medians))
   )
+}
+
+# A quantile that a survival curve never reaches is unknown, but above those that are reached.
+five_numbers <- function(values) {
+  numbers <- stats::quantile(replace(values, is.na(values), Inf), names = FALSE)
+  if (anyNA(values)) replace(numbers, numbers == Inf, NA) else numbers
 }
 
 # A column of summary() of a data frame.
@@ -85,12 +93,12 @@ format.summary_predictive <- function(x, ..., digits = NULL) {
   spread <- attr(x, "spread")
   values <- c(spread["Median", c("Min.", "Median", "Max.")], spread[[4L, "Median"]])
   names(values) <- c("Lowest median", "Typical median", "Highest median", "Typical 90% width")
-  c(format(values, digits = digits %||% 4L), format(unclass(x)[-(1:6)]))
+  c(format(values, digits = digits %||% 4L), if (attr(x, "missing")) c("NA's" = attr(x, "missing")))
 }
 
 #' @export
 print.summary_predictive <- function(x, ..., digits = NULL) {
-  missing <- sum(unclass(x)[-(1:6)])
+  missing <- attr(x, "missing")
   writeLines(paste0(
     count_of(attr(x, "n"), "forecast"), if (missing) paste0(" (", show_count(missing), " missing)"),
     ". Each line shows how one feature varies among them."

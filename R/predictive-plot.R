@@ -10,13 +10,17 @@
 #' In a fan, the line joins the medians and the bands are central intervals. About 1 outcome in 20
 #' should lie outside the 95% band. If the rows have no order, `at = median(x)` gives them one.
 #'
+#' A survival plot shows the chance that the outcome exceeds each value. Of more than 100 densities
+#' or survival curves, 100 evenly spaced rows are drawn.
+#'
 #' @param x,object A [predictive] vector.
 #' @param y `NULL`, or a numeric vector of outcomes: one for each forecast, or any number for a
 #'   single forecast. Those not yet known are `NA`.
 #' @param ... For `plot()`, graphical parameters such as `main` and `xlim`. For `autoplot()`, must
 #'   be empty.
-#' @param type A string: `"density"` or `"fan"`. By default densities, unless there are more than
-#'   six forecasts or `at` is given.
+#' @param type A string: `"density"`, `"fan"` or `"survival"`. By default `"survival"` for
+#'   [survival curves][predictive_survival], `"density"` for up to six other forecasts, and `"fan"`
+#'   for more, or if `at` is given.
 #' @param at For a fan, a vector of numbers, dates or times that places each forecast on the
 #'   horizontal axis. By default its row.
 #' @param levels For a fan, a numeric vector: the probability within each band.
@@ -31,16 +35,17 @@
 plot.predictive <- function(x, y = NULL, ..., type = NULL, at = NULL, levels = c(0.5, 0.8, 0.95)) {
   view <- forecast_view(x, y, type, at, levels)
   open_panel(view$axes, ...)
-  if (view$type == "fan") draw_fan(view, ...) else draw_densities(view)
+  if (view$type == "fan") draw_fan(view, ...) else draw_shapes(view)
   invisible(x)
 }
 
-draw_densities <- function(view) {
-  colours <- series_colour(seq_along(view$labels))
+draw_shapes <- function(view) {
+  style <- shape_style(view)
+  colours <- style$colours
   for (series in seq_along(view$labels)) {
     curve <- view$curves[view$curves$series == series, ]
-    graphics::lines(curve$value, curve$height, col = colours[[series]], lty = series_line(series),
-                    lwd = 2)
+    graphics::lines(curve$value, curve$height, col = colours[[series]], lty = style$lines[[series]],
+                    lwd = 2 * style$width)
   }
   spikes <- view$spikes
   graphics::segments(spikes$value, 0 * spikes$value, y1 = spikes$height, lwd = 2,
@@ -48,7 +53,14 @@ draw_densities <- function(view) {
   graphics::points(spikes$value, spikes$height, pch = 16L, cex = 0.7, col = colours[spikes$series])
   outcomes <- view$outcomes
   graphics::points(outcomes$value, outcomes$height, pch = 24L, bg = colours[outcomes$series])
-  draw_legend(view$labels, where = "topright")
+  if (view$legend) draw_legend(view$labels, where = "topright")
+}
+
+# Curves too many for a legend are drawn alike.
+shape_style <- function(view) {
+  series <- seq_along(view$labels)
+  if (!view$legend) series[] <- 1L
+  list(colours = series_colour(series), lines = series_line(series), width = 0.3 + 0.7 * view$legend)
 }
 
 draw_fan <- function(view, ...) {

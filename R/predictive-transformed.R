@@ -165,7 +165,7 @@ transformed_log_density <- function(form, rows, y) {
     log_slope <- log_slope + step$log_slope(y, step$a)
   }
   # An atom keeps its probability.
-  stretched <- density > -Inf
+  stretched <- density > -Inf & !is.na(density)
   if (traits[["atoms"]]) {
     stretched <- stretched & !(abs(density - form_log_mass(base, rows, v)) < 1e-6) %in% TRUE
   }
@@ -188,6 +188,7 @@ transformed_mean <- function(form, rows) {
   rate <- step$rate(step$a)
   far <- 1e4
   infinite <- rate * form_quantile(earlier, seq_along(rows), sign(rate) * far) > far^2 / 2
+  infinite <- infinite %in% TRUE
   if (!any(infinite)) return(NULL)
   means <- rep(Inf, length(rows))
   if (!all(infinite)) means[!infinite] <- form_mean(form, rows[!infinite])

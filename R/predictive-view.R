@@ -1,13 +1,13 @@
 # What a plot of forecasts shows, as tables that base graphics and ggplot2 both draw.
 
-# More densities than this cannot be told apart.
-max_densities <- 6L
+# More curves than the first cannot be told apart, and more than the second add only ink.
+max_labelled <- 6L
+max_curves <- 100L
 
 forecast_view <- function(x, y, type, at, levels) {
   check_predictive(x, "x")
   if (all(is.na(x))) abort("`x` has no forecast to plot: it is empty or all missing.")
-  few <- length(x) <= max_densities && is.null(at)
-  type <- check_choice(type %||% if (few) "density" else "fan", c("density", "fan"), "type")
+  type <- check_choice(type %||% default_view(x, at), c("density", "fan", "survival"), "type")
   y <- check_parameter(as_numbers(y %||% rep(NA, length(x)), "y"), "y", parameter("real"))
   if (length(x) > 1L) check_same_rows(length(y), length(x), "y")
   if (type == "fan") {
@@ -15,8 +15,18 @@ forecast_view <- function(x, y, type, at, levels) {
     return(fan_view(x, y, read_places(at, length(x)), levels))
   }
   if (!is.null(at)) abort("`at` places the forecasts in a fan. Leave out `at` or `type`.")
-  if (length(x) > 100L) abort("At most 100 densities can be drawn. Plot fewer, or a fan.")
-  density_view(x, y)
+  rows <- thin_breaks(which(!is.na(x)), max_curves)
+  view <- if (type == "density") density_view(x[rows]) else survival_view(x[rows])
+  series <- if (length(x) == 1L) rep(1L, length(y)) else match(seq_along(x), rows)
+  view$outcomes <- stats::na.omit(list2DF(list(value = y, height = 0 * y, series = series)))
+  view$labels <- make.unique(names(x)[rows] %||% paste0(rows, ": ", format(x[rows])), " ")
+  view$axes$xlim <- range(view$curves$value, view$spikes$value, view$outcomes$value)
+  c(view, type = type, legend = length(rows) <= max_labelled)
+}
+
+default_view <- function(x, at) {
+  if (!is.null(at)) return("fan")
+  if (has_curves(x)) "survival" else if (length(x) <= max_labelled) "density" else "fan"
 }
 
 read_places <- function(at, n) {
@@ -37,16 +47,21 @@ fan_view <- function(x, y, at, levels) {
   at <- at[sorted]
   z <- stats::qnorm((1 - levels) / 2)
   ends <- clamp(quantile_matrix(x, c(0, z, -z))[sorted, , drop = FALSE], -max_value, max_value)
-  # A missing forecast leaves a gap between two runs.
-  known <- which(!is.na(ends[, 1L]))
-  median <- list2DF(list(at = at[known], value = ends[known, 1L], run = known - seq_along(known)))
+  # A missing forecast, or a quantile that a survival curve never reaches, leaves a gap between runs.
+  in_runs <- function(...) {
+    known <- which(stats::complete.cases(...))
+    list2DF(c(lapply(list(at = at, ...), `[`, known), list(run = known - seq_along(known))))
+  }
+  median <- in_runs(value = ends[, 1L])
+  bands <- lapply(seq_along(z), function(k) {
+    in_runs(lower = ends[, 1L + k], upper = ends[, 1L + length(z) + k])
+  })
   labels <- sprintf("%.15g%%", 100 * levels)
-  bands <- list2DF(list(
-    at = rep(median$at, length(z)), run = rep(median$run, length(z)),
-    level = factor(rep(labels, each = length(known)), unique(labels)),
-    lower = as.vector(ends[known, 1L + seq_along(z)]),
-    upper = as.vector(ends[known, 1L + length(z) + seq_along(z)])
-  ))
+  level <- factor(rep(labels, vapply(bands, nrow, 1L)), unique(labels))
+  bands <- cbind(do.call(rbind, bands), level = level)
+  if (!nrow(median)) {
+    abort("No forecast in `x` reaches its median, so there is no fan. Use `type = \"survival\"`.")
+  }
   seen <- which(!is.na(y[sorted]))
   limits <- range(ends, y, na.rm = TRUE)
   list(
@@ -63,31 +78,52 @@ fan_view <- function(x, y, at, levels) {
 # The share of a plot's height that is kept clear for a line of the legend.
 legend_room <- 0.08
 
-density_view <- function(x, y) {
-  known <- which(!is.na(x))
-  shapes <- lapply(known, function(i) density_shape(x[i]))
-  gather <- function(part) {
-    do.call(rbind, Map(function(shape, series) {
-      cbind(shape[[part]], series = rep(series, nrow(shape[[part]])))
-    }, shapes, seq_along(known)))
+# The tables in a list as one, with the `series` that each row came from.
+stack_series <- function(tables) {
+  cbind(do.call(rbind, tables), series = rep(seq_along(tables), vapply(tables, nrow, 1L)))
+}
+
+# Evenly spread quantiles of one forecast, as far as it is known.
+known_values <- function(x) {
+  values <- qpredictive(stats::ppoints(500L), x)
+  if (anyNA(values)) {
+    edges <- c(qpredictive(0:1, x), last_times(x))
+    values <- c(values, rep(edges[is.finite(edges)], 50L))
   }
-  curves <- gather("curve")
-  spikes <- gather("spikes")
-  limits <- range(curves$value, spikes$value, y, na.rm = TRUE)
-  spikes$value <- spread_spikes(spikes, diff(limits))
-  series <- if (length(x) == 1L) rep(1L, length(y)) else match(seq_along(x), known)
-  outcomes <- stats::na.omit(list2DF(list(value = y, height = 0 * y, series = series)))
-  top <- max(curves$height, spikes$height, 0) * (1 + legend_room * min(length(known), 6L))
-  densities <- !all(vapply(shapes, function(shape) shape$counts || !nrow(shape$curve), NA))
+  clamp(values[!is.na(values)], -max_value, max_value)
+}
+
+survival_view <- function(x) {
+  curves <- stack_series(lapply(unname(as.list(x)), function(one) {
+    values <- known_values(one)
+    ends <- shown_range(values)
+    values <- sort(unique(c(clamp(values, ends[[1L]], ends[[2L]]), ends)))
+    # The chances just before and at each value, so that steps are upright.
+    z <- rbind(over_forecasts(one, form_z, values, left = TRUE), over_forecasts(one, form_z, values))
+    stats::na.omit(list2DF(list(value = rep(values, each = 2L), height = stats::pnorm(-c(z)))))
+  }))
   list(
-    type = "density", curves = curves, spikes = spikes, outcomes = outcomes,
-    labels = make.unique(names(x)[known] %||% paste0(known, ": ", format(x[known])), " "),
-    axes = list(
-      xlim = limits, ylim = c(0, top), xlab = "Outcome",
-      ylab = if (!densities) "Probability" else
-        if (nrow(spikes)) "Density, or a spike's probability" else "Density"
-    )
+    curves = curves, spikes = curves[0L, ],
+    axes = list(ylim = c(0, 1), xlab = if (has_curves(x)) "Time" else "Outcome",
+                ylab = if (has_curves(x)) "Chance of survival" else "Chance of a higher outcome")
   )
+}
+
+density_view <- function(x) {
+  shapes <- lapply(unname(as.list(x)), density_shape)
+  curves <- stack_series(lapply(shapes, `[[`, "curve"))
+  spikes <- stack_series(lapply(shapes, `[[`, "spikes"))
+  if (!nrow(curves) && !nrow(spikes)) {
+    abort("The forecasts in `x` have no density that can be drawn. Use `type = \"survival\"`.")
+  }
+  spikes$value <- spread_spikes(spikes, diff(range(curves$value, spikes$value)))
+  room <- if (length(x) <= max_labelled) legend_room * length(x) else 0
+  densities <- !all(vapply(shapes, function(shape) shape$counts || !nrow(shape$curve), NA))
+  title <- if (nrow(spikes)) "Density, or a spike's probability" else "Density"
+  list(curves = curves, spikes = spikes, axes = list(
+    ylim = c(0, max(curves$height, spikes$height) * (1 + room)), xlab = "Outcome",
+    ylab = if (densities) title else "Probability"
+  ))
 }
 
 # Spikes at one value are set side by side, so that none hides another.
@@ -102,7 +138,7 @@ spread_spikes <- function(spikes, width) {
 
 # One forecast's `curve` and `spikes`, each a table of `value` and `height`.
 density_shape <- function(x) {
-  values <- clamp(qpredictive(stats::ppoints(500L), x), -max_value, max_value)
+  values <- known_values(x)
   ends <- shown_range(values)
   counts <- has_trait(x, "counts")[[1L]]
   table <- function(value) list2DF(list(value = value, height = dpredictive(value, x)))
@@ -115,7 +151,7 @@ density_shape <- function(x) {
   every_count <- if (counts && diff(ends) <= 150) seq(ends[[1L]], ends[[2L]])
   spikes <- table(unique(c(every_count, values[values >= ends[[1L]] & values <= ends[[2L]]])))
   mass <- exp(over_forecasts(x, form_log_mass, spikes$value))
-  spikes <- spikes[mass > 0 & abs(spikes$height - mass) <= 1e-6 * mass, ]
+  spikes <- spikes[which(mass > 0 & abs(spikes$height - mass) <= 1e-6 * mass), ]
   # The middles of 400 cells, which miss a density's pole at a bound.
   curve <- table(if (counts) numeric() else ends[[1L]] + diff(ends) * (1:400 - 0.5) / 400)
   curve <- curve[is.finite(curve$height) & !curve$value %in% spikes$value, ]

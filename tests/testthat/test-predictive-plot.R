@@ -39,6 +39,20 @@ test_that("a fan holds each row's intervals, in the order of `at`", {
   expect_identical(view_of(standard_normal(7L))$type, "fan")
 })
 
+test_that("survival curves are drawn as far as they are known", {
+  x <- predictive_survival(rbind(c(0.9, 0.7), c(0.5, 0.1)), c(365, 730)) / 365
+  curves <- view_of(x)$curves
+  expect_equal(range(curves$value), c(0, 2))
+  expect_equal(curves$height, ppredictive(curves$value, x[curves$series], lower.tail = FALSE))
+  expect_equal(tapply(curves$height, curves$series, min), c(0.7, 0.1), ignore_attr = TRUE)
+  fan <- view_of(x, type = "fan")
+  expect_identical(list(fan$median$at, as.character(fan$bands$level)), list(2L, "50%"))
+  expect_refusal(plot(x[1L], type = "fan"), "median")
+  expect_plots(plot(rep(x, 200L), type = "density"))
+  expect_identical(is.na(dpredictive(3, sqrt(x))), c(TRUE, TRUE))
+  expect_identical(mean(exp(x)), c(NA_real_, NA_real_))
+})
+
 test_that("every form is drawn, both ways", {
   x <- c(assorted_forecasts(), predictive("point", location = 1), predictive("t", df = 0.5))
   y <- replace(seq_along(x), 3L, NA)

@@ -97,6 +97,8 @@ test_that("a summary shows medians and intervals, and keeps its elements", {
   column <- summary(data.frame(x = x))
   expect_match(column, "Highest median *:6", all = FALSE)
   expect_false(any(grepl("Mean median", c(text, column))))
+  curves <- predictive_survival(cbind(c(0.25, 0.25, 0.25, 0.9, 0.9)), 2)
+  expect_output(print(summary(curves)), "5 forecasts\\..*\nMedian +1.0+ +1.0+ +1.0+ +NA +NA")
 })
 
 test_that("a count's quantile at its own probability is that count, where that nears 1", {

@@ -162,7 +162,7 @@ handle_forecasts <- function(x) {
 plot_forecasts <- function(x) {
   n <- length(x)
   options <- some(
-    y = with_missing(reals(n)), type = pick("density", "fan"), levels = chances(2L),
+    y = with_missing(reals(n)), type = pick("density", "fan", "survival"), levels = chances(2L),
     at = pick(reals(n), .Date(counts(n)))
   )
   attempt("plot", c(list(x), options), class = "predictive")

@@ -32,7 +32,7 @@ ask_curves <- function(x, unit) {
 survival_episode <- function() {
   n <- row_count()
   unit <- units_of_measure()
-  x <- pick(make_curves(n, unit), make_curves(n, unit), predictive("exp", rate = scales(n) / unit))
+  x <- pick(make_curves(n, unit), make_curves(n, unit), predictive("exp", rate = stats::rlnorm(n) / unit))
   if (is.null(x)) return()
   ask_curves(pick(x, transform_randomly(x, 1L)), unit)
   task <- pick("survival", "horizon")

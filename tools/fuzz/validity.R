@@ -73,9 +73,13 @@ valid_fit <- function(answer, args) {
   stopifnot(inherits(answer, "recalibration"), nobs(answer) > 0, !anyNA(coef(answer)))
 }
 
+# The error of survival curves is relative to the events expected, so it has no upper limit.
+is_error <- function(x, y) if (inherits(y, "Surv")) at_most(0, x) else in_unit(x)
+
 valid_summary <- function(answer, args) {
   errors <- c(answer$errors$before, answer$errors$after)
-  stopifnot(length(errors) > 0L, !anyNA(errors), in_unit(errors))
+  stopifnot(length(errors) > 0L, !anyNA(errors), errors >= 0)
+  stopifnot(args[[1L]]$task == "survival" || in_unit(errors))
 }
 
 valid_prediction <- function(answer, args) {
@@ -88,7 +92,7 @@ valid_prediction <- function(answer, args) {
 }
 
 valid_error <- function(answer, args) {
-  stopifnot(is.double(answer), length(answer) == 1L, !is.na(answer), in_unit(answer))
+  stopifnot(is.double(answer), length(answer) == 1L, !is.na(answer), is_error(answer, args$y))
 }
 
 valid_curve <- function(answer, args) {
@@ -106,8 +110,8 @@ valid_report <- function(answer, args) {
   coverage <- flat(answer[startsWith(names(answer), "coverage_")])
   widths <- flat(answer[startsWith(names(answer), "width_")])
   stopifnot(
-    nrow(answer) > 0L, answer$n > 0, !anyNA(answer$error), in_unit(answer$error),
-    in_unit(answer$error_floor), in_unit(answer$p_value), in_unit(coverage),
+    nrow(answer) > 0L, answer$n > 0, !anyNA(answer$error), is_error(answer$error, args$y),
+    is_error(answer$error_floor, args$y), in_unit(answer$p_value), in_unit(coverage),
     !is.nan(c(answer$error_floor, answer$p_value)), !is.nan(answer$log_score),
     !is.nan(c(0, answer[["crps"]], answer[["brier"]])), !is.nan(c(0, coverage, widths)),
     all(c(answer[["crps"]], answer[["brier"]], widths) >= 0, na.rm = TRUE)
