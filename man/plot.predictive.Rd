@@ -23,8 +23,9 @@ single forecast. Those not yet known are \code{NA}.}
 \item{...}{For \code{plot()}, graphical parameters such as \code{main} and \code{xlim}. For \code{autoplot()}, must
 be empty.}
 
-\item{type}{A string: \code{"density"} or \code{"fan"}. By default densities, unless there are more than
-six forecasts or \code{at} is given.}
+\item{type}{A string: \code{"density"}, \code{"fan"} or \code{"survival"}. By default \code{"survival"} for
+\link[=predictive_survival]{survival curves}, \code{"density"} for up to six other forecasts, and \code{"fan"}
+for more, or if \code{at} is given.}
 
 \item{at}{For a fan, a vector of numbers, dates or times that places each forecast on the
 horizontal axis. By default its row.}
@@ -47,6 +48,9 @@ axis, in its forecast's colour. Far tails are left out.
 
 In a fan, the line joins the medians and the bands are central intervals. About 1 outcome in 20
 should lie outside the 95\% band. If the rows have no order, \code{at = median(x)} gives them one.
+
+A survival plot shows the chance that the outcome exceeds each value. Of more than 100 densities
+or survival curves, 100 evenly spaced rows are drawn.
 }
 \examples{
 plot(predictive("gamma", shape = c(2, 6), rate = 1), y = c(1, 9))
