@@ -60,7 +60,8 @@ draw_shapes <- function(view) {
 shape_style <- function(view) {
   series <- seq_along(view$labels)
   if (!view$legend) series[] <- 1L
-  list(colours = series_colour(series), lines = series_line(series), width = 0.3 + 0.7 * view$legend)
+  width <- if (view$legend) 1 else 0.3
+  list(colours = series_colour(series), lines = series_line(series), width = width)
 }
 
 draw_fan <- function(view, ...) {

@@ -47,7 +47,7 @@ fan_view <- function(x, y, at, levels) {
   at <- at[sorted]
   z <- stats::qnorm((1 - levels) / 2)
   ends <- clamp(quantile_matrix(x, c(0, z, -z))[sorted, , drop = FALSE], -max_value, max_value)
-  # A missing forecast, or a quantile that a survival curve never reaches, leaves a gap between runs.
+  # A missing forecast, or a quantile that a survival curve never reaches, makes a gap.
   in_runs <- function(...) {
     known <- which(stats::complete.cases(...))
     list2DF(c(lapply(list(at = at, ...), `[`, known), list(run = known - seq_along(known))))
@@ -99,7 +99,8 @@ survival_view <- function(x) {
     ends <- shown_range(values)
     values <- sort(unique(c(clamp(values, ends[[1L]], ends[[2L]]), ends)))
     # The chances just before and at each value, so that steps are upright.
-    z <- rbind(over_forecasts(one, form_z, values, left = TRUE), over_forecasts(one, form_z, values))
+    before <- over_forecasts(one, form_z, values, left = TRUE)
+    z <- rbind(before, over_forecasts(one, form_z, values))
     stats::na.omit(list2DF(list(value = rep(values, each = 2L), height = stats::pnorm(-c(z)))))
   }))
   list(

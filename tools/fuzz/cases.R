@@ -15,7 +15,7 @@ in_unit_of <- function(case, unit) {
     distribution = distribution_rows(case$n, unit),
     binary = classifier_rows(case$n, 2L),
     multiclass = classifier_rows(case$n, pick(3L, 4L)),
-    survival_rows(case$n, unit, case$task)
+    censored_rows(case$n, unit, case$task)
   )
   case$rows[c("x", "y")] <- rows[c("x", "y")]
   case$unit <- rows$unit %||% 1

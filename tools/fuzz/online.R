@@ -15,7 +15,7 @@ online_episode <- function() {
   n <- row_count()
   rows <- c(stream_rows(n), row_dates(n))
   if (is.null(rows[["x"]])) return()
-  args <- c(rows, some(series = group_labels(n), by = group_labels(n)), some(na.rm = TRUE, .p = 0.8))
+  args <- c(rows, some(series = group_labels(n), by = group_labels(n)), na.rm = chance(0.8))
   after <- build("recalibrate_online", args, function(answer, args) {
     valid_prediction(answer, list(NULL, args[["x"]], by = "any row may be missing"))
   })

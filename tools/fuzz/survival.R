@@ -32,7 +32,7 @@ ask_curves <- function(x, unit) {
 survival_episode <- function() {
   n <- row_count()
   unit <- units_of_measure()
-  x <- pick(make_curves(n, unit), make_curves(n, unit), predictive("exp", rate = stats::rlnorm(n) / unit))
+  x <- if (chance(0.7)) make_curves(n, unit) else predictive("exp", rate = stats::rlnorm(n) / unit)
   if (is.null(x)) return()
   ask_curves(pick(x, transform_randomly(x, 1L)), unit)
   task <- pick("survival", "horizon")
@@ -50,7 +50,7 @@ survival_episode <- function() {
 }
 
 # Ordinary rows for the checks of answers: times whose hazard is not quite as forecast.
-survival_rows <- function(n, unit, task) {
+censored_rows <- function(n, unit, task) {
   rate <- stats::rlnorm(n, 0, 0.6)
   event <- stats::rexp(n, 1.5 * sqrt(rate))
   end <- stats::runif(n, 0.3, 3)
