@@ -12,7 +12,7 @@
 #                      "impossible outcomes", "few rows", and "design" (it honours clusters, dates
 #                      and undeclared sampling weights)
 #   is_map(model)      is the result a monotone function of one number, a PIT or a score?
-#   views              plots of its own, beside the task's
+#   views              plots of its own, beside the task's; or a function of the fit that gives them
 #   candidates         a named list of the ways that it enters "auto": see evaluate.R
 #   pooling            if groups borrow from the fit to all rows, a list of
 #     fit(data, pooled, ...)  for each group, only how it departs from `pooled`: a list, a vector of
@@ -35,7 +35,7 @@ method_row <- function(fit, apply, label, coef = function(model) numeric(),
 method_table <- function(task) {
   switch(task,
     distribution = list(
-      auto = auto_distribution_method(),
+      auto = with_local_candidate(auto_distribution_method(), local_distribution_repair()),
       none = unchanged_method(),
       temperature = temperature_method(),
       isotonic = isotonic_map_method(),
@@ -43,13 +43,19 @@ method_table <- function(task) {
       spline = spline_map_method(),
       conformal = conformal_method(),
       emos = emos_method(),
-      idr = idr_method()
+      idr = idr_method(),
+      local = local_method(unchanged_method(), local_distribution_repair())
     ),
-    binary = binary_rows(),
+    binary = with_local_binary(binary_rows()),
     multiclass = multiclass_rows(),
     survival = survival_rows(),
     horizon = horizon_rows()
   )
+}
+
+with_local_binary <- function(rows) {
+  rows$auto <- with_local_candidate(rows$auto, local_binary_repair())
+  c(rows, list(local = local_method(rows$spline, local_binary_repair())))
 }
 
 # The row of a method that the user named, with its `name`.
