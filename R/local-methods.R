@@ -29,7 +29,7 @@ local_method <- function(baseline, repair) {
   method_row(
     fit, apply, "a repair that varies with the covariates", min_rows = min_local_rows,
     describe = function(model) describe_local(model$local), needs = "covariates",
-    takes = c("covariates", "design"), views = local_views
+    takes = c("covariates", "design"), fit_views = local_views
   )
 }
 
@@ -67,7 +67,7 @@ with_local_candidate <- function(auto, repair) {
   }
   row$is_map <- function(model) is.null(model[["local"]]) && auto$is_map(model)
   row$takes <- c(auto$takes, "covariates")
-  row$views <- local_views
+  row$fit_views <- local_views
   # All groups share one local repair, which follows their own.
   row$pooling$attach <- function(model, pooled) {
     model <- auto$pooling$attach(model, pooled)

@@ -44,16 +44,23 @@ scale_scores <- function(lower, upper) {
   pmin.int(score, max_scale_score)
 }
 
-# One step for a `state`: the coefficients `beta`, and each term's prior `sd` and `discount`.
-ridge_step <- function(state, information, gradient, term) {
+# One step for a `state`: the coefficients `beta`, and each term's prior `sd`.
+ridge_step <- function(state, information, gradient, term, discounts) {
   target <- information %*% state$beta + gradient
-  precision <- c(0.01, (state$discount / state$sd^2)[term])
+  precision <- c(0.01, (discounts / state$sd^2)[term])
   diag(information) <- diag(information) * (1 + 1e-10) + precision
   covariance <- chol2inv(chol(information))
   state$beta <- drop(covariance %*% target)
   sums <- rowsum(cbind(state$beta^2, pmax(1 - precision * diag(covariance), 0))[-1L, , drop = FALSE], term)
   state$sd <- clamp(sqrt(sums[, 1L] / (sums[, 2L] + term_sd_rate * state$sd)), 1e-4, 10)
   state
+}
+
+# Rows that err together hold this many times less evidence about each term.
+term_discounts <- function(scores, term, rows) {
+  vapply(split(seq_along(term) + 1L, term), function(columns) {
+    dependence(scores[, columns, drop = FALSE], rows)
+  }, 1)
 }
 
 # t(x) %*% diag(weights) %*% x. In this form and in chunks, R's own BLAS takes half the time.
@@ -68,30 +75,24 @@ weighted_squares <- function(x, weights) {
 solve_local <- function(design, rows, scaled) {
   x <- design$x[rows$row, , drop = FALSE]
   weights <- row_weights(rows)
-  start <- function(scores) {
-    # Rows that err together say less about a term that they share.
-    discount <- if (length(independent_units(rows))) {
-      vapply(split(seq_along(design$term) + 1L, design$term), function(columns) {
-        dependence(scores * x[, columns, drop = FALSE], rows)
-      }, 1)
-    }
-    list(beta = numeric(ncol(x)), sd = rep(first_term_sd, max(design$term)), discount = discount %||% 1)
+  units <- length(independent_units(rows))
+  step <- function(state, information, scores) {
+    discounts <- if (units) term_discounts(scores * x, design$term, rows) else 1
+    ridge_step(state, information, crossprod(x, weights * scores), design$term, discounts)
   }
-  location <- start(location_scores(rows$lower, rows$upper)$score)
-  spread <- if (scaled) start(scale_scores(rows$lower, rows$upper))
+  location <- list(beta = numeric(ncol(x)), sd = rep(first_term_sd, max(design$term)))
+  spread <- if (scaled) location
   information <- if (scaled) scale_information * weighted_squares(x, weights)
   shift <- 0
   scale <- 1
   for (round in seq_len(scoring_rounds)) {
     scores <- location_scores((rows$lower - shift) / scale, (rows$upper - shift) / scale)
-    location <- ridge_step(
-      location, weighted_squares(x, weights * scores$weight / scale^2),
-      crossprod(x, weights * scores$score / scale), design$term
-    )
+    squares <- weighted_squares(x, weights * scores$weight / scale^2)
+    location <- step(location, squares, scores$score / scale)
     shift <- drop(x %*% location$beta)
     if (!scaled) next
     scores <- scale_scores((rows$lower - shift) / scale, (rows$upper - shift) / scale)
-    spread <- ridge_step(spread, information, crossprod(x, weights * scores), design$term)
+    spread <- step(spread, information, scores)
     scale <- exp(clamp(drop(x %*% spread$beta), -max_log_scale, max_log_scale))
   }
   beta <- cbind(location$beta, spread$beta)

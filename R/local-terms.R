@@ -179,3 +179,10 @@ local_design <- function(local, places, weights) {
     do.call(rbind, c(list(crossprod(c(1, -means), beta)), own))
   })
 }
+
+# What is left of `x` once each covariate has had its effect, by least squares.
+less_covariate_effects <- function(x, data) {
+  local <- list(terms = make_terms(data$covariates, row_weights(data)))
+  bases <- local_bases(local, find_places(local$terms, data$covariates))
+  qr.resid(qr(do.call(cbind, c(list(rep(1, length(x))), bases))), x)
+}

@@ -12,7 +12,8 @@
 #                      "impossible outcomes", "few rows", and "design" (it honours clusters, dates
 #                      and undeclared sampling weights)
 #   is_map(model)      is the result a monotone function of one number, a PIT or a score?
-#   views              plots of its own, beside the task's; or a function of the fit that gives them
+#   views              plots of its own, beside the task's
+#   fit_views(fit)     more of them, which depend on the fit
 #   candidates         a named list of the ways that it enters "auto": see evaluate.R
 #   pooling            if groups borrow from the fit to all rows, a list of
 #     fit(data, pooled, ...)  for each group, only how it departs from `pooled`: a list, a vector of
@@ -24,11 +25,11 @@
 method_row <- function(fit, apply, label, coef = function(model) numeric(),
                        describe = function(model) character(), min_rows = 0, needs = character(),
                        takes = character(), is_map = function(model) FALSE, views = list(),
-                       candidates = list(), pooling = NULL) {
+                       fit_views = function(fit) list(), candidates = list(), pooling = NULL) {
   list(
     fit = fit, apply = apply, label = label, coef = coef, describe = describe, min_rows = min_rows,
-    needs = needs, takes = takes, is_map = is_map, views = views, candidates = candidates,
-    pooling = pooling
+    needs = needs, takes = takes, is_map = is_map, views = views, fit_views = fit_views,
+    candidates = candidates, pooling = pooling
   )
 }
 
