@@ -35,7 +35,8 @@ distribution_report <- function(data, levels = c(0.5, 0.9), points = NULL, norm 
 }
 
 distribution_losses <- function(data) {
-  if (!has_forecasts(data)) return(list(log_score = NA_real_, crps = NA_real_))
+  unknown <- rep(NA_real_, length(data$x))
+  if (!has_forecasts(data)) return(list(log_score = unknown, crps = unknown))
   list(log_score = density_log_loss(data), crps = crps_loss(data))
 }
 
@@ -87,8 +88,7 @@ are_interpolated <- function(levels, data) {
 interpolation_note <- function(levels) {
   paste0(
     "The coverage and width of the ", join_words(sprintf("%.13g%%", 100 * levels)), " intervals ",
-    "are interpolated: their ends are not among the forecasts' own levels. Choose others with ",
-    "`levels`."
+    "are interpolated: their ends are not among the forecasts' own levels."
   )
 }
 

@@ -15,10 +15,13 @@ risk_measures <- function(data) {
   )
   counts <- list(events = row_count(data) * rates[[1L]], expected = row_count(data) * rates[[2L]])
   if (!is_sampled(data)) counts$events <- classes$weight[[2L]]
-  list(
-    row = c(counts, lapply(intervals, `[[`, "estimate")), intervals = intervals,
-    findings = list(finding("events", intervals$oe_ratio, 1), finding("slope", intervals$slope, 1))
+  row <- c(counts, lapply(intervals, `[[`, "estimate"))
+  findings <- list(
+    finding("events", intervals$oe_ratio, 1),
+    finding(if (isTRUE(row$slope <= 0)) "reversal" else "slope", intervals$slope, 1),
+    finding("distance", intervals$ici, 0)
   )
+  list(row = row, intervals = intervals, findings = findings)
 }
 
 # The rows, each with its `bin`. Independent rows that share an outcome and a narrow bin have all but

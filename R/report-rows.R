@@ -93,7 +93,7 @@ add_comparison <- function(row, score, values) {
 
 untested_reason <- function(data) {
   if (can_test(data)) return("the rows are too few")
-  "the dates in `issued` span too little time, and forecasts err together until their outcomes are known"
+  "the forecasts' dates span too little time, for how long their outcomes take to be known"
 }
 
 # What the tests and intervals allow for.

@@ -1,0 +1,177 @@
+# A report as a table of text: which measures, in what order, and to how many digits.
+
+# A reader's names for the measures, in the order in which they tell.
+measure_labels <- c(
+  n = "Rows", events = "Events", expected = "Expected events", oe_ratio = "Observed / expected",
+  citl = "Calibration-in-the-large", slope = "Calibration slope", ici = "ICI", e50 = "E50",
+  e90 = "E90", auc = "AUC", brier = "Brier score", rps = "RPS", crps = "CRPS",
+  log_score = "Log score", p_value = "Test of calibration, p", p_anytime = "Anytime-valid p"
+)
+
+abbreviations <- c(
+  ici = "ICI, integrated calibration index: the mean distance of the risks from the smooth calibration curve",
+  e90 = "E50 and E90, the median and 90th percentile of that distance",
+  auc = "AUC, area under the receiver operating characteristic curve",
+  rps = "RPS, ranked probability score", crps = "CRPS, continuous ranked probability score"
+)
+
+# Up to this many rows are set side by side, and up to this many are listed.
+most_beside <- 6L
+most_listed <- 24L
+
+# The report's measures in the order for reading: the name is the column, the value its label. Those
+# with no label, which only print() shows, are NA.
+ordered_measures <- function(report, details) {
+  columns <- names(details$numbers)
+  columns <- columns[!vapply(as.list(report)[columns], function(x) all(is.na(x)), NA)]
+  labels <- replace(measure_labels, names(details$labels), details$labels)
+  central <- grep("^(coverage|width)_[0-9]", columns, value = TRUE)
+  kinds <- ifelse(startsWith(central, "width"), "Width of ", "Coverage of ")
+  labels[central] <- paste0(kinds, sub("^[a-z]+_", "", central), "% intervals")
+  scores <- names(labels)[paste0(names(labels), "_diff") %in% columns]
+  labels[sprintf("%s_diff", scores)] <- sprintf("%s, difference", labels[scores])
+  tests <- c("p_value", "p_anytime", "error", "error_floor")
+  last <- c(rbind(union(c("brier", "rps", "crps", "log_score"), scores)), sprintf("%s_diff", scores), tests)
+  shown <- intersect(c(setdiff(names(labels), last), last), columns)
+  stats::setNames(labels[shown], shown)
+}
+
+# Text for a matrix with estimates in its first column, and perhaps their limits beside them. All get
+# the same decimals: at least `decimals`, enough for `significant` digits, and enough to tell each
+# pair of limits apart.
+show_estimates <- function(x, decimals = 0L, significant = NULL, unit = "") {
+  magnitude <- function(sizes) floor(log10(min(sizes[is.finite(sizes) & sizes > 0], Inf)))
+  if (!is.null(significant)) {
+    decimals <- max(decimals, significant - 1 - magnitude(apply(abs(x), 1L, max, 0, na.rm = TRUE)))
+  }
+  if (ncol(x) == 3L) decimals <- max(decimals, min(-magnitude(x[, 3L] - x[, 2L]), decimals + 3))
+  plain <- formatC(round(x, decimals) + 0, format = "f", digits = min(decimals, 22), big.mark = ",")
+  extreme <- !is.finite(x) | abs(x) >= 1e9 | decimals > (significant %||% decimals) + 5
+  plain[extreme] <- sprintf("%.*g", as.integer(significant %||% 3L), x[extreme])
+  array(paste0(trimws(plain), unit), dim(x))
+}
+
+show_p_values <- function(p, digits = 3L) {
+  decimals <- as.integer(ifelse(p < 0.1 & !is.na(p), digits, max(digits - 1L, 1L)))
+  ifelse(p < 0.001 & !is.na(p), "<0.001", sprintf("%.*f", decimals, p))
+}
+
+# `x` as for show_estimates(), each row as "estimate (lower to upper)".
+show_measure <- function(x, measure, digits) {
+  text <- switch(sub("_[0-9.e-]+$|.*_(?=diff$)", "", measure, perl = TRUE),
+    n = , events = , expected = show_estimates(x, if (all(is_whole(x), na.rm = TRUE)) 0L else 1L),
+    oe_ratio = , citl = , slope = show_estimates(x, digits - 1L),
+    auc = show_estimates(x, digits),
+    coverage = show_estimates(100 * x, max(digits - 2L, 0L), unit = "%"),
+    ici = , e50 = , e90 = , diff = show_estimates(x, significant = max(digits - 1L, 1L)),
+    p_value = , p_anytime = array(show_p_values(x, digits), dim(x)),
+    show_estimates(x, significant = digits)
+  )
+  if (ncol(x) == 1L) return(text[, 1L])
+  paste0(text[, 1L], ifelse(is.na(x[, 2L]), "", paste0(" (", text[, 2L], " to ", text[, 3L], ")")))
+}
+
+# A matrix of text, with a row for each of the report's and a column for each of `measures`. With a
+# `level`, the cells have their intervals.
+measure_cells <- function(report, details, measures, digits, level = NULL) {
+  cells <- vapply(measures, function(measure) {
+    x <- cbind(report[[measure]])
+    own <- details$intervals[details$intervals$measure == measure, ]
+    if (!is.null(level) && NROW(own)) {
+      x <- cbind(x, as.matrix(with_limits(own, level)[match(seq_along(x), own$row), c("lower", "upper")]))
+    }
+    blank <- is_baseline_difference(report, details, measure)
+    replace(show_measure(x, measure, digits), blank, "")
+  }, character(nrow(report)))
+  matrix(cells, nrow(report), dimnames = list(NULL, measures))
+}
+
+# The first forecast differs from itself by 0, which is not worth a reader's time.
+is_baseline_difference <- function(report, details, measure) {
+  own <- details$intervals$row[details$intervals$measure == measure]
+  endsWith(measure, "_diff") & !seq_len(nrow(report)) %in% own
+}
+
+# Each row's `forecast`, and its `group` as "site = a, year = 2"; "" where there is none.
+row_names <- function(report) {
+  keys <- lapply(report_keys(report), function(labels) encodeString(label_text(labels)))
+  groups <- keys[names(keys) != "forecast"]
+  groups <- unname(Map(paste, encodeString(names(groups) %||% character()), "=", groups))
+  none <- character(nrow(report))
+  list(
+    forecast = keys[["forecast"]] %||% none,
+    group = if (length(groups)) do.call(paste, c(groups, sep = ", ")) else none
+  )
+}
+
+join_names <- function(names, between = ", ") {
+  paste0(names$group, ifelse(nzchar(names$group) & nzchar(names$forecast), between, ""), names$forecast)
+}
+
+# The table for `measures` (labels, named by column): `cells`, with names for its rows and columns,
+# and its `layout`. Up to `beside` rows of the report become columns.
+report_table <- function(report, details, measures, digits, level, beside) {
+  names <- row_names(report)
+  # Each repair goes next to the raw forecast of its own group.
+  rows <- order(match(names$group, names$group))
+  if (nrow(report) <= beside) {
+    cells <- t(measure_cells(report, details, names(measures), digits, level)[rows, , drop = FALSE])
+    dimnames(cells) <- list(unname(measures), join_names(names, "\n")[rows])
+    return(list(cells = cells, layout = "beside"))
+  }
+  if (nrow(report) > most_listed && any(names$group != names$group[[1L]])) {
+    return(list(cells = range_cells(report, details, measures, digits), layout = "range"))
+  }
+  measures <- measures[leading_measures(names(measures))]
+  cells <- measure_cells(report, details, names(measures), digits, level)[rows, , drop = FALSE]
+  dimnames(cells) <- list(join_names(names)[rows], unname(measures))
+  list(cells = cells, layout = "listed")
+}
+
+# The few that a line for each group has room for.
+leading_measures <- function(measures) {
+  telling <- measures[!grepl("^(n|events|expected|citl|e50|e90|width_.*|p_.*|error.*)$", measures)]
+  intersect(measures, c("n", "events", utils::head(telling, 4L), "p_value"))
+}
+
+# For each forecast, the median and the range over its groups.
+range_cells <- function(report, details, measures, digits) {
+  measures <- measures[!startsWith(names(measures), "p_")]
+  forecasts <- row_names(report)$forecast
+  rows <- split(seq_along(forecasts), factor(forecasts, unique(forecasts)))
+  cells <- lapply(names(measures), function(measure) {
+    values <- replace(report[[measure]], is_baseline_difference(report, details, measure), NA)
+    ranges <- t(vapply(rows, function(at) {
+      stats::quantile(values[at], c(0.5, 0, 1), na.rm = TRUE, names = FALSE)
+    }, numeric(3L)))
+    replace(show_measure(ranges, measure, digits), is.na(ranges[, 2L]), "")
+  })
+  `dimnames<-`(do.call(rbind, cells), list(unname(measures), names(rows)))
+}
+
+line_width <- 80L
+
+# Lines for a matrix of text, in as many blocks of columns as the width needs. A column's name may
+# have two lines.
+table_lines <- function(cells) {
+  clip <- function(text, most) {
+    ifelse(nchar(text, "width") > most, paste0(strtrim(text, most - 3L), "..."), text)
+  }
+  heads <- strsplit(colnames(cells), "\n", fixed = TRUE)
+  depth <- max(lengths(heads))
+  heads <- matrix(vapply(heads, function(head) c(character(depth - length(head)), head), character(depth)), depth, ncol(cells))
+  stub <- format(clip(c(character(depth), rownames(cells)), 36L))
+  text <- rbind(clip(heads, 40L), cells)
+  columns <- lapply(seq_len(ncol(text)), function(j) paste0("  ", format(text[, j], justify = "right")))
+  blocks <- list(stub)
+  for (column in columns) {
+    last <- blocks[[length(blocks)]]
+    full <- nchar(last[[1L]], "width") + nchar(column[[1L]], "width") > line_width
+    blocks[[length(blocks) + full]] <- paste0(if (full) stub else last, column)
+  }
+  trimws(utils::head(unlist(lapply(blocks, c, "")), -1L), "right")
+}
+
+wrap_lines <- function(text, indent = 0L, exdent = 2L) {
+  strwrap(text, line_width, indent, exdent)
+}
