@@ -2,10 +2,10 @@
 
 # A reader's names for the measures, in the order in which they tell.
 measure_labels <- c(
-  n = "Rows", events = "Events", expected = "Expected events", oe_ratio = "Observed / expected",
+  n = "Observations", events = "Events", expected = "Expected events", oe_ratio = "Observed / expected",
   citl = "Calibration-in-the-large", slope = "Calibration slope", ici = "ICI", e50 = "E50",
   e90 = "E90", auc = "AUC", brier = "Brier score", rps = "RPS", crps = "CRPS",
-  log_score = "Log score", p_value = "Test of calibration, p", p_anytime = "Anytime-valid p"
+  log_score = "Log score", p_value = "Calibration p-value", p_anytime = "Anytime-valid p-value"
 )
 
 abbreviations <- c(
@@ -31,7 +31,7 @@ ordered_measures <- function(report, details) {
   scores <- names(labels)[paste0(names(labels), "_diff") %in% columns]
   labels[sprintf("%s_diff", scores)] <- sprintf("%s, difference", labels[scores])
   tests <- c("p_value", "p_anytime", "error", "error_floor")
-  last <- c(rbind(union(c("brier", "rps", "crps", "log_score"), scores)), sprintf("%s_diff", scores), tests)
+  last <- c(union(c("brier", "rps", "crps", "log_score"), scores), sprintf("%s_diff", scores), tests)
   shown <- intersect(c(setdiff(names(labels), last), last), columns)
   stats::setNames(labels[shown], shown)
 }
@@ -63,7 +63,8 @@ show_measure <- function(x, measure, digits) {
     oe_ratio = , citl = , slope = show_estimates(x, digits - 1L),
     auc = show_estimates(x, digits),
     coverage = show_estimates(100 * x, max(digits - 2L, 0L), unit = "%"),
-    ici = , e50 = , e90 = , diff = show_estimates(x, significant = max(digits - 1L, 1L)),
+    ici = , e50 = , e90 = show_estimates(x, digits, max(digits - 1L, 1L)),
+    diff = show_estimates(x, significant = max(digits - 1L, 1L)),
     p_value = , p_anytime = array(show_p_values(x, digits), dim(x)),
     show_estimates(x, significant = digits)
   )
@@ -122,16 +123,16 @@ report_table <- function(report, details, measures, digits, level, beside) {
   if (nrow(report) > most_listed && any(names$group != names$group[[1L]])) {
     return(list(cells = range_cells(report, details, measures, digits), layout = "range"))
   }
-  measures <- measures[leading_measures(names(measures))]
+  measures <- measures[leading_measures(names(measures), if (is.null(level)) 4L else 3L)]
   cells <- measure_cells(report, details, names(measures), digits, level)[rows, , drop = FALSE]
   dimnames(cells) <- list(join_names(names)[rows], unname(measures))
   list(cells = cells, layout = "listed")
 }
 
 # The few that a line for each group has room for.
-leading_measures <- function(measures) {
-  telling <- measures[!grepl("^(n|events|expected|citl|e50|e90|width_.*|p_.*|error.*)$", measures)]
-  intersect(measures, c("n", "events", utils::head(telling, 4L), "p_value"))
+leading_measures <- function(measures, count) {
+  telling <- measures[!grepl("^(n|events|expected|citl|ici|e50|e90|width_.*|p_.*|error.*)$", measures)]
+  intersect(measures, c("n", "events", utils::head(telling, count), "p_value"))
 }
 
 # For each forecast, the median and the range over its groups.
