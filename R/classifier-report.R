@@ -88,7 +88,7 @@ classifier_report <- function(data, test, losses, parts, measures) {
     scores[c("log_score", "brier")], as.list(parts), measures$row[c("auc", "intercept", "slope")],
     test["fault"]
   )
-  row <- c(row, setdiff_named(c(measures$row, scores), row))
+  row <- c(row, setdiff_named(c(measures$row, scores), row), anytime_column(data))
   c(list(row = row, losses = losses, norm = test$norm), measures[names(measures) != "row"])
 }
 

@@ -22,7 +22,7 @@ distribution_report <- function(data, levels = c(0.5, 0.9), points = NULL, norm 
     ),
     lapply(losses, weighted_mean, data$weights),
     do.call(c, lapply(central, `[[`, "row")),
-    list(fault = fault)
+    list(fault = fault), anytime_column(data)
   )
   intervals <- lapply(central, `[[`, "coverage")
   names(intervals) <- level_columns("coverage", levels)

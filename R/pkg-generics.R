@@ -17,7 +17,8 @@
 #'   from `newdata` too.
 #' @inheritParams predict.recalibration
 #' @return A tibble.
-#' * `tidy()` has a row for each coefficient: the groups' columns, `term` and `estimate`.
+#' * `tidy()` has a row for each coefficient: the groups' columns, `term` and `estimate`, and
+#'   `std.error` for the methods that give one.
 #' * `glance()` has one row: `task`, `method`, `nobs`, the number of `groups`, and the in-sample
 #'   [calibration_error()] as `error_before` and `error_after`, averaged over groups by their size.
 #' * `augment()` is `newdata` with the recalibrated predictions added as `.calibrated`. With a
@@ -39,6 +40,8 @@ tidy.recalibration <- function(x, ...) {
   tables <- lapply(lapply(fit_models(x), fit_method(x)$coef), function(coefs) {
     list(term = as.character(names(coefs)), estimate = as.double(coefs))
   })
+  errors <- coefficient_errors(x)
+  for (i in seq_along(errors)) tables[[i]]$std.error <- as.double(errors[[i]])
   plain_tibble(stack_groups(tables, x$groups))
 }
 

@@ -9,12 +9,13 @@
 #' @section Rules:
 #' | `rule` | For | The loss |
 #' |---|---|---|
-#' | `"log"` | all | Minus the log of the outcome's probability, or of its density |
+#' | `"log"` | distributions, classifiers | Minus the log of the outcome's probability, or of its density |
 #' | `"crps"` | distributions | The continuous ranked probability score, in the outcome's units |
 #' | `"pinball"` | distributions | The quantile loss, averaged over the levels `probs` |
 #' | `"wis"` | distributions | The weighted interval score: twice `"pinball"` |
 #' | `"brier"` | classifiers | The squared error, summed over the columns of `x` |
 #' | `"rps"` | classifiers | The ranked probability score, summed over the classes |
+#' | `"log"`, `"brier"` | censored times | See [survival-methods] |
 #'
 #' `"wis"` is that of Bracher et al. (2021) when `probs` holds 0.5 and pairs of levels about it.
 #' `"rps"` is the squared error of the cumulative probabilities. It takes the classes in the order
