@@ -50,12 +50,13 @@ rewards both honesty and sharpness. These are the losses that \code{\link[=calib
 \section{Rules}{
 \tabular{lll}{
    \code{rule} \tab For \tab The loss \cr
-   \code{"log"} \tab all \tab Minus the log of the outcome's probability, or of its density \cr
+   \code{"log"} \tab distributions, classifiers \tab Minus the log of the outcome's probability, or of its density \cr
    \code{"crps"} \tab distributions \tab The continuous ranked probability score, in the outcome's units \cr
    \code{"pinball"} \tab distributions \tab The quantile loss, averaged over the levels \code{probs} \cr
    \code{"wis"} \tab distributions \tab The weighted interval score: twice \code{"pinball"} \cr
    \code{"brier"} \tab classifiers \tab The squared error, summed over the columns of \code{x} \cr
    \code{"rps"} \tab classifiers \tab The ranked probability score, summed over the classes \cr
+   \code{"log"}, \code{"brier"} \tab censored times \tab See \link{survival-methods} \cr
 }
 
 

@@ -42,7 +42,8 @@ from \code{newdata} too.}
 \value{
 A tibble.
 \itemize{
-\item \code{tidy()} has a row for each coefficient: the groups' columns, \code{term} and \code{estimate}.
+\item \code{tidy()} has a row for each coefficient: the groups' columns, \code{term} and \code{estimate}, and
+\code{std.error} for the methods that give one.
 \item \code{glance()} has one row: \code{task}, \code{method}, \code{nobs}, the number of \code{groups}, and the in-sample
 \code{\link[=calibration_error]{calibration_error()}} as \code{error_before} and \code{error_after}, averaged over groups by their size.
 \item \code{augment()} is \code{newdata} with the recalibrated predictions added as \code{.calibrated}. With a
