@@ -1,0 +1,89 @@
+# What is printed, as one line, once it is known to fit the page.
+printed <- function(x) {
+  lines <- capture.output(print(x))
+  testthat::expect_lte(max(nchar(lines, "width")), 80L)
+  gsub(" +", " ", paste(lines, collapse = " "))
+}
+
+spread <- function(n, sd = 1) sd * qnorm(ppoints(n))[order(private_uniform(n))]
+
+test_that("the words say what is wrong, by how much, and whether a repair helped", {
+  x <- list(raw = standard_normal(1000L), repaired = predictive("norm", sd = rep(1.25, 1000L)))
+  text <- printed(calibration_report(x, spread(1000L, 1.25)))
+  expect_match(text, "90% intervals cover 81% (79% to 84%): the tails are too thin", fixed = TRUE)
+  expect_match(text, "Fault of repaired: nothing detectable.*allow.*cover 88% to 92%")
+  expect_match(text, "predicts better than raw: the log score changes by -0.058 \\(")
+  expect_match(printed(summary(calibration_report(rev(x), spread(1000L, 1.25)))), "worse than repaired")
+  expect_match(printed(calibration_report(x, spread(1000L, 1.115))), "not clearly better or worse")
+  low <- printed(calibration_report(x$raw, spread(1000L) + 1))
+  expect_match(low, "16% \\(.*\\) of outcomes fall below the median: the forecasts are too low")
+  expect_no_match(low, "too thin")
+})
+
+test_that("a risk model's faults point the right way", {
+  set.seed(1)
+  z <- rnorm(2000L, -1)
+  y <- runif(2000L) < plogis(z)
+  words <- function(z) printed(summary(calibration_report(plogis(z), y)))
+  expect_match(words(z + 1), "expected events is 0\\.6.*the risks are too high")
+  expect_match(words(z - 1), "the risks are too low")
+  expect_match(words(2 * z + 1), "slope is 0\\.[45].*too extreme")
+  expect_match(words(z / 2 - 0.5), "too moderate")
+  expect_match(words(-z), "higher risks do not bring more events")
+  two <- calibration_report(cbind(no = plogis(-z), yes = plogis(z)), ifelse(y, "yes", "no"))
+  expect_match(printed(two), "Giving event = \"yes\" would")
+})
+
+test_that("counts, quantiles and too few dates are explained", {
+  counts <- calibration_report(predictive("pois", lambda = 2), qpois(ppoints(200L), 2))
+  # The 50% interval is 1 to 3.
+  expect_match(printed(counts), paste0("\\(", round(100 * sum(dpois(1:3, 2))), "% is due\\)"))
+  levels <- c(0.05, 0.5, 0.95)
+  x <- predictive_quantiles(qnorm(levels), levels)
+  expect_match(printed(calibration_report(x, spread(99L))), "of the 50% intervals are interpolated")
+  expect_no_match(printed(calibration_report(x, spread(99L), levels = 0.9)), "interpolated")
+  untested <- quietly(calibration_report(x, spread(20L), issued = 1:20, known = 11:30))
+  expect_match(printed(untested), "not tested, since the forecasts' dates span too little time")
+})
+
+test_that("groups are named by their variable, and fifty take a few lines", {
+  site <- rep(1:50, each = 40L)
+  y <- spread(40L) * ifelse(site == 7L, 3, 1)
+  x <- list(raw = standard_normal(2000L), wide = predictive("norm", sd = rep(2, 2000L)))
+  report <- calibration_report(x, y, by = data.frame(site), points = 10L)
+  expect_lt(length(capture.output(print(report))), 35L)
+  text <- printed(summary(report))
+  expect_match(text, "For raw, the test finds a fault in 1 of 50 groups.*clearest is site = 7 \\(too narrow")
+  expect_match(text, "log score beats that of raw in 1 of 50 groups")
+  expect_named(summary(report[report$site < 3L, ]), c(
+    "Measure", "site = 1, raw", "site = 1, wide", "site = 2, raw", "site = 2, wide"
+  ))
+  report$site <- paste(strrep("long ", 12L), report$site)
+  for (rows in list(1:2, 1:5, 1:12)) expect_match(printed(report[rows, ]), "site = long")
+})
+
+test_that("a summary knits to a table and sentences, in which names stay text", {
+  skip_if_not_installed("knitr")
+  x <- stats::setNames(list(1:40 / 41, 40:1 / 41), c("a|b", "*c*"))
+  report <- calibration_report(x, rep(0:1, 20L))
+  summary <- summary(report, level = 0.9)
+  limits <- confint(report, "oe_ratio", level = 0.9)[1L, c("estimate", "lower", "upper")]
+  cell <- do.call(sprintf, c("%.2f (%.2f to %.2f)", unname(limits)))
+  expect_identical(summary[["a|b"]][summary$Measure == "Observed / expected"], cell)
+  text <- knitr::knit_print(summary)
+  expect_match(text, "| Measure | a\\|b | \\*c\\* |", fixed = TRUE)
+  expect_match(text, "\n\nBrackets hold 90% confidence intervals.*\n\nFor a")
+  expect_length(knitr::kable(summary), nrow(summary) + 2L)
+})
+
+test_that("a fit says what it does", {
+  x <- standard_normal(1000L)
+  fit <- recalibrate(x, spread(1000L, 1.4) - 2, "affine")
+  expect_match(printed(fit), "widens 90% intervals by 40% and lowers the median by 2")
+  expect_no_match(printed(recalibrate(x, spread(1000L), "none")), "Effect")
+  grouped <- recalibrate(x, spread(1000L, 0.5), "affine", by = data.frame(site = rep(1:2, 500L)))
+  expect_match(printed(grouped), "By site: 1 500 rows.*narrows 90% intervals by [45]")
+  p <- rep(c(0.1, 0.9), each = 100L)
+  fit <- recalibrate(p, 1:200 %in% 71:170, "platt", shrink = FALSE)
+  expect_match(printed(fit), "10% becomes 30%, 90% becomes 70%")
+})
