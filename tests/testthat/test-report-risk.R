@@ -81,7 +81,7 @@ test_that("the smooth curve's band covers, and allows for clusters and the scale
   cluster <- rep(1:30, 10L)
   held <- replicate(60L, {
     p <- round(runif(300L), 2L)
-    y <- pnorm(sqrt(0.5) * (rnorm(30L)[cluster] + rnorm(300L))) < p
+    y <- runif(30L)[cluster] < p
     vapply(list(list(), list(cluster = cluster)), function(about) {
       band <- smooth_calibration(read_data(p, y, about), at)
       mean(band$lower <= at & at <= band$upper)
