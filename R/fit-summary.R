@@ -49,7 +49,7 @@ fit_heading <- function(fit) {
     task$describe(fit$spec),
     paste0("Method: \"", fit$method, "\" (", method$label, ")"),
     if (is.null(fit$groups)) {
-      c(method$describe(fit$models[[1L]]), describe_effect(fit, 1L))
+      c(method$describe(fit$models[[1L]]), effect_line(fit, 1L))
     } else {
       describe_groups(fit, method)
     }
@@ -72,7 +72,7 @@ describe_groups <- function(fit, method, most = 6L) {
     start <- paste0("  ", names[[group]], "  ", rows[[group]])
     recipe <- group_recipe(fit, method, group)
     line <- paste(c(start, recipe), collapse = "  ")
-    effect <- describe_effect(fit, group)
+    effect <- effect_line(fit, group)
     if (nchar(line, "width") <= line_width) return(c(line, sprintf("    %s", effect)))
     c(start, sprintf("    %s", c(recipe, effect)))
   })
@@ -92,7 +92,7 @@ group_recipe <- function(fit, method, group) {
 }
 
 # What the fit did to the predictions that it was fitted to, as far as its sketch tells.
-describe_effect <- function(fit, group) {
+effect_line <- function(fit, group) {
   sketch <- fit_sketch(fit, group)
   effect <- if (length(sketch[["effect"]])) {
     forecast_effect(fit$sketches$effect[group, 1L], fit$sketches$effect[group, 2L])

@@ -23,7 +23,9 @@ most_listed <- 24L
 # with no label, which only print() shows, are NA.
 ordered_measures <- function(report, details) {
   columns <- names(details$numbers)
-  columns <- columns[!vapply(as.list(report)[columns], function(x) all(is.na(x)), NA)]
+  columns <- Filter(function(column) {
+    !all(is.na(report[[column]]) | is_baseline_difference(report, details, column))
+  }, columns)
   labels <- replace(measure_labels, names(details$labels), details$labels)
   central <- grep("^(coverage|width)_[0-9]", columns, value = TRUE)
   kinds <- ifelse(startsWith(central, "width"), "Width of ", "Coverage of ")
