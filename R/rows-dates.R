@@ -77,8 +77,8 @@ min_blocks <- 8L
 # In blocks shorter than about two waits, tests reject right forecasts over 8% of the time.
 min_block_waits <- 1.75
 
-# Blocks of issue dates: each row's block in `ids`, and whether they are `long` enough to count as
-# independent.
+# Blocks of issue dates: each row's block in `ids`, and whether the dates are `long` enough to make
+# the independent blocks that a test needs. If not, the blocks are fewer.
 date_blocks <- function(data) {
   dates <- sort(unique(data$issued))
   # A few outcomes that came in late should not make every block long.
@@ -89,7 +89,7 @@ date_blocks <- function(data) {
   ids <- floor((data$issued - dates[[1L]] + step / 2) / span * count)
   blocks <- sort(unique(ids))
   if (length(blocks) >= min_blocks) return(list(ids = match(ids, blocks), long = TRUE))
-  overlap <- wait > step * (1 + 1e-9)
-  length <- max(length(dates) / min_blocks, 1) * step
-  list(ids = date_runs(data$issued, min_blocks), long = !overlap || length >= min_block_waits * wait)
+  # Where no waits overlap, even single dates are independent.
+  most <- if (wait > step * (1 + 1e-9)) length(dates) * step / (min_block_waits * wait) else Inf
+  list(ids = date_runs(data$issued, clamp(floor(most), 2, min_blocks)), long = most >= min_blocks)
 }

@@ -1,6 +1,7 @@
 # Scores every classifier method on the test rows of real forecasts, and checks "auto"'s targets.
 # Usage: Rscript bench/arena-classifiers.R [DATA_DIR]
 library(recalibrate)
+source("bench/targets.R")
 options(width = 140L)
 
 folder <- c(commandArgs(trailingOnly = TRUE), "../shared/data/forecasts")[[1L]]
@@ -48,11 +49,6 @@ cat("Test log loss. `reference` is the best method in reference.csv; `ratio` is 
 binary <- score_cases(cases[nzchar(cases$column), ], c(shared, "auto"))
 multiclass <- score_cases(cases[!nzchar(cases$column), ], c(shared, "vector", "matrix", "auto"))
 
-target <- function(text, value, most) {
-  verdict <- if (isTRUE(value <= most)) "met" else "MISSED"
-  cat(sprintf("%-62s %7.4g  (at most %.2f)  %s\n", text, value, most, verdict))
-}
-geometric_mean <- function(x) exp(mean(log(x)))
 over_raw <- function(scores) scores[, "auto"] / scores[, "none"]
 target("Binary: auto over the reference, geometric mean", geometric_mean(binary[, "ratio"]), 1.01)
 target("Binary: auto over the reference, worst case", max(binary[, "ratio"]), 1.03)

@@ -4,6 +4,7 @@
 #   Rscript bench/arena-distributions.R [DATA_DIR]
 
 library(recalibrate)
+source("bench/targets.R")
 
 folder <- c(commandArgs(trailingOnly = TRUE), "../shared/data/forecasts")[[1L]]
 methods <- c("none", "temperature", "isotonic", "affine", "spline", "emos", "idr", "auto")
@@ -16,7 +17,7 @@ quantiles <- function(...) {
 }
 members <- function(...) function(rows) predictive_draws(columns(rows, "^m[0-9]"), ...)
 
-# Hubs are scored by pinball loss at their own levels, and "auto" gets folds in blocks of dates.
+# Hubs are scored by pinball loss at their own levels, and "auto" gets their dates.
 case <- function(table, forecast, hub = FALSE, by = NULL) {
   list(table = table, forecast = forecast, hub = hub, by = by)
 }
@@ -39,17 +40,14 @@ cases <- list(
   )
 )
 
-date_blocks <- function(dates, blocks = 5L) {
-  rank <- match(dates, sort(unique(dates)))
-  ceiling(rank * blocks / max(rank))
-}
-
 # NULL where the method refuses, as it does a group that is too small.
 repair <- function(case, rows, method) {
   by <- function(part) if (!is.null(case$by)) part[case$by]
-  folds <- if (method == "auto" && case$hub) list(folds = date_blocks(rows$cal$forecast_date))
+  dates <- if (case$hub) {
+    list(issued = rows$cal$forecast_date, known = as.Date(rows$cal$target_end_date) + 1)
+  }
   arguments <- list(case$forecast(rows$cal), rows$cal$y, method, by = by(rows$cal))
-  fit <- tryCatch(do.call(recalibrate, c(arguments, folds)), recalibrate_error = function(e) NULL)
+  fit <- tryCatch(do.call(recalibrate, c(arguments, dates)), recalibrate_error = function(e) NULL)
   if (!is.null(fit)) predict(fit, case$forecast(rows$test), by = by(rows$test))
 }
 
@@ -76,13 +74,6 @@ scores <- t(vapply(results, `[[`, numeric(length(methods)), "scores"))
 cat("Test CRPS (hubs: pinball loss)\n")
 print(noquote(array(sprintf("%.5g", scores), dim(scores), dimnames(scores))), right = TRUE)
 
-target <- function(label, value, most, least = -Inf) {
-  met <- all(is.finite(value), value <= most, value >= least)
-  goal <- if (least > -Inf) paste(least, "to", most) else paste("at most", most)
-  shown <- paste(signif(value, 4L), collapse = " ")
-  cat(sprintf("%-7s %-44s %s (%s)\n", if (met) "met" else "MISSED", label, shown, goal))
-}
-
 cat("\n")
 most <- c(
   ames_lm = 17500, ames_qrf = 13100, nmes_poisson = 2.87, innsbruck_temp = 1.68,
@@ -91,7 +82,7 @@ most <- c(
 for (name in names(most)) target(paste(name, "auto"), scores[name, "auto"], most[[name]])
 target("flusight emos", scores["flusight", "emos"], 39)
 target("flusight spline", scores["flusight", "spline"], 42.6)
-most <- c(flusight = 1.02, eurocovid = 1.02, eurocovid_by = 1.1)
+most <- c(flusight = 1.02, eurocovid = 1.02, eurocovid_by = 1.02)
 for (name in names(most)) {
   target(paste(name, "auto over raw"), scores[name, "auto"] / scores[name, "none"], most[[name]])
 }
@@ -105,6 +96,6 @@ coverage <- calibration_report(ames$forecasts$emos, ames$test$y, by = quartile)$
 target("ames_lm emos 90% coverage by quartile", coverage, 0.97, 0.85)
 visits <- results$nmes_poisson
 log_score <- -mean(dpredictive(visits$test$y, visits$forecasts$auto, log = TRUE))
-target("nmes_poisson auto log score is finite", log_score, Inf)
+target("nmes_poisson auto log score is finite", log_score)
 dry <- mean(ppredictive(0, results$frankfurt_rain$forecasts$auto))
 target("frankfurt_rain auto chance of a dry day", dry, 0.6, 0.5)

@@ -3,14 +3,9 @@
 #   Rscript bench/simulate-distributions.R [repair] [harm] [size] [band] [conformal]
 
 library(recalibrate)
+source("bench/targets.R")
 
 standard <- function(n) predictive("norm", mean = rep(0, n), sd = 1)
-
-verdict <- function(label, value, most, least = -Inf) {
-  met <- value <= most && value >= least
-  goal <- if (least > -Inf) paste(least, "to", most) else paste("at most", most)
-  cat(sprintf("%-7s %-52s %8.4f (%s)\n", if (met) "met" else "MISSED", label, value, goal))
-}
 
 # The forecast is standard normal, and the outcomes are not.
 truths <- list(
@@ -36,9 +31,9 @@ repair <- function(repeats = 30L, n = 2000L, n_test = 20000L) {
     })
     means <- rowMeans(runs, dims = 2L)
     for (method in c("spline", "auto")) {
-      verdict(paste(name, method, "log score over the truth's"), means["excess", method], 0.01)
+      target(paste(name, method, "log score over the truth's"), means["excess", method], 0.01)
       ratio <- means["error", method] / means["error", "isotonic"]
-      verdict(paste(name, method, "error over isotonic's"), ratio, 1.1)
+      target(paste(name, method, "error over isotonic's"), ratio, 1.1)
     }
   }
 }
@@ -54,7 +49,7 @@ harm <- function(repeats = 400L) {
       new <- predict(fit, predictive("norm", mean = centres))
       mean(dnorm(z, log = TRUE) - dpredictive(centres + z, new, log = TRUE))
     })
-    verdict(paste("n times auto's cost on right forecasts, n =", n), n * mean(costs), 0.5)
+    target(paste("n times auto's cost on right forecasts, n =", n), n * mean(costs), 0.5)
   }
 }
 
@@ -93,7 +88,7 @@ size <- function(repeats = 1000L) {
   designs <- c(nulls, `25 clusters` = clustered)
   for (name in names(designs)) {
     rejected <- replicate(repeats, do.call(calibration_report, designs[[name]]())$p_value < 0.05)
-    verdict(paste("test rejects:", name), mean(rejected), 0.07, 0.03)
+    target(paste("test rejects:", name), mean(rejected), 0.07, 0.03)
   }
 }
 
@@ -103,7 +98,7 @@ band <- function(repeats = 1000L) {
       curve <- do.call(calibration_curve, nulls[[name]]())
       any(curve$observed < curve$lower | curve$observed > curve$upper)
     })
-    verdict(paste("band is left:", name), mean(left), 0.07, 0.03)
+    target(paste("band is left:", name), mean(left), 0.07, 0.03)
   }
 }
 
@@ -117,14 +112,9 @@ conformal <- function(repeats = 2000L) {
     })
     for (side in rownames(covered)) {
       least <- round(0.9 - 3 * sd(covered[side, ]) / sqrt(repeats), 4L)
-      verdict(paste("conformal 90%", side, "coverage, n =", n), mean(covered[side, ]), 1, least)
+      target(paste("conformal 90%", side, "coverage, n =", n), mean(covered[side, ]), 1, least)
     }
   }
 }
 
-studies <- list(repair = repair, harm = harm, size = size, band = band, conformal = conformal)
-chosen <- commandArgs(trailingOnly = TRUE)
-for (name in if (length(chosen)) match.arg(chosen, names(studies), TRUE) else names(studies)) {
-  set.seed(2020)
-  suppressWarnings(studies[[name]](), classes = "recalibrate_warning")
-}
+run_studies(list(repair = repair, harm = harm, size = size, band = band, conformal = conformal), 2020L)

@@ -1,0 +1,71 @@
+# Fits "auto" once to the calibration rows of dated forecasts, and scores the later rows.
+# Usage: Rscript bench/arena-dated.R [DATA_DIR]
+library(recalibrate)
+source("bench/targets.R")
+
+folder <- c(commandArgs(trailingOnly = TRUE), "../shared/data/forecasts")[[1L]]
+read_table <- function(name, from = ".") utils::read.csv(file.path(folder, from, paste0(name, ".csv")))
+hub_levels <- c(0.01, 0.025, 1:19 / 20, 0.975, 0.99)
+
+forecasts_of <- function(rows) {
+  if (!is.null(rows[["p"]])) return(rows$p)
+  if (!is.null(rows[["meanlog"]])) return(predictive("lnorm", meanlog = rows$meanlog, sdlog = rows$sdlog))
+  if (!is.null(rows[["sd"]])) return(predictive("norm", mean = rows$mean, sd = rows$sd))
+  if (!is.null(rows[["df"]])) return(predictive("t", df = rows$df, location = rows$mean, scale = rows$scale))
+  if (!is.null(rows[["lambda"]])) return(predictive("pois", lambda = rows$lambda))
+  levels <- grep("^q0", names(rows), value = TRUE)
+  predictive_quantiles(rows[levels], as.numeric(sub("q", "", levels)), lower = min(rows$y, 0))
+}
+
+loss <- function(x, y) {
+  if (is.numeric(x)) return(-mean(log(abs(1 - y - x))))
+  misses <- y - quantile(x, hub_levels)
+  mean(misses * (rep(hub_levels, each = length(y)) - (misses < 0)))
+}
+
+over_raw <- function(table, by = NULL, dated = TRUE) {
+  rows <- split(table, table$role)
+  groups <- lapply(rows, function(part) if (length(by)) part[by])
+  fit <- quietly(recalibrate(
+    forecasts_of(rows$cal), rows$cal$y, by = groups$cal,
+    issued = if (dated) rows$cal$issued, known = if (dated) rows$cal$known
+  ))
+  raw <- forecasts_of(rows$test)
+  loss(predict(fit, raw, by = groups$test, unseen = "pooled"), rows$test$y) / loss(raw, rows$test$y)
+}
+
+warns <- function(rows) {
+  warned <- FALSE
+  withCallingHandlers(recalibrate(forecasts_of(rows), rows$y), recalibrate_warning = function(warning) {
+    warned <<- warned || grepl("err alike", conditionMessage(warning))
+    invokeRestart("muffleWarning")
+  })
+  warned
+}
+
+hubs <- list(
+  flusight = c("horizon", "location"), eurocovid = c("model", "target_type", "location", "horizon")
+)
+for (hub in names(hubs)) {
+  table <- read_table(paste0(hub, "_quantiles"))
+  table$issued <- as.Date(table$forecast_date)
+  table$known <- as.Date(table$target_end_date) + 1
+  for (by in c(list(NULL), as.list(hubs[[hub]]), list(hubs[[hub]]))) {
+    label <- paste(hub, if (length(by)) paste("by", toString(by)) else "pooled")
+    undated <- sprintf("without dates %.3f", over_raw(table, by, dated = FALSE))
+    target(label, over_raw(table, by), 1.02, note = undated)
+  }
+  target(paste(hub, "draws the warning"), warns(table[table$role == "cal", ]) + 0, least = 1)
+}
+
+set.seed(1)
+for (name in c("ames_lm", "ames_qrf", "nmes_counts")) {
+  rows <- read_table(name)
+  orders <- list(seq_along(rows$y), sample(nrow(rows)), order(rows$y), order(-rows$y))
+  target(paste(name, "warnings, in four orders"), sum(vapply(orders, function(at) warns(rows[at, ]), NA)), 0)
+}
+
+streams <- c("deaths", "electricity", "ridership", "sp500", "txhousing", "flights", "ridership_up")
+ratios <- vapply(streams, function(name) over_raw(read_table(name, "../streams")), 1)
+for (name in streams) target(name, ratios[[name]], 1.02)
+target("streams, geometric mean", geometric_mean(ratios), 0.94)
