@@ -11,7 +11,9 @@ unchanged_prior <- 8
 # probability that `p` gave to what happened. Rows that err together count `discount` times less.
 weigh_candidates <- function(data, candidates, folds, chance, prepare, discount, repeats = 1L) {
   judge <- function(candidate, model, test) chance(candidate$apply(model, test$x), test$y)
-  trial <- evaluate_candidates(data, candidates, folds, judge, prepare, data$y, repeats)
+  # Classes are dealt into folds in the order of their names, so the columns' order is irrelevant.
+  strata <- if (is.matrix(data$x)) label_ids(data$spec$classes)[data$y] else data$y
+  trial <- evaluate_candidates(data, candidates, folds, judge, prepare, strata, repeats)
   prior <- vapply(unname(candidates), function(candidate) candidate[["prior"]] %||% default_prior, 1)
   result <- list(
     method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior)

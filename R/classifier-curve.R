@@ -65,12 +65,15 @@ binomial_band <- function(table) {
 # and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
 simulated_band <- function(table, rates, isotonic) {
   n <- pmax(round(table$n), 1)
-  curves <- if (isotonic) .Call(ffi_pav_columns, rates, n) else rates
+  curves <- if (isotonic) .Call(ffi_pav_columns, rates, table$weight) else rates
   centre <- asin(sqrt(table$mean))
   gaps <- asin(sqrt(curves)) - centre
-  above <- sqrt(rowMeans(pmax(gaps, 0)^2) + 0.25 / sum(n))
-  below <- sqrt(rowMeans(pmin(gaps, 0)^2) + 0.25 / sum(n))
-  worst <- apply(pmax(gaps / above, -gaps / below), 2L, max)
+  least <- 0.25 / sum(n)
+  above <- sqrt(rowMeans(pmax(gaps, 0)^2) + least)
+  below <- sqrt(rowMeans(pmin(gaps, 0)^2) + least)
+  # A simulated gap is measured without its own share in the typical one, as the observed gap is.
+  typical <- ifelse(gaps > 0, above, below)^2 - gaps^2 / ncol(gaps)
+  worst <- row_max(t(abs(gaps) / sqrt(pmax(typical, least))))
   stretch <- sort(worst)[[ceiling(0.95 * (ncol(rates) + 1))]] * (1 + 1e-9)
   lower <- sin(pmax(centre - stretch * below, 0))^2
   upper <- sin(pmin(centre + stretch * above, pi / 2))^2

@@ -2,10 +2,13 @@
 
 # A bin_table() of independent rows of weight 1 that holds the same evidence as `data`. Sampling
 # weights that are larger for one class shift the odds of the other among the rows, by `odds`. One
-# event too many in a bin of this table stands for the weight `unit` in the same bin of the data.
+# event too many in a bin of this table stands for the weight `unit` in the same bin of the data,
+# and `weight` is what the bin counts for when it is pooled with others.
 equivalent_table <- function(data, bin = NULL, bins = max(bin)) {
   table <- bin_table(data, bin, bins)
-  if (!is_sampled(data)) return(c(table, list(odds = 1, unit = rep(1, length(table$n)))))
+  if (!is_sampled(data)) {
+    return(c(table, list(odds = 1, unit = rep(1, length(table$n)), weight = table$n)))
+  }
   odds <- sampling_odds(data)
   data$weights <- data$weights * ifelse(data$y == 1, odds, 1)
   sums <- bin_table(data, bin, bins)
@@ -13,7 +16,7 @@ equivalent_table <- function(data, bin = NULL, bins = max(bin)) {
   n <- pmax(sums$n^2 / squares, 1)
   list(
     bin = table$bin, n = n, events = n * sums$events / sums$n, mean = shift_odds(table$mean, odds),
-    odds = odds, unit = ((1 - table$mean) / odds + table$mean) * sums$n / n
+    odds = odds, unit = ((1 - table$mean) / odds + table$mean) * sums$n / n, weight = sums$n
   )
 }
 

@@ -30,7 +30,11 @@ distribution_curve <- function(data, points = NULL) {
 
 # The `levels` and `source` of a form that is unrecalibrated quantiles or draws; otherwise NULL.
 form_levels <- function(form) {
-  while (form$kind %in% c("bounded", "rounded", "transformed")) form <- form$parts[[1L]]
+  if (form$kind %in% c("bounded", "rounded", "transformed")) {
+    own <- form_levels(form$parts[[1L]])
+    if (!is.null(own) && is_decreasing(form)) own$levels <- rev(1 - own$levels)
+    return(own)
+  }
   if (isTRUE(form$spec[["source"]] %in% c("quantiles", "draws"))) form$spec[c("levels", "source")]
 }
 

@@ -6,6 +6,8 @@ form_features <- function(form, rows) {
   if (identical(form$spec$family, "norm") && is.null(form$data$mixing)) {
     return(list(centre = form$data$mean[rows], spread = form$data$sd[rows]))
   }
+  location <- point_locations(form, rows)
+  if (!is.null(location)) return(list(centre = location, spread = 0 * location))
   at <- function(z) clamp(form_quantile(form, rows, rep(z, length(rows))), -max_value, max_value)
   steps <- stats::qnorm(6:9 / 10)
   median <- at(0)
@@ -19,6 +21,16 @@ form_features <- function(form, rows) {
   # A symmetric forecast's centre is its median exactly.
   offset[abs(offset) < 1e-13 * (abs(median) + spread)] <- 0
   list(centre = median + offset, spread = spread)
+}
+
+# The locations of points, before any rounding to counts, which would hide 0.3 from 0.45.
+point_locations <- function(form, rows) {
+  if (form$kind == "rounded") return(point_locations(form$parts[[1L]], rows))
+  if (form$kind == "bounded") {
+    location <- point_locations(form$parts[[1L]], rows)
+    return(if (!is.null(location)) clamp(location, form$data$lower[rows], form$data$upper[rows]))
+  }
+  if (identical(form$spec[["family"]], "point") && is.null(form$data$mixing)) form$data$location[rows]
 }
 
 feature_names <- c("centre", "spread", "lower", "upper", "counts")

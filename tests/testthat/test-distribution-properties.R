@@ -1,5 +1,10 @@
-named_methods <- c(map_methods, "emos", "idr")
+named_methods <- setdiff(
+  names(Filter(function(method) !"covariates" %in% method$needs, method_table("distribution"))),
+  c("auto", "none")
+)
 probe_levels <- c(0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
+
+is_smoothed <- function(x) has_kind(forecast_blocks(x)[[1L]], c("quantiles", "idr"))
 
 repaired <- function(case, method, ..., rows = seq_along(case$y)) {
   quietly(predict(recalibrate(case$x[rows], case$y[rows], method, ...), case$x[1:6]))
@@ -29,7 +34,7 @@ test_that("every method gives a proper distribution on every form", {
         expect_identical(y, round(y), label = label)
         masses <- dpredictive(0:40, new[1])
         expect_equal(sum(masses) + ppredictive(40, new[1], FALSE), 1, label = label)
-      } else if (!method %in% c("conformal", "idr")) {
+      } else if (method != "conformal" && !is_smoothed(new)) {
         # Off its atoms, the density is the slope of the distribution function.
         y <- y + 1.234e-3
         slopes <- (ppredictive(y + 1e-7, each) - ppredictive(y - 1e-7, each)) / 2e-7
