@@ -52,13 +52,13 @@ unit_sums <- function(data, bin, table, basis, ids) {
   rowsum(basis[at, , drop = FALSE] * (row_weights(data) * (data$y - data$x) / table$unit[at]), ids)
 }
 
-# Rare events come in bursts, so a sample that missed the bursts shows both too few events and too
-# little scatter. The factor by which the scatter of units would grow, had they shown the expected
-# number of the rarer outcome.
-expected_scatter <- function(table) {
+# Rare events come in bursts, so a sample that missed the bursts shows too few events and too little
+# scatter between units. This is how many times the rarer outcome was expected for each time that it
+# happened. The three events added to both keep tests near their level on a handful of events.
+expected_ratio <- function(table) {
   counts <- c(sum(table$events), sum(table$n - table$events))
   expected <- c(sum(table$n * table$mean), sum(table$n * (1 - table$mean)))
-  max(((expected + 0.5) / (counts + 0.5))^2, 1)
+  ((expected + 3) / (counts + 3))[[which.min(expected)]]
 }
 
 # The rates of `draws` calibrated samples, a column each. Rows that err together add a shift and a
@@ -67,12 +67,13 @@ null_rates <- function(data, bin, table, draws) {
   size <- pmax(round(table$n), 1)
   basis <- test_basis(table)[, 1:2, drop = FALSE]
   noise <- matrix(private_uniform(3L * draws, 6L), 3L)
+  ratio <- expected_ratio(table)
   shifts <- lapply(independent_units(data), function(ids) {
     sums <- unit_sums(data, bin, table, basis, ids)
     df <- max(nrow(sums) - 1, 1)
-    scatter <- colSums(scale(sums, scale = FALSE)^2) * nrow(sums) / df * expected_scatter(table)
-    # The scatter is itself uncertain, as in Student's t.
-    sqrt(pmax(scatter %o% (df / stats::qchisq(noise[3L, ], df)) - 1, 0))
+    scatter <- colSums(scale(sums, scale = FALSE)^2) * nrow(sums) / df
+    # The scatter beyond that of independent rows is itself uncertain, as in Student's t.
+    sqrt(pmax(scatter * ratio^2 - ratio, 0) %o% (df / stats::qchisq(noise[3L, ], df)))
   })
   if (!length(shifts)) return(draw_binomials(size, table$mean, draws) / size)
   logits <- basis %*% (do.call(pmax, shifts) * stats::qnorm(noise[1:2, ]))

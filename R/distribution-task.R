@@ -106,7 +106,12 @@ prepare_distribution_fit <- function(data, method) {
   }
   if (!points && !"impossible outcomes" %in% method$takes) warn_impossible(count_impossible(data))
   if (!"far outcomes" %in% method$takes) data <- without_far_outcomes(data)
-  if ("design" %in% method$takes) with_row_runs(data) else data
+  if ("design" %in% method$takes) return(with_row_runs(data))
+  # Maps need only the PITs, which are several times quicker to split into many groups.
+  if (NROW(data$spec$groups) > 50L && !points && !length(method$needs)) {
+    data$x <- pits_from_z(with_scores(data))
+  }
+  data
 }
 
 # The PITs as likelihoods take them: `z`, `upper`, `weights`, and the `range` of their finite ends.

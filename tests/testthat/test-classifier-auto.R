@@ -105,3 +105,20 @@ test_that("a multiclass group with its own class shares is followed", {
   p <- predict(recalibrate(sample$p, y, by = by), sample$p, by = by)
   expect_equal(tapply(p[, "a"], by, mean), tapply(y == "a", by, mean), tolerance = 0.1)
 })
+
+test_that("small groups store only their adjustment, which is the posterior mode", {
+  set.seed(9)
+  by <- rep(1:200, each = 10)
+  z <- rnorm(2000)
+  y <- rbinom(2000, 1, plogis(z + rnorm(200)[by]))
+  expect_lt(length(serialize(recalibrate(plogis(z), y, by = by), NULL)), 200 * 1000)
+  data <- read_data(z, y, list(by = by, input = "score"))
+  prior <- list(centre = 0.2, precision = c(1, 4))
+  loss <- function(theta) {
+    logit <- 0.2 + theta[[1L]] + exp(theta[[2L]]) * (z[by == 5] - 0.2)
+    sum(prior$precision * theta^2) / 2 - sum(dbinom(y[by == 5], 1, plogis(logit), log = TRUE))
+  }
+  mode <- optim(c(0, 0), loss, method = "BFGS")$par
+  expected <- c(mode[[1L]] + 0.2 * (1 - exp(mode[[2L]])), exp(mode[[2L]]))
+  expect_equal(adjust_logits(z, data, prior)[5L, ], expected, tolerance = 0.005)
+})

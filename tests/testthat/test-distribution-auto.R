@@ -89,3 +89,105 @@ test_that("a blend of counts gives every count a chance, and its quantiles are w
   expect_identical(qpredictive(0:1, new), c(0, Inf))
   expect_equal(crps_of(new, 4), sum((ppredictive(0:500, new) - (0:500 >= 4))^2), tolerance = 1e-5)
 })
+
+test_that("auto seldom changes a right forecast, and always a clearly wrong one", {
+  set.seed(8)
+  changed <- function(shift) {
+    x <- predictive("norm", mean = rnorm(60))
+    !identical(predict(recalibrate(x, mean(x) + rnorm(60, shift)), x), x)
+  }
+  # With no margin, about half of the right ones change.
+  expect_lte(sum(replicate(30L, changed(0))), 3L)
+  expect_true(all(replicate(3L, changed(1.5))))
+})
+
+test_that("the candidates' scores are those of fits to the other folds", {
+  set.seed(9)
+  centre <- runif(120, 0, 10)
+  x <- predictive("norm", mean = centre, sd = runif(120, 1, 2))
+  y <- centre + rexp(120)
+  folds <- rep(1:3, 40)
+  held_out <- out_of_fold(data.frame(x, y), folds = folds, function(train, test) {
+    predict(recalibrate(train$x, train$y, "spline"), test$x)
+  })
+  spread <- forecast_features(x)$spread
+  loss <- function(x) {
+    misses <- y - quantile(x, auto_levels)
+    pinball <- misses * (rep(auto_levels, each = 120) - (misses < 0))
+    sum(pinball %*% (1 / dnorm(qnorm(auto_levels))) / (spread + mean(spread)))
+  }
+  table <- summary(recalibrate(x, y, folds = folds))$candidates
+  expect_equal(table$pinball_ratio[table$method == "spline"], loss(held_out) / loss(x))
+  expect_equal(
+    table$log_score_change[table$method == "spline"],
+    mean(dpredictive(y, x, log = TRUE) - dpredictive(y, held_out, log = TRUE))
+  )
+})
+
+test_that("dates and clusters keep a passing bias from being learnt", {
+  set.seed(10)
+  date <- rep(1:40, each = 25)
+  y <- rnorm(1000, 1.5 * (date <= 6))
+  shuffled <- sample(1000)
+  print_fit <- function(...) print(recalibrate(standard_normal(), y[shuffled], ...))
+  expect_output(print_fit(), "Used")
+  expect_output(print_fit(issued = date[shuffled], known = date[shuffled] + 2), "left alone")
+  expect_output(print_fit(cluster = (date[shuffled] - 1) %/% 4), "left alone")
+})
+
+test_that("the repaired mean stays finite and sane on contaminated outcomes", {
+  forms <- list(
+    function(m) predictive("norm", mean = m, sd = 2),
+    function(m) predictive("t", df = 3, location = m, scale = 2),
+    function(m) predictive("lnorm", meanlog = log(m), sdlog = 0.05)
+  )
+  for (seed in 1:3) {
+    set.seed(seed)
+    m <- runif(100, 10, 100)
+    y <- 1.2 * m + 3 * (rnorm(100) + 50 * (runif(100) < 0.03))
+    for (form in forms) {
+      expect_lt(max(abs(mean(predict(recalibrate(form(m), y), form(m))) - 1.2 * m)), 10)
+      only_map <- recalibrate(form(m), y, candidates = "spline")
+      expect_lt(max(mean(predict(only_map, form(m)))), 200)
+    }
+  }
+})
+
+test_that("a blend of maps is a map, whose quantiles on the normal scale are their mean", {
+  set.seed(11)
+  spline <- recalibrate(standard_normal(), 1 + rt(500, 2), "spline")$models[[1L]]$map
+  blend <- average_maps(list(NULL, spline), c(0.3, 0.7))
+  z <- seq(-3, 3, by = 0.25)
+  expect_equal(map_forward(blend, 0.3 * z + 0.7 * map_kind(spline)$inverse(spline, z)), z, tolerance = 0.005)
+  fit <- recalibrate(standard_normal(), rnorm(200, 0.5), candidates = c("affine", "spline"))
+  expect_gt(nrow(recalibration_table(fit)), 10L)
+})
+
+test_that("dry days keep their chance, and points get no share in a blend", {
+  set.seed(12)
+  centre <- rnorm(600)
+  y <- pmax(centre + rnorm(600), 0)
+  x <- predictive("lnorm", meanlog = centre / 2 - 1, lower = 0)
+  expect_equal(mean(ppredictive(0, predict(quietly(recalibrate(x, y)), x))), mean(y == 0), tolerance = 0.08)
+  fit <- recalibrate(predictive("point", location = centre[1:60]), centre[1:60] + rnorm(60))
+  expect_identical(summary(fit)$candidates$weight[[1L]], 0)
+  expect_caution(recalibrate(predictive("point", location = 1:10), sin(1:10)), "no width.*conformal")
+})
+
+test_that("auto gives the same fit in any order of the rows", {
+  set.seed(13)
+  case <- example_forms(80L)$quantiles
+  rows <- sample(80L)
+  quantiles <- function(rows) quantile(predict(recalibrate(case$x[rows], case$y[rows]), case$x))
+  expect_equal(quantiles(rows), quantiles(1:80), tolerance = 1e-6)
+})
+
+test_that("among many small groups, auto finds the one that differs and stores little", {
+  set.seed(14)
+  group <- rep(1:100, each = 30)
+  fit <- recalibrate(standard_normal(), rnorm(3000, 3 * (group == 7)), by = group)
+  medians <- median(predict(fit, standard_normal(100L), by = 1:100))
+  expect_gt(medians[[7L]], 2)
+  expect_lt(max(abs(medians[-7L])), 0.1)
+  expect_lt(length(serialize(fit, NULL)), 100 * 1000)
+})

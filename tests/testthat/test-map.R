@@ -162,3 +162,27 @@ test_that("conformal limits cover at least their level, for ties and counts too"
     expect_gte(sum(case$y <= limits[, 3L]), 16)
   }
 })
+
+test_that("conformal on points is split conformal on the residuals", {
+  set.seed(20)
+  centre <- runif(39, 0, 10)
+  y <- centre + rexp(39)
+  fit <- recalibrate(predictive("point", location = centre), y, "conformal")
+  limits <- quantile(predict(fit, predictive("point", location = 100)), c(0.01, 0.05, 0.95))
+  expect_equal(as.vector(limits), c(-Inf, 100 + sort(y - centre)[c(2L, 38L)]))
+  expect_refusal(recalibration_table(fit), "no table")
+  counts <- predictive("point", location = centre, discrete = TRUE, lower = 0)
+  limits <- quantile(predict(recalibrate(counts, rpois(39, centre), "conformal"), counts), c(0.1, 0.9))
+  expect_true(all(limits == round(limits), limits >= 0))
+})
+
+test_that("a map's parameters and a blend's weights may vary by row", {
+  normal <- forecast_blocks(predictive("norm", mean = 1:3))[[1L]]
+  mapped <- map_form(normal, list(kind = "affine"), list(shift = c(0, 1, 2), stretch = c(1, 2, 3)))
+  shares <- c(0.2, 0.5, 0.9)
+  x <- predictive_from_form(new_blend_form(list(mapped, normal), cbind(shares, 1 - shares)), FALSE)
+  expected <- predictive("norm", mean = 1:3 + shares * 0:2, sd = 1 + shares * 0:2)
+  expect_equal(quantile(x[3:1]), quantile(expected[3:1]))
+  expect_equal(dpredictive(2, x), dpredictive(2, expected))
+  expect_equal(crps_of(x, 1:3), crps_of(expected, 1:3), tolerance = 1e-4)
+})

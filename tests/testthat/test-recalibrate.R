@@ -101,3 +101,43 @@ test_that("cross-validation splits each row's weight, and tests all of it once",
   expect_equal(Reduce(`+`, parts), data$weights)
   expect_gt(sum(vapply(parts, `[[`, 1, 4L) > 0), 1L)
 })
+
+test_that("a group that the fit never saw can get the pooled fit", {
+  set.seed(4)
+  sample <- binary_sample(200)
+  by <- rep(c("a", "b"), 100)
+  for (method in c("platt", "auto")) {
+    fit <- recalibrate(sample$p, sample$y, method, by = by)
+    p <- predict(fit, c(0.3, 0.3, 0.3), by = c("new", "a", NA), unseen = "pooled")
+    expect_equal(p, c(predict(recalibrate(sample$p, sample$y, method), 0.3), predict(fit, 0.3, by = "a"), NA))
+    expect_refusal(predict(fit, 0.3, by = "new"), "unseen = \"pooled\"")
+  }
+})
+
+test_that("a model that this version does not know is refused", {
+  model <- list(members = list(future = list()), weights = 1)
+  expect_refusal(apply_blend(model, standard_normal()), "\"future\", which this version lacks")
+  expect_refusal(apply_binary_blend(model, 0), "\"future\"")
+})
+
+test_that("no field is found by a part of its name", {
+  set.seed(5)
+  old <- options(warnPartialMatchDollar = TRUE)
+  on.exit(options(old))
+  cases <- c(
+    example_forms(60L)[c("normal", "rain", "count_draws")],
+    lapply(list(binary_sample(60), multiclass_sample(60)), function(case) list(x = case$p, y = case$y))
+  )
+  about <- list(by = rep(1:2, 30), weights = runif(60), issued = 1:60, known = 2:61)
+  use <- function(case, method) {
+    fit <- do.call(recalibrate, c(list(case$x, case$y, method), about))
+    capture.output(summary(fit))
+    both <- list(raw = case$x, new = predict(fit, case$x, by = about$by))
+    if (method == "auto") capture.output(do.call(calibration_report, c(list(both, case$y), about)))
+  }
+  for (case in cases) {
+    for (method in c("auto", "temperature", "spline")) {
+      expect_identical(grep("partial", capture_warnings(use(case, method)), value = TRUE), character())
+    }
+  }
+})

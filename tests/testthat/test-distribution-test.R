@@ -1,0 +1,42 @@
+test_that("each row is judged only at its own levels", {
+  y <- qlnorm(ppoints(2000))
+  exact <- function(levels) rep(predictive_quantiles(qlnorm(levels), levels), 2000L)
+  x <- c(exact(c(0.025, 0.5, 0.975)), exact(c(0.05, 0.25, 0.5, 0.75, 0.95)))
+  set.seed(1)
+  y <- c(sample(y), sample(y))
+  report <- calibration_report(x, y)
+  expect_gt(report$p_value, 0.9)
+  expect_lt(report$error, 1e-12)
+  levels <- c(0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975)
+  rows <- ifelse(levels == 0.5, 4000, 2000)
+  expect_equal(report$error_floor, mean(levels * (1 - levels) / rows))
+  expect_equal(calibration_curve(x, y)$observed, levels)
+  expect_lt(calibration_report(x, 1.2 * y)$p_value, 0.001)
+  expect_lt(calibration_error(-x, -y), 1e-12)
+  expect_gt(calibration_error(x, y, points = 100), 1e-3)
+})
+
+test_that("the test holds its size on ensembles of many sizes beside a family", {
+  set.seed(2)
+  p_values <- replicate(40L, {
+    draws <- lapply(c(2L, 3L, 9L), function(m) predictive_draws(matrix(rexp(60L * m), 60L)))
+    x <- do.call(c, c(draws, list(predictive("exp", rate = rep(1, 20)))))
+    calibration_test(test_design(read_data(x, rexp(200)), NULL))
+  })
+  expect_gt(ks.test(p_values, "punif")$p.value, 0.01)
+})
+
+test_that("the null covariance under sampling weights is that of the weighted gaps", {
+  set.seed(3)
+  draw <- function(n) {
+    u <- runif(n)
+    chance <- ifelse(u > 0.8, 1, 0.1)
+    kept <- runif(n) < chance
+    read_data(pit_values(u[kept]), NULL, list(weights = 1 / chance[kept], weight_type = "sampling"))
+  }
+  curves <- replicate(400L, pit_cdf(draw(3000), c(0.2, 0.8)))
+  design <- test_design(draw(3000), 10)
+  expect_equal(
+    diag(design$covariance)[c(2L, 8L)] / design$n / apply(curves, 1L, var), c(1, 1), tolerance = 0.15
+  )
+})

@@ -1,0 +1,76 @@
+# The errors of right forecasts `steps` ahead of a random walk.
+walk_errors <- function(n, steps) diff(cumsum(rnorm(n + steps)), steps) / sqrt(steps)
+
+test_that("numbers, dates, times and their text give the same result", {
+  set.seed(1)
+  y <- walk_errors(120, 3)
+  p_value <- function(issued, known) {
+    calibration_report(standard_normal(), y, issued = issued, known = known)$p_value
+  }
+  expected <- p_value(1:120, 4:123)
+  days <- as.Date("2024-01-01") + 0:122
+  hours <- as.POSIXct("2024-01-01", "UTC") + 3600 * 0:122
+  for (when in list(days, format(days), factor(days), hours, format(hours, "%FT%TZ"))) {
+    expect_identical(p_value(when[1:120], when[4:123]), expected)
+  }
+  expect_refusal(p_value(1:120, NULL), "`known` is missing")
+  expect_refusal(p_value(1:120, 1:120), "later than `issued`, but in 120 rows")
+  expect_refusal(p_value(days[1:120], 4:123), "dates and `known` holds numbers")
+  expect_refusal(p_value(format(days[1:120], "%d/%m/%Y"), days[4:123]), "01/01/2024.*as.Date")
+  expect_refusal(p_value(c(NA, 2:120), 4:123), "`issued` has missing values in 1 row")
+})
+
+test_that("blocks are four waits long, or eight, or too short", {
+  blocks <- function(n, wait) date_blocks(list(issued = seq_len(n), known = seq_len(n) + wait))
+  expect_equal(blocks(160, 4), list(ids = rep(1:10, each = 16), long = TRUE))
+  expect_equal(blocks(80, 4), list(ids = rep(1:8, each = 10), long = TRUE))
+  expect_equal(blocks(30, 4), list(ids = rep(1:4, c(7, 8, 7, 8)), long = FALSE))
+  # One-step forecasts do not overlap.
+  expect_equal(blocks(8, 1), list(ids = 1:8, long = TRUE))
+})
+
+test_that("dates that span too little time are not tested, and the warning says why", {
+  set.seed(2)
+  y <- walk_errors(60, 12)
+  both <- list(a = standard_normal(60L), b = predictive("norm", sd = rep(2, 60)))
+  about <- list(issued = 1:60, known = 13:72)
+  expect_caution(report <- do.call(calibration_report, c(list(both, y), about)), "too little time")
+  expect_identical(report$fault, rep("not tested", 2L))
+  expect_identical(report$crps_se[[2L]], NA_real_)
+  expect_caution(curve <- do.call(calibration_curve, c(list(pnorm(y), y > 0), about)), "60 dates")
+  expect_true(all(is.na(curve$lower)))
+})
+
+test_that("with dates the test and the band hold their size, and without them they do not", {
+  set.seed(3)
+  alarms <- replicate(60L, {
+    u <- pit_values(pnorm(walk_errors(200, 4)))
+    dated <- test_design(read_data(u, NULL, list(issued = 1:200, known = 5:204)), 20)
+    band <- calibration_band(dated)
+    c(
+      undated = calibration_test(test_design(read_data(u, NULL), 20)) < 0.05,
+      test = calibration_test(dated) < 0.05,
+      band = any(dated$observed < band$lower | dated$observed > band$upper)
+    )
+  })
+  expect_gt(sum(alarms["undated", ]), 12L)
+  expect_lte(max(rowSums(alarms)[c("test", "band")]), 6L)
+  off <- pit_values(pnorm(walk_errors(200, 4) + 1))
+  curve <- calibration_curve(off, issued = 1:200, known = 5:204)
+  expect_true(any(curve$observed < curve$lower))
+  expect_lt(max(curve$upper - curve$lower), 0.5)
+})
+
+test_that("rows that err alike draw a warning, unless they are dated or were sorted", {
+  set.seed(4)
+  centre <- rnorm(300)
+  x <- predictive("norm", mean = centre)
+  y <- centre + walk_errors(300, 6)
+  expect_caution(recalibrate(x, y), "err alike.*recalibrate_online")
+  expect_caution(calibration_report(x, y), "err alike")
+  expect_caution(calibration_report(x, y, cluster = 1:300), "err alike")
+  expect_silent(recalibrate(x, y, issued = 1:300, known = 7:306))
+  for (rows in list(sample(300), order(y), order(-centre), order(y - centre))) {
+    expect_silent(calibration_curve(x[rows], y[rows]))
+  }
+})
