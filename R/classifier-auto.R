@@ -13,9 +13,20 @@ fit_binary_auto <- function(data, folds = 5L) {
   classes <- tally_classes(data)
   if (runs_wrong_way(data, classes)) warn_reversed()
   link <- fit_link(data, TRUE, c(min(classes$low), max(classes$high)))
-  data$x <- link_logits(link, data$x)
   data$by <- NULL
-  c(list(link = link), blend_binary(data, method_candidates("binary"), folds))
+  model <- list(link = link)
+  if (is_sampled(data)) model$odds <- sampling_odds(data)
+  c(model, blend_binary(as_sampled_logits(data, model), method_candidates("binary"), folds))
+}
+
+# Where one class was sampled more, a few heavy rows of the other would decide a weighted fit. So
+# the fit is to the odds among the sampled rows, by Bayes' rule, and predictions are shifted back.
+as_sampled_logits <- function(data, model) {
+  data$x <- link_logits(model$link, data$x)
+  if (is.null(model[["odds"]])) return(data)
+  data$x <- data$x + log(model$odds)
+  data$weights <- data$weights * ifelse(data$y == 1, model$odds, 1)
+  at_effective_size(data, each_group = TRUE)
 }
 
 # The candidates see logits, in bins that are too fine to matter.
@@ -55,7 +66,9 @@ apply_binary_blend <- function(blend, z) {
 }
 
 apply_binary_auto <- function(model, x) {
-  apply_binary_blend(model, link_logits(model$link, x))
+  z <- link_logits(model$link, x)
+  if (is.null(model[["odds"]])) return(apply_binary_blend(model, z))
+  inside_unit(shift_odds(apply_binary_blend(model, z + log(model$odds)), 1 / model$odds))
 }
 
 # Cross-validation uses at most this many of the matrix's cells, or else 2,000 rows.

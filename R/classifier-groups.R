@@ -26,7 +26,8 @@ group_models <- function(data, adjustments, blend) {
 attach_pooled_blend <- function(model, pooled) {
   if (!is.list(model)) model <- list(members = list(pooled = list(adjustment = model)), weights = 1)
   model$members$pooled$blend <- pooled
-  model$link <- pooled$link
+  model$link <- pooled[["link"]]
+  model$odds <- pooled[["odds"]]
   model
 }
 
@@ -45,7 +46,7 @@ bounded_logit <- function(p) {
 }
 
 fit_binary_groups <- function(data, pooled, folds = 5L) {
-  data$x <- link_logits(pooled$link, data$x)
+  data <- as_sampled_logits(data, pooled)
   logits <- function(rows) bounded_logit(apply_binary_blend(pooled, rows$x))
   z <- logits(data)
   discount <- dependence(data$y - stats::plogis(z), data)

@@ -72,8 +72,10 @@ null_rates <- function(data, bin, table, draws) {
     sums <- unit_sums(data, bin, table, basis, ids)
     df <- max(nrow(sums) - 1, 1)
     scatter <- colSums(scale(sums, scale = FALSE)^2) * nrow(sums) / df
+    # Tilts are the rarer, so only scatter beyond a standard error of chance counts for them.
+    chance <- ratio * c(1, 1 + sqrt(2 / df))
     # The scatter beyond that of independent rows is itself uncertain, as in Student's t.
-    sqrt(pmax(scatter * ratio^2 - ratio, 0) %o% (df / stats::qchisq(noise[3L, ], df)))
+    sqrt(pmax(scatter * ratio^2 - chance, 0) %o% (df / stats::qchisq(noise[3L, ], df)))
   })
   if (!length(shifts)) return(draw_binomials(size, table$mean, draws) / size)
   logits <- basis %*% (do.call(pmax, shifts) * stats::qnorm(noise[1:2, ]))

@@ -59,7 +59,8 @@ without_far_forecasts <- function(data) {
 # Weaker correlation than this between neighbouring PITs does a fit little harm.
 neighbour_correlation <- 0.3
 
-# Do the PITs of neighbouring rows go together, in a way that clusters and groups do not explain?
+# Do the PITs of neighbouring rows go together, in a way that clusters, groups and covariates do not
+# explain?
 neighbours_err_alike <- function(data) {
   n <- min(NROW(data$x), 20000L)
   if (!is.null(data$issued) || n < 30L) return(FALSE)
@@ -70,8 +71,12 @@ neighbours_err_alike <- function(data) {
   apart <- function(ids) if (is.null(ids)) TRUE else diff(ids) != 0
   # A row that is merely repeated is no neighbour.
   pairs <- which(diff(ranks) != 0 & apart(data$cluster) & apart(data$folds))
-  correlation <- mean(centred[pairs] * centred[pairs + 1L]) / mean(centred^2)
-  if (!isTRUE(correlation > max(neighbour_correlation, 3 / sqrt(length(pairs))))) return(FALSE)
+  alike <- function(x) {
+    correlation <- mean(x[pairs] * x[pairs + 1L]) / mean(x^2)
+    isTRUE(correlation > max(neighbour_correlation, 3 / sqrt(length(pairs))))
+  }
+  if (!alike(centred)) return(FALSE)
+  if (!is.null(data$covariates) && !alike(less_covariate_effects(centred, data))) return(FALSE)
   # Rows that were sorted by their outcome or forecast err alike for that reason.
   keys <- c(list(ranks), if (has_forecasts(data)) list(data$y, with_features(data)$centre))
   !any(vapply(keys, is_mostly_sorted, NA))

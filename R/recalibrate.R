@@ -14,6 +14,7 @@
 #' | [pit_values] | left out | the maps among [distribution-methods] |
 #' | a numeric vector: a binary classifier | logical, 0/1, factor or text | [classifier-methods] |
 #' | a matrix or data frame, a column a class | factor or text | [classifier-methods] |
+#' | forecasts of a time, or risks at a `horizon` | a `Surv` object | [survival-methods] |
 #'
 #' A named method always means the same estimator. What `"auto"` chooses may improve between
 #' releases; a saved fit keeps predicting the same. No fit uses R's random number generator.
@@ -48,11 +49,12 @@
 #' With `by`, a named method fits each group alone, and names any group that is too small for it
 #' or has under 10 rows.
 #' `"auto"` starts from a fit to all rows and departs from it only as far as a group's own rows
-#' justify, so small groups are safe.
+#' justify, so small groups are safe. For a group that the fit never saw, `predict()` can use the
+#' fit to all rows: see its argument `unseen`.
 #'
 #' @section Saving a fit:
 #' A fit is a plain list with a format number, and holds no more of the data than its map needs.
-#' Save it with [saveRDS()]; later versions of the package read it. It carries a fingerprint, so a
+#' Save it with [saveRDS()]; later versions of the package read it. It carries a checksum, so a
 #' fit that has been edited or damaged is refused, where it might have predicted wrongly.
 #'
 #' @param x The predictions: a [predictive] vector, [pit_values], a numeric vector, or a numeric
@@ -67,7 +69,8 @@
 #' @param issued,known Vectors of numbers, dates, times, or text such as `"2024-01-31"`: when each
 #'   forecast was made, and the later moment when its outcome became known. Give both or neither.
 #' @param covariates A data frame of numbers, flags, factors or text, with a row for each
-#'   prediction: the repair may then vary with them. `predict()` needs them again.
+#'   prediction: the repair may then vary with them, as [local-method] describes. `predict()` needs
+#'   them again.
 #' @param horizon A number, for a `Surv` outcome: judge or repair the risk of the event by this
 #'   time.
 #' @param resolution A number, for a `Surv` outcome: the step to which its times were rounded up.

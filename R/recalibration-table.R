@@ -21,7 +21,7 @@
 #'
 #' @param object A `recalibration`, from [recalibrate()]: any fit to a binary classifier, or a fit
 #'   to distributions that maps their PITs. Fits to a matrix of classes, and those that use
-#'   `"emos"` or `"idr"`, have no table.
+#'   `"emos"`, `"idr"` or covariates, have no table.
 #' @param ... Must be empty.
 #' @param tolerance A number from 1e-6 to 0.1: the most that the table may differ from `predict()`.
 #'   A smooth map's table is ten times as long at a hundredth of the tolerance. The time taken is

@@ -82,7 +82,7 @@ min_block_waits <- 1.75
 date_blocks <- function(data) {
   dates <- sort(unique(data$issued))
   # A few outcomes that came in late should not make every block long.
-  wait <- weighted_quantile(data$known - data$issued, NULL, 0.9)
+  wait <- stats::quantile(data$known - data$issued, 0.9, names = FALSE, type = 1L)
   step <- if (length(dates) > 1L) stats::median(diff(dates)) else 0
   span <- dates[[length(dates)]] - dates[[1L]] + step
   count <- min(floor(span / (block_waits * wait)), 1e9)

@@ -1,10 +1,10 @@
 # Simulates dated, clustered and sampled rows: how often the test and the band reject right and wrong
 # forecasts, and what "auto" costs.
-# Usage: Rscript bench/simulate-rows.R [dates] [sampling] [clusters] [weights] [contaminated]
+# Usage: Rscript bench/simulate-rows.R [STUDY...]   (see the last lines for their names)
 library(recalibrate)
 source("bench/targets.R")
 
-repeats <- as.integer(Sys.getenv("REPEATS", 1000L))
+repeats <- as.integer(Sys.getenv("REPEATS", 500L))
 
 alarms <- function(case) {
   curve <- do.call(calibration_curve, case)
@@ -14,7 +14,8 @@ alarms <- function(case) {
   )
 }
 
-# `draw(fault)` gives the arguments of a diagnostic, for a right forecast if `fault` is 0.
+# `draw(fault)` gives the arguments of a diagnostic, for a right forecast if `fault` is 0. A fault
+# is a shift in standard deviations, or in the logit.
 error_rates <- function(label, draw, fault) {
   size <- rowMeans(replicate(repeats, alarms(draw(0))))
   power <- rowMeans(replicate(repeats %/% 5L, alarms(draw(fault))))
@@ -31,21 +32,28 @@ walk_errors <- function(dates, steps, series) {
   as.vector(diff(apply(shocks, 2L, cumsum), steps))
 }
 
-# The fault is a shift of 0.5 standard deviations, or of 0.7 in the logit.
-dates <- function(count = 300L) {
+# `draw(errors, fault)` gives forecasts and outcomes.
+through_time <- function(kind, fault, draw, count = 300L) {
   for (series in c(1L, 10L)) {
     for (steps in c(1L, 4L, 12L)) {
-      when <- list(issued = rep(seq_len(count), series), known = rep(seq_len(count) + steps, series))
-      label <- sprintf("%d steps, %d series", steps, series)
-      error_rates(paste("numbers,", label), fault = 0.5, function(fault) {
-        c(list(pit_values(stats::pnorm(walk_errors(count, steps, series) + fault))), when)
-      })
-      error_rates(paste("events,", label), fault = 0.7, function(fault) {
-        z <- stats::rnorm(count * series)
-        c(list(stats::plogis(z + fault), stats::pnorm(walk_errors(count, steps, series)) < stats::plogis(z)), when)
+      issued <- rep(seq_len(count), series)
+      label <- sprintf("%s, %d steps, %d series", kind, steps, series)
+      error_rates(label, fault = fault, function(fault) {
+        c(draw(walk_errors(count, steps, series), fault), list(issued = issued, known = issued + steps))
       })
     }
   }
+}
+
+dated_numbers <- function() {
+  through_time("numbers", 0.5, function(errors, fault) list(pit_values(stats::pnorm(errors + fault))))
+}
+
+dated_events <- function() {
+  through_time("events", 0.7, function(errors, fault) {
+    p <- stats::plogis(stats::rnorm(length(errors)))
+    list(shifted(p, fault), stats::pnorm(errors) < p)
+  })
 }
 
 rare <- function(n) stats::plogis(stats::rnorm(n, -3.5, 1.2))
@@ -99,7 +107,7 @@ clusters <- function() {
 # The expected log loss of `q` where the true chances are `p`.
 log_loss <- function(q, p) -mean(p * log(q) + (1 - p) * log1p(-q))
 
-weights <- function(fits = repeats %/% 10L) {
+weights <- function(fits = repeats %/% 5L) {
   kinds <- list(survey = stats::rlnorm, decay = function(n) 0.01^(seq_len(n) / n))
   for (kind in names(kinds)) {
     for (n in c(200L, 2000L)) {
@@ -125,7 +133,7 @@ weights <- function(fits = repeats %/% 10L) {
 }
 
 # 3% of the outcomes are 50 times as far off as the rest.
-contaminated <- function(fits = repeats %/% 5L) {
+contaminated <- function(fits = 200L) {
   forecasts <- list(
     normal = function(m) predictive("norm", mean = m, sd = 2),
     t = function(m) predictive("t", df = 4, location = m, scale = 2),
@@ -145,6 +153,7 @@ contaminated <- function(fits = repeats %/% 5L) {
 }
 
 run_studies(list(
-  dates = dates, sampling = sampling, clusters = clusters, weights = weights,
+  dated_numbers = dated_numbers, dated_events = dated_events,
+  sampling = sampling, clusters = clusters, weights = weights,
   contaminated = contaminated
 ))

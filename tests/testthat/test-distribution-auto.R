@@ -49,8 +49,8 @@ test_that("a blend is a proper distribution", {
   p <- c(1e-9, 0.01, 0.4, 0.99)
   y <- qpredictive(p, new)
   expect_equal(ppredictive(y, new) / p, rep(1, 4))
-  grid <- seq(y[[2L]], y[[4L]], length.out = 4001L)
-  expect_equal(mean(dpredictive(grid, new)) * (y[[4L]] - y[[2L]]), 0.98, tolerance = 0.005)
+  grid <- seq(y[[1L]], 2 * y[[3L]] - y[[1L]], length.out = 4001L)
+  expect_equal(mean(dpredictive(grid, new)) * diff(range(grid)), 1, tolerance = 0.002)
   expect_equal(mean(new), mean(qpredictive(ppoints(1e4), new)), tolerance = 1e-4)
   expect_true(all(is.finite(dpredictive(c(-100, 100), new, log = TRUE))))
 })
@@ -94,7 +94,7 @@ test_that("auto seldom changes a right forecast, and always a clearly wrong one"
   set.seed(8)
   changed <- function(shift) {
     x <- predictive("norm", mean = rnorm(60))
-    !identical(predict(recalibrate(x, mean(x) + rnorm(60, shift)), x), x)
+    !identical(predict(quietly(recalibrate(x, mean(x) + rnorm(60, shift))), x), x)
   }
   # With no margin, about half of the right ones change.
   expect_lte(sum(replicate(30L, changed(0))), 3L)
