@@ -10,32 +10,44 @@ The \code{method}s of \code{\link[=recalibrate]{recalibrate()}} for forecasts of
 Most are \emph{maps}: they turn a forecast \eqn{F} into \eqn{R(F)}, for one increasing function
 \eqn{R} fitted to the PITs \eqn{u = F(y)}. Below, \eqn{z} is \code{qnorm(u)}. A map mends a fault
 that all forecasts share. It cannot mend one that depends on the forecast, make an atom, or
-reach far beyond an ensemble; \code{"emos"} and \code{"idr"} can. Every method works on every form of
-forecast, keeps counts whole, and stays within the forecast's bounds.
+reach far beyond an ensemble; \code{"emos"} and \code{"idr"} can. Every method keeps counts whole and
+stays within the forecast's bounds. Point forecasts have no spread for a map to mend, so they take
+only \code{"auto"}, \code{"conformal"}, \code{"emos"} and \code{"idr"}. The \link{glossary} explains the terms.
+
+A few outcomes that miss their forecasts over 100 times as far as any other, as a code such as
+-9999 does, are left out of the fit with a warning that names their rows; \code{"isotonic"} and
+\code{"conformal"} use only ranks, and keep them. \code{"auto"}, \code{"emos"} and \code{"idr"} also leave out, in
+silence, the odd forecast that lies 20 times as far out as all the others.
 }
 \section{\code{"auto"}}{
 
-Cross-validates \code{"affine"}, \code{"spline"}, \code{"emos"} and, for quantiles, draws and points, \code{"idr"}.
-The raw forecast stays unless something beats it clearly, and always below 20 rows.
-\enumerate{
-\item A map takes over if it gains more than 2 in total log likelihood.
-\item The best weighted mean of the quantiles of that map, EMOS and IDR takes over, or half of the
-step to it, if its gain in pinball loss exceeds two standard errors. Each row's loss is
-divided by its forecast's spread, so that large units do not decide alone. Quantiles and draws
-have no density of their own, so for them a map too must pass this test.
-\item A spline follows a blend without IDR, if it too gains more than 2 in log likelihood.
+Cross-validates \code{"spline"}, \code{"emos"} and, for quantiles, draws and points, \code{"idr"}. Among all
+blends, in tenths, of their quantiles and the raw forecast's, it delivers the one whose gain in
+pinball loss over the raw forecast, less two standard errors, is largest. So the raw forecast
+comes back exactly unless some gain is clear, and the step away from it grows with the evidence.
+The standard error counts rows, clusters, blocks of dates or your own folds, whichever is the
+most cautious. With \code{by}, each group of 20 rows or more is judged in the same way, with the pooled
+fit in place of the raw forecast. \code{summary()} shows the scores.
+
+This rule is made to be safe, and to get quantiles right. For the best log score, or to mend a
+skew that remains, name \code{"spline"}; it can be fitted to the forecasts that \code{"auto"} returns.
+\itemize{
+\item The loss is taken at 23 levels from 0.01 to 0.99, each divided by the normal density there, and
+each row's by its forecast's spread plus the mean spread. Under 20 rows nothing is tried. At
+most 20,000 rows are compared, and the blend's members are then fitted to all.
+\item Where 5\% of the outcomes or more lie on a bound, as dry days do, and for points, a repair is
+made of EMOS and IDR only. IDR is never used alone; it is fitted to at most 200,000 rows and
+read as 49 quantiles. A spline that would make a mean infinite or absurd is not used.
+\item The raw forecast and the spline are averaged as \eqn{z}, so a blend of those two is a map.
+\item Groups with under 2\% of the rows are compared only if their PITs look wrong.
 }
 
-The comparisons use at most 200,000 and 10,000 rows; the winner is fitted to all. In a blend, IDR
-is fitted to at most 200,000 rows and read as 49 quantiles, so the result keeps a density. With
-\code{by}, a group of at least 20 rows may challenge the pooled fit in the same way, if its PITs look
-wrong, or it has 300 rows and 1\% of all. \code{summary()} shows the scores. Options:
+Options:
 \itemize{
-\item \code{folds}: a whole number from 2 to 100 (5 by default), or a vector with each row's fold. \strong{For
-dated or clustered rows, give blocks of dates or whole clusters.} Random folds take a passing
-episode for a lasting fault. With your folds, a gain must be clear across them.
-\item \code{candidates}: a character vector of the methods to try. With \code{c("affine", "spline")} the result
-is always a map, as \code{\link[=recalibration_table]{recalibration_table()}} needs.
+\item \code{folds}: a whole number from 2 to 100 (5 by default), or a vector with each row's fold. For
+dated or clustered rows, give \code{issued} and \code{known}, or \code{cluster}, which make the folds.
+\item \code{candidates}: a character vector of the methods to try, among \code{"affine"}, \code{"spline"}, \code{"emos"}
+and \code{"idr"}. With only the first two the result is a map, as \code{\link[=recalibration_table]{recalibration_table()}} needs.
 }
 }
 
@@ -83,7 +95,8 @@ The quantile at level \eqn{p} is the past PIT of rank \code{ceiling((n + 1) * p)
 rank \code{floor((n + 1) * p)} below.
 On exchangeable rows, one-sided limits and central intervals then cover at least their level, at
 any \eqn{n}. Where there is no such rank the limit is infinite, or the forecast's bound. The
-result has steps, no density and no mean. Weights must be whole.
+result has steps, no density and no mean. Weights must be whole. For point forecasts the
+residuals, outcome minus point, are ranked in place of the PITs: split conformal prediction.
 }
 
 \section{\code{"emos"}}{

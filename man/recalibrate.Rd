@@ -54,7 +54,8 @@ See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 forecast was made, and the later moment when its outcome became known. Give both or neither.}
 
 \item{covariates}{A data frame of numbers, flags, factors or text, with a row for each
-prediction: the repair may then vary with them. \code{predict()} needs them again.}
+prediction: the repair may then vary with them, as \link{local-method} describes. \code{predict()} needs
+them again.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
 time.}
@@ -80,6 +81,7 @@ The type of \code{x} decides what is calibrated; nothing is guessed from its val
    \link{pit_values} \tab left out \tab the maps among \link{distribution-methods} \cr
    a numeric vector: a binary classifier \tab logical, 0/1, factor or text \tab \link{classifier-methods} \cr
    a matrix or data frame, a column a class \tab factor or text \tab \link{classifier-methods} \cr
+   forecasts of a time, or risks at a \code{horizon} \tab a \code{Surv} object \tab \link{survival-methods} \cr
 }
 
 
@@ -122,13 +124,14 @@ forecasts.
 With \code{by}, a named method fits each group alone, and names any group that is too small for it
 or has under 10 rows.
 \code{"auto"} starts from a fit to all rows and departs from it only as far as a group's own rows
-justify, so small groups are safe.
+justify, so small groups are safe. For a group that the fit never saw, \code{predict()} can use the
+fit to all rows: see its argument \code{unseen}.
 }
 
 \section{Saving a fit}{
 
 A fit is a plain list with a format number, and holds no more of the data than its map needs.
-Save it with \code{\link[=saveRDS]{saveRDS()}}; later versions of the package read it. It carries a fingerprint, so a
+Save it with \code{\link[=saveRDS]{saveRDS()}}; later versions of the package read it. It carries a checksum, so a
 fit that has been edited or damaged is refused, where it might have predicted wrongly.
 }
 

@@ -9,7 +9,7 @@ recalibration_table(object, ..., tolerance = 1e-04)
 \arguments{
 \item{object}{A \code{recalibration}, from \code{\link[=recalibrate]{recalibrate()}}: any fit to a binary classifier, or a fit
 to distributions that maps their PITs. Fits to a matrix of classes, and those that use
-\code{"emos"} or \code{"idr"}, have no table.}
+\code{"emos"}, \code{"idr"} or covariates, have no table.}
 
 \item{...}{Must be empty.}
 
