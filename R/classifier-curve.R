@@ -1,19 +1,24 @@
 # Reliability diagrams, as tables.
 
-curve_types <- c("isotonic", "count", "width")
+curve_types <- c("isotonic", "count", "width", "smooth")
 
-# The isotonic curve is given at this many predictions at most.
+# The isotonic and smooth curves are given at this many predictions at most.
 curve_points <- 1000L
 
 reliability_curve <- function(data, type, bins) {
   type <- check_choice(type, curve_types, "type")
   bins <- check_count(bins, "bins", max = max_bins)
   bin <- switch(type,
+    smooth = ,
     isotonic = rank_bins(data, curve_points, fine_ends = TRUE),
     count = rank_bins(data, bins),
     width = .Call(ffi_width_bins, data$x, bins)
   )
   table <- bin_table(data, bin)
+  if (type == "smooth") {
+    smooth <- smooth_calibration(data, table$mean)
+    return(curve_columns(table, smooth$observed, smooth))
+  }
   observed <- if (type == "isotonic") {
     apply_binary_isotonic(plain_steps(isotonic_blocks(data)), table$mean)
   } else {

@@ -1,28 +1,10 @@
 # Drawing reliability diagrams, and what a fit keeps in order to draw itself.
 
 reliability_style <- function() {
-  list(xlab = "Predicted probability", ylab = "Observed frequency", draw = draw_reliability)
-}
-
-draw_reliability <- function(rows, colour, baseline, series) {
-  draw_where(rows, colour, series)
-  graphics::lines(
-    rows$predicted, rows$observed - baseline, type = if (length(rows$predicted) > 25L) "l" else "o",
-    col = colour, lty = series_line(series), lwd = 2, pch = 16L
+  list(
+    xlab = "Predicted probability", ylab = "Observed frequency",
+    types = list(smooth = list(estimate = TRUE, ylab = "Observed proportion"))
   )
-}
-
-# A histogram of the predictions along the bottom, with the series side by side.
-draw_where <- function(rows, colour, series) {
-  if (is.null(rows[["n"]])) return()
-  area <- graphics::par("usr")
-  width <- diff(area[1:2]) / 43.2
-  bar <- floor(rows$predicted / width - 1e-9)
-  at <- rowsum(rows$predicted * rows$n, bar) / rowsum(rows$n, bar)
-  heights <- rowsum(rows$n, bar)
-  at <- at + (series - 1L) %% 4L * width / 4
-  top <- area[[3L]] + diff(area[3:4]) * (0.008 + 0.1 * heights / max(heights))
-  graphics::segments(at, area[[3L]], at, top, col = colour, lwd = 2, lend = 1L)
 }
 
 reliability_sketch_curves <- function(sketch) {
@@ -32,7 +14,7 @@ reliability_sketch_curves <- function(sketch) {
 }
 
 classifier_views <- function(fit, map_view) {
-  list(
+  views <- list(
     calibration = function(view, ...) {
       series <- stats::setNames(reliability_sketch_curves(view$sketch), c("Before", "After"))
       difference <- use_difference(stack_tables(series), view$difference)
@@ -41,11 +23,15 @@ classifier_views <- function(fit, map_view) {
     },
     map = function(view, ...) map_view(fit, view, ...)
   )
+  # A repair that varies with covariates has no one map.
+  if (is.null(fit$spec$covariates)) views else views["calibration"]
 }
 
 binary_map_view <- function(fit, view, ...) {
   range <- view$sketch$range
   along <- seq(0, 1, length.out = 500L)
+  # Uneven steps keep the small probabilities smooth on a log axis.
+  if (fit$spec$input == "prob") along <- along^3
   x <- clamp(range[[1L]] * (1 - along) + range[[2L]] * along, range[[1L]], range[[2L]])
   p <- view$apply(x)
   panel <- list(main = view$title("Fitted map"), ylab = "Recalibrated probability")
@@ -57,11 +43,9 @@ binary_map_view <- function(fit, view, ...) {
   } else {
     limits <- c(0, axis_end(c(x, p)))
     open_panel(c(panel, list(xlim = limits, ylim = limits, xlab = "Predicted probability")), ...)
-    graphics::abline(0, 1, col = "grey45")
+    draw_diagonal()
   }
-  type <- if (range[[2L]] > range[[1L]]) "l" else "p"
-  graphics::lines(x, p, type = type, col = series_colour(2L), lwd = 2)
-  if (view$legend) draw_map_legend()
+  draw_map(x, p, if (range[[2L]] > range[[1L]]) "l" else "p", view$legend, ...)
 }
 
 top_label_map_view <- function(fit, view, ...) {
@@ -70,16 +54,15 @@ top_label_map_view <- function(fit, view, ...) {
     xlim = c(0, 1), ylim = c(0, 1), main = view$title("Fitted map, on average"),
     xlab = "Top probability before", ylab = "Top probability after"
   ), ...)
-  graphics::abline(0, 1, col = "grey45")
-  graphics::lines(
-    tables$before$mean, tables$after$mean, type = "o", col = series_colour(2L), lwd = 2, pch = 16L
-  )
-  if (view$legend) draw_map_legend()
+  draw_diagonal()
+  draw_map(tables$before$mean, tables$after$mean, "o", view$legend, ...)
 }
 
-draw_map_legend <- function() {
-  graphics::legend(
-    "topleft", c("Fit", "No change"), col = c(series_colour(2L), "grey45"), lwd = c(2, 1),
-    bty = "n", cex = 0.85
-  )
+# The map has the pen of the curve after the repair, but a solid line.
+draw_map <- function(x, y, join, legend, ..., lty = 1L) {
+  pens <- series_pens(2L, ..., lty = lty)
+  draw_line(x, y, pens, 2L, type = join, pch = 16L)
+  pens <- Map(function(pen, unchanged) c(pen[[2L]], unchanged), pens, list("grey45", 1L, 1))
+  if (is.character(pens$lty)) pens$lty[[2L]] <- "solid"
+  if (legend) draw_legend(c("Fit", "No change"), pens = pens)
 }

@@ -23,7 +23,9 @@ distribution_error <- function(data, points = NULL, norm = "squared") {
   gap_norm(curve$observed - curve$levels, norm)
 }
 
-distribution_curve <- function(data, points = NULL) {
+distribution_curve <- function(data, points = NULL, type = c("quantile", "coverage")) {
+  type <- check_choice(type, c("quantile", "coverage"), "type")
+  if (type == "coverage") return(coverage_curve(data, points))
   design <- test_design(data, points)
   c(list(predicted = design$levels, observed = design$observed), calibration_band(design))
 }

@@ -3,12 +3,7 @@
 distribution_curve_style <- function() {
   list(
     xlab = "Quantile level", ylab = "Share of outcomes at or below",
-    draw = function(rows, colour, baseline, series) {
-      graphics::lines(
-        rows$predicted, rows$observed - baseline, type = if (nrow(rows) < 30L) "o" else "l",
-        col = colour, lty = series_line(series), lwd = 2, pch = 20L
-      )
-    }
+    types = list(coverage = list(xlab = "Stated coverage of central intervals", ylab = "Observed coverage"))
   )
 }
 
@@ -45,17 +40,20 @@ view_pit_map <- function(view, ...) {
     xlab = "Stated probability", ylab = "Recalibrated probability"
   ), ...)
   u <- seq(0, 1, length.out = 1001L)
-  graphics::abline(0, 1, col = series_colour(1L), lty = series_line(1L))
+  pens <- series_pens(2L, ...)
+  draw_diagonal(pens$col[[1L]], lty = pens$lty[[1L]])
   mapped <- as.double(view$apply(new_pits(u)))
-  graphics::lines(u, mapped, col = series_colour(2L), lty = series_line(2L), lwd = 2)
-  if (view$legend) draw_legend(c("No change", "Fitted"), where = free_corner(mapped[[300L]] > 0.5))
+  draw_line(u, mapped, pens, 2L)
+  if (view$legend) draw_legend(c("No change", "Fitted"), where = free_corner(mapped[[300L]] > 0.5), pens = pens)
 }
 
 free_corner <- function(high_on_left) {
   if (high_on_left) "bottomright" else "topleft"
 }
 
-view_pit_histograms <- function(view, ...) {
+# Bars start at 0, so `log` is left out.
+view_pit_histograms <- function(view, ..., log) {
+  pens <- series_pens(2L, ...)
   bins <- if (view$sketch$n < 500) 10L else 20L
   edges <- seq(0, 1, length.out = bins + 1L)
   heights <- lapply(view$sketch[names(stage_labels)], function(observed) {
@@ -67,17 +65,16 @@ view_pit_histograms <- function(view, ...) {
   ), ...)
   graphics::rect(
     edges[-(bins + 1L)], 0, edges[-1L], heights$before,
-    col = grDevices::adjustcolor(series_colour(1L), 0.3), border = series_colour(1L)
+    col = grDevices::adjustcolor(pens$col[[1L]], 0.3), border = pens$col[[1L]]
   )
   graphics::abline(h = 1, col = "grey45")
-  graphics::lines(
-    edges, heights$after[c(seq_len(bins), bins)], type = "s", col = series_colour(2L),
-    lty = series_line(2L), lwd = 2
-  )
-  if (view$legend) draw_legend(stage_labels, where = "top")
+  draw_line(edges, heights$after[c(seq_len(bins), bins)], pens, 2L, type = "s")
+  if (view$legend) draw_legend(stage_labels, where = "top", pens = pens)
 }
 
-view_objective <- function(view, ...) {
+# The objective may be negative, so only its temperatures can have a log axis.
+view_objective <- function(view, ..., log = "x") {
+  pens <- series_pens(2L, ...)
   profile <- view$model$profile
   temperature <- view$model$map$temperature
   label <- switch(view$model$objective,
@@ -86,12 +83,11 @@ view_objective <- function(view, ...) {
   )
   losses <- range(profile$loss, finite = TRUE)
   open_panel(list(
-    xlim = range(profile$temperature), ylim = losses + c(0, 0.25) * diff(losses), log = "x",
+    xlim = range(profile$temperature), ylim = losses + c(0, 0.25) * diff(losses),
+    log = if (is_logged(log, "x")) "x" else "",
     main = view$title("Objective"), xlab = "Temperature", ylab = label
   ), ...)
-  graphics::lines(profile$temperature, profile$loss, col = series_colour(1L), lwd = 2)
-  graphics::abline(v = temperature, col = series_colour(2L), lty = series_line(2L), lwd = 2)
-  if (view$legend) {
-    draw_legend(c("Objective", sprintf("Fitted: %.3g", temperature)), where = "topleft")
-  }
+  draw_line(profile$temperature, profile$loss, pens, 1L)
+  graphics::abline(v = temperature, col = pens$col[[2L]], lty = pens$lty[[2L]], lwd = pens$lwd[[2L]])
+  if (view$legend) draw_legend(c("Objective", sprintf("Fitted: %.3g", temperature)), pens = pens)
 }

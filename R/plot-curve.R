@@ -1,12 +1,20 @@
 #' Plot calibration curves
 #'
-#' Forecasts overlay, and each group or class gets a panel (at most 36). A calibrated forecast
-#' follows the diagonal, inside the grey band.
+#' A calibrated forecast follows the diagonal. Forecasts overlay, and each group or class gets a
+#' panel (at most 36); give `by` as a data frame to have the panels name its variables. A band that
+#' all the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
+#' histogram below the curves shows where the predictions lie.
+#'
+#' Where the risks are small, the axes end soon after the 99th percentile of the predictions, and the
+#' axis title gives the share beyond it. `xlim` and `ylim` show more.
 #'
 #' @param x A `calibration_curve`, from [calibration_curve()].
-#' @param ... Graphical parameters for [plot.default()], such as `main` and `xlim`.
+#' @param ... Graphical parameters for [plot.default()]. `col`, `lty` and `lwd` have a value for each
+#'   curve. `main` stands above the panels' own titles. `log = "xy"` spreads out small risks, and
+#'   draws a curve or band that falls below the axis along its bottom.
 #' @param difference A flag: draw the difference from the diagonal? On many rows the band is too
-#'   thin to see otherwise. `NULL` does so when the band and every curve lie within 0.03 of it.
+#'   thin to see otherwise. `NULL` does so when the band and every curve lie within 3% of the axis's
+#'   length from it.
 #' @return `x`, invisibly.
 #' @examples
 #' set.seed(1)
@@ -16,15 +24,22 @@
 #' @export
 plot.calibration_curve <- function(x, ..., difference = NULL) {
   panels <- curve_panels(x)
-  style <- find_task(attr(x, "task"))$curve_style
-  difference <- use_difference(x, difference)
-  draw_panels(length(panels), function(panel) {
-    rows <- panels[[panel]]
-    forecast <- rows[["forecast"]] %||% rep("Observed", nrow(rows))
-    series <- split(rows, factor(forecast, unique(forecast)))
-    draw_curves(series, style, difference, names(panels)[panel], legend = panel == 1L, ...)
+  style <- curve_style(x)
+  difference <- use_difference(x, difference, list(...)[["log"]] %||% "")
+  draw_panels(length(panels), ..., draw = function(panel, ...) {
+    title <- if (!is.null(names(panels))) I(names(panels)[[panel]])
+    draw_curves(curve_series(panels[[panel]]), style, difference, title, panel == 1L, ...)
   })
   invisible(x)
+}
+
+curve_style <- function(x) {
+  type_style(find_task(attr(x, "task"))$curve_style, attr(x, "type"))
+}
+
+curve_series <- function(rows) {
+  forecast <- rows[["forecast"]] %||% rep("Observed", nrow(rows))
+  split(rows, factor(forecast, unique(forecast)))
 }
 
 # The curve's rows for each panel, named if there are groups or classes.
@@ -34,43 +49,72 @@ curve_panels <- function(x) {
     abort("`x` must be a curve from `calibration_curve()`, with all its columns and some rows.")
   }
   table <- as.data.frame(x)
-  for (name in needed[1:4]) check_unit_interval(as_numbers(table[[name]], name), name)
+  check <- if (isTRUE(curve_style(x)$counts)) check_finite else check_unit_interval
+  for (name in needed[1:4]) check(as_numbers(table[[name]], name), name)
   if (!is.null(table[["n"]])) check_finite(as_numbers(table[["n"]], "n"), "n")
   table <- table[!is.na(table$predicted + table$observed), ]
   if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
   keys <- union(attr(x, "groups"), intersect("class", names(table)))
   if (!length(keys)) return(list(table))
-  labels <- group_names(table[keys])
-  split(table, factor(labels, unique(labels)))
-}
-
-curve_gaps <- function(rows) {
-  c(rows$observed, rows$lower, rows$upper) - rows$predicted
-}
-
-use_difference <- function(rows, difference) {
-  check_flag(difference %||% (max(abs(curve_gaps(rows)), na.rm = TRUE) < 0.03), "difference")
-}
-
-curve_limits <- function(rows) {
-  right <- axis_end(rows$predicted)
-  list(x = c(0, right), y = c(0, min(max(2 * right, rows$observed), 1)))
+  groups <- index_groups(table[keys])
+  present <- unique(groups$index)
+  titles <- make.unique(group_titles(take_groups(groups$table, present)), " ")
+  stats::setNames(split(table, match(groups$index, present)), titles)
 }
 
 # One panel. `series` is a named list of curves, whose bands all lie beneath all the lines.
 draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
-  reach <- max(abs(unlist(lapply(series, curve_gaps))), 1e-6, na.rm = TRUE)
-  limits <- curve_limits(stack_tables(lapply(series, `[`, c("predicted", "observed"))))
-  open_panel(list(
-    xlim = limits$x, ylim = if (difference) c(-1.1, 1.5) * reach else limits$y, main = title,
-    xlab = style$xlab, ylab = if (difference) "Observed minus predicted" else style$ylab
-  ), ...)
-  baseline <- function(rows) if (difference) rows$predicted else 0
-  banded <- Filter(function(rows) !anyNA(rows$lower), series)
-  for (rows in banded) {
-    draw_band(rows$predicted, rows$lower - baseline(rows), rows$upper - baseline(rows))
+  axes <- open_curve_panel(curve_axes(series, style, difference, list(...)[["log"]] %||% ""), title, ...)
+  pens <- series_pens(length(series), ...)
+  shapes <- lapply(series, curve_shape, axes, difference)
+  banded <- which(!vapply(shapes, function(shape) anyNA(shape$lower), NA))
+  tinted <- are_bands_tinted(series, style)
+  for (i in banded) draw_band(shapes[[i]]$x, shapes[[i]]$lower, shapes[[i]]$upper, if (tinted) pens$col[[i]])
+  if (difference) graphics::abline(h = 0, col = "grey45") else draw_diagonal()
+  draw_bars(prediction_bars(series, axes), pens)
+  for (i in seq_along(shapes)) {
+    type <- if (is_short_curve(length(shapes[[i]]$x), style)) "o" else "l"
+    draw_line(shapes[[i]]$x, shapes[[i]]$y, pens, i, type = type, pch = list(...)[["pch"]] %||% 16L)
   }
-  graphics::abline(0, if (difference) 0 else 1, col = "grey45")
-  for (i in seq_along(series)) style$draw(series[[i]], series_colour(i), baseline(series[[i]]), i)
-  if (legend) draw_legend(names(series), band = length(banded) > 0L)
+  if (!legend) return(invisible())
+  fill <- if (tinted && length(series) == 1L) grDevices::adjustcolor(pens$col, band_opacity) else band_colour
+  band <- if (length(banded)) band_label(style) else FALSE
+  draw_legend(names(series), band, if (difference) "topleft" else emptier_corner(shapes, axes), pens, fill)
+}
+
+# Opens the panel, and returns `axes` with the limits that the user chose.
+open_curve_panel <- function(axes, title, ..., xlim = NULL, ylim = NULL) {
+  logged <- c(is_logged(axes$log, "x"), is_logged(axes$log, "y"))
+  usable <- function(limits, default, logged) {
+    if (is.null(limits)) default else replace(limits, logged & limits <= 0, default[[1L]])
+  }
+  if (!is.null(xlim)) axes$xlab <- sub(" [(].*further right[)]$", "", axes$xlab)
+  axes$x <- usable(xlim, axes$x, logged[[1L]])
+  axes$y <- usable(ylim, axes$y, logged[[2L]])
+  defaults <- list(xlim = axes$x, ylim = axes$y, main = title, xlab = axes$xlab, ylab = axes$ylab)
+  if (!is.null(ylim)) {
+    axes$floor <- min(axes$y)
+  } else if (axes$floor == 0 && axes$y[[1L]] < 0) {
+    # The histogram's strip has no negative probabilities to label.
+    ticks <- pretty(c(0, axes$y[[2L]]))
+    defaults$yaxp <- c(0, max(ticks), length(ticks) - 1L)
+  }
+  # A log axis would be labelled 5e-04.
+  old <- options(scipen = 3L)
+  on.exit(options(old))
+  open_panel(defaults, ...)
+  axes
+}
+
+draw_bars <- function(bars, pens) {
+  if (!NROW(bars)) return(invisible())
+  graphics::rect(bars$xmin, bars$ymin, bars$xmax, bars$ymax, col = pens$col[bars$series], border = NA)
+}
+
+# The top left, unless a curve runs through it and none through the right.
+emptier_corner <- function(shapes, axes) {
+  points <- stack_tables(shapes)
+  x <- axis_share(axes$x, points$x, is_logged(axes$log, "x"))
+  y <- axis_share(axes$y, points$y, is_logged(axes$log, "y"))
+  if (any(x < 0.45 & y > 0.8) && !any(x > 0.55 & x <= 1 & abs(y - 0.5) < 0.12)) "right" else "topleft"
 }

@@ -11,7 +11,8 @@
 #'   * `"map"`: the fitted map, for methods that are maps.
 #'   * `"pit"`: histograms of the PITs before and after, for distributions.
 #'   * `"objective"`: the objective against the temperature, for `"temperature"` on distributions.
-#' @param ... Graphical parameters for [plot.default()], such as `main` and `xlim`.
+#'   * A covariate's name: how the repair varies with it, for each that matters.
+#' @param ... Graphical parameters for [plot.default()], as for [plot.calibration_curve()].
 #' @param groups A character vector: the groups to draw, as `rownames(coef(x))` spells them. By
 #'   default the first 12.
 #' @param difference A flag, or `NULL` to choose: as for [plot.calibration_curve()].
@@ -26,7 +27,8 @@ plot.recalibration <- function(x, which = c("calibration", "map", "pit", "object
                                groups = NULL, difference = NULL) {
   fit <- check_fit(x, "x")
   method <- fit_method(fit)
-  views <- c(find_task(fit$task)$views(fit), method$views)
+  own <- if (is.function(method$views)) method$views(fit) else method$views
+  views <- c(find_task(fit$task)$views(fit), own)
   which <- if (!missing(which)) {
     check_choices(which, names(views), "which")
   } else if (is.null(x$groups)) {
@@ -36,13 +38,15 @@ plot.recalibration <- function(x, which = c("calibration", "map", "pit", "object
   }
   shown <- shown_groups(x, groups)
   panels <- expand.grid(view = which, group = seq_along(shown), stringsAsFactors = FALSE)
-  draw_panels(nrow(panels), function(panel) {
+  draw_panels(nrow(panels), ..., draw = function(panel, ...) {
     group <- panels$group[[panel]]
     model <- fit_models(fit, shown[[group]])[[1L]]
     view <- list(
       model = model, apply = function(x) method$apply(model, x),
       sketch = fit_sketch(fit, shown[[group]]),
-      title = function(text) paste(c(names(shown)[group], text), collapse = ": "),
+      title = function(text) {
+        if (is.null(names(shown))) text else I(paste0(names(shown)[[group]], ": ", text))
+      },
       legend = group == 1L, difference = difference
     )
     views[[panels$view[[panel]]]](view, ...)
@@ -57,5 +61,6 @@ shown_groups <- function(fit, groups) {
   }
   names <- group_names(fit$groups)
   groups <- check_choices(groups %||% utils::head(names, 12L), names, "groups")
-  stats::setNames(match(groups, names), groups)
+  shown <- match(groups, names)
+  stats::setNames(shown, group_titles(take_groups(fit$groups, shown)))
 }

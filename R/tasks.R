@@ -23,8 +23,7 @@
 #   views(fit)               a named list of functions `(view, ...)` that each draw one panel
 #   error(data, ...)         one number
 #   curve(data, ...)         a list of columns, with `predicted`, `observed`, `lower` and `upper`
-#   curve_style              a list: `xlab`, `ylab`, `draw(rows, colour, baseline, series)`, and
-#                            optionally the `subject` of a fit's curve
+#   curve_style              how that curve is drawn: see plot-layout.R
 #   report(data, ...)        a row of calibration_report(): see report-rows.R
 #
 # Its scoring rules are listed by binary_rules(): see score.R.
