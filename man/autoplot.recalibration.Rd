@@ -5,9 +5,26 @@
 \alias{autoplot.calibration_curve}
 \title{Calibration plots with ggplot2}
 \usage{
-autoplot.recalibration(object, ..., groups = NULL, difference = NULL)
+autoplot.recalibration(
+  object,
+  ...,
+  groups = NULL,
+  difference = NULL,
+  log = "",
+  col = NULL,
+  lty = NULL,
+  lwd = NULL
+)
 
-autoplot.calibration_curve(object, ..., difference = NULL)
+autoplot.calibration_curve(
+  object,
+  ...,
+  difference = NULL,
+  log = "",
+  col = NULL,
+  lty = NULL,
+  lwd = NULL
+)
 }
 \arguments{
 \item{object}{A \code{\link[=calibration_curve]{calibration_curve()}}, or a fit from \code{\link[=recalibrate]{recalibrate()}}.}
@@ -18,6 +35,10 @@ autoplot.calibration_curve(object, ..., difference = NULL)
 default the first 12.}
 
 \item{difference}{A flag, or \code{NULL} to choose: as for \code{\link[=plot.calibration_curve]{plot.calibration_curve()}}.}
+
+\item{log}{A string: \code{"x"}, \code{"y"} or \code{"xy"} for log axes, or \code{""}.}
+
+\item{col, lty, lwd}{Vectors with each curve's colour, line type and width, as in \code{\link[=par]{par()}}; or \code{NULL}.}
 }
 \value{
 A ggplot, whose data has the columns \code{predicted}, \code{observed}, \code{lower}, \code{upper}, \code{series}

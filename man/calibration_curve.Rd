@@ -26,7 +26,7 @@ calibration_curve(
 
 \item{y}{The outcomes: a vector with one for each prediction.}
 
-\item{...}{Options: \code{points} for distributions; see below for classifiers.}
+\item{...}{Options, by name: \code{type}, and those that it takes. See below.}
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
@@ -61,15 +61,21 @@ the band's \code{lower} and \code{upper}.
 \description{
 Observed frequencies against stated probabilities, with a band for what chance alone would give
 a perfectly calibrated forecast. The band is simultaneous: such a forecast's curve stays wholly
-inside it 95\% of the time.
+inside it 95\% of the time. Only \code{type = "smooth"} has a band about the curve instead.
 }
 \section{Distributions}{
 
-The curve is the share of outcomes at or below each predicted quantile, at the levels
+The option \code{type} is a string. With \code{"quantile"}, the default, the curve is the share of outcomes
+at or below each predicted quantile, at the levels
 \eqn{1/M, \ldots, 1}, where \eqn{M} is the option \code{points} (a whole number, 100 by default, at
 most 1,000). Unless \code{points} is given, forecasts made of quantiles or draws are shown at their
 own levels (at most 100 of them), since they say nothing in between. For counts and atoms the
 band narrows to match.
+
+With \code{type = "coverage"} the curve is the share of outcomes inside each central interval, against
+its stated level: below the diagonal, the intervals are too narrow. Their ends are the levels
+above, with \code{points} 200 by default. An outcome on a count or an atom at an interval's end counts
+in part, so that right forecasts follow the diagonal; \code{\link[=calibration_report]{calibration_report()}} counts it wholly.
 }
 
 \section{Classifiers}{
@@ -79,6 +85,9 @@ The option \code{type} is a string:
 \item \code{"isotonic"}, the default, needs no bins: it is the isotonic regression of the outcomes on the
 predictions (Dimitriadis, Gneiting and Jordan 2021). It is given at each distinct prediction,
 or at up to 1,000 points if there are more. Its band is from 500 simulated curves.
+\item \code{"smooth"} is the flexible curve of validation studies: local lines as in \code{\link[=lowess]{lowess()}} without
+its robust steps (Austin and Steyerberg 2014), at the same points. \code{lower} and \code{upper} are a
+pointwise 95\% confidence band about it, so look for where the diagonal leaves the band.
 \item \code{"count"} makes \code{bins} bins of equal weight, as near as ties allow.
 \item \code{"width"} makes \code{bins} bins of equal width, closed on the left, and leaves out the empty ones.
 }
@@ -91,6 +100,17 @@ With a column for each class, the curve is for the probability of the top label.
 \code{classwise = TRUE} there is one for each class against the rest, named in a column \code{class}.
 }
 
+\section{Through time}{
+
+With \code{issued} and \code{known}, \code{type = "time"} shows coverage and bias in successive windows of dates:
+see \code{\link[=plot.calibration_timeline]{plot.calibration_timeline()}}.
+}
+
+\section{Censored times}{
+
+See \link{survival-methods}.
+}
+
 \section{Weights, clusters and dates}{
 
 The band honours them, as described in \code{\link[=recalibrate]{recalibrate()}}, and is wider where rows err together.
@@ -100,7 +120,20 @@ It is \code{NA}, with a warning, if the dates span too little time to judge that
 \examples{
 set.seed(1)
 y <- rnorm(300, sd = 1.5)
-curve <- calibration_curve(predictive("norm", mean = 0, sd = rep(1, 300)), y)
+forecasts <- predictive("norm", mean = 0, sd = rep(1, 300))
+curve <- calibration_curve(forecasts, y)
 head(curve)
 plot(curve)
+plot(calibration_curve(forecasts, y, type = "coverage"))
+
+risk <- plogis(rnorm(1000, -2))
+plot(calibration_curve(risk, runif(1000) < risk / 2, type = "smooth"))
+}
+\references{
+Austin, P. C. and Steyerberg, E. W. (2014). Graphical assessment of internal and
+external calibration of logistic regression models by using loess smoothers. \emph{Statistics in
+Medicine}, 33, 517-535.
+
+Dimitriadis, T., Gneiting, T. and Jordan, A. I. (2021). Stable reliability diagrams for
+probabilistic classifiers. \emph{Proceedings of the National Academy of Sciences}, 118, e2016191118.
 }
