@@ -64,8 +64,9 @@ curve_panels <- function(x) {
 
 # One panel. `series` is a named list of curves, whose bands all lie beneath all the lines.
 draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
-  axes <- open_curve_panel(curve_axes(series, style, difference, list(...)[["log"]] %||% ""), title, ...)
   pens <- series_pens(length(series), ...)
+  axes <- curve_axes(series, style, difference, list(...)[["log"]] %||% "")
+  axes <- open_curve_panel(axes, title, ...)
   shapes <- lapply(series, curve_shape, axes, difference)
   banded <- which(!vapply(shapes, function(shape) anyNA(shape$lower), NA))
   tinted <- are_bands_tinted(series, style)
@@ -82,28 +83,28 @@ draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
   draw_legend(names(series), band, if (difference) "topleft" else emptier_corner(shapes, axes), pens, fill)
 }
 
-# Opens the panel, and returns `axes` with the limits that the user chose.
-open_curve_panel <- function(axes, title, ..., xlim = NULL, ylim = NULL) {
-  logged <- c(is_logged(axes$log, "x"), is_logged(axes$log, "y"))
+# Opens the panel, and returns the `plan` of its axes with the limits that the user chose.
+open_curve_panel <- function(plan, title, ..., xlim = NULL, ylim = NULL) {
+  logged <- c(is_logged(plan$log, "x"), is_logged(plan$log, "y"))
   usable <- function(limits, default, logged) {
     if (is.null(limits)) default else replace(limits, logged & limits <= 0, default[[1L]])
   }
-  if (!is.null(xlim)) axes$xlab <- sub(" [(].*further right[)]$", "", axes$xlab)
-  axes$x <- usable(xlim, axes$x, logged[[1L]])
-  axes$y <- usable(ylim, axes$y, logged[[2L]])
-  defaults <- list(xlim = axes$x, ylim = axes$y, main = title, xlab = axes$xlab, ylab = axes$ylab)
+  if (!is.null(xlim)) plan$xlab <- sub(" [(].*further right[)]$", "", plan$xlab)
+  plan$x <- usable(xlim, plan$x, logged[[1L]])
+  plan$y <- usable(ylim, plan$y, logged[[2L]])
+  defaults <- list(xlim = plan$x, ylim = plan$y, main = title, xlab = plan$xlab, ylab = plan$ylab)
   if (!is.null(ylim)) {
-    axes$floor <- min(axes$y)
-  } else if (axes$floor == 0 && axes$y[[1L]] < 0) {
+    plan$floor <- min(plan$y)
+  } else if (plan$floor == 0 && plan$y[[1L]] < 0) {
     # The histogram's strip has no negative probabilities to label.
-    ticks <- pretty(c(0, axes$y[[2L]]))
+    ticks <- pretty(c(0, plan$y[[2L]]))
     defaults$yaxp <- c(0, max(ticks), length(ticks) - 1L)
   }
   # A log axis would be labelled 5e-04.
   old <- options(scipen = 3L)
   on.exit(options(old))
   open_panel(defaults, ...)
-  axes
+  plan
 }
 
 draw_bars <- function(bars, pens) {
