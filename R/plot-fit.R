@@ -11,7 +11,7 @@
 #'   * `"map"`: the fitted map, for methods that are maps.
 #'   * `"pit"`: histograms of the PITs before and after, for distributions.
 #'   * `"objective"`: the objective against the temperature, for `"temperature"` on distributions.
-#'   * A covariate's name: how the repair varies with it, for each that matters.
+#'   * A covariate's name: how the repair varies with it, for each that matters. See [local-method].
 #' @param ... Graphical parameters for [plot.default()], as for [plot.calibration_curve()].
 #' @param groups A character vector: the groups to draw, as `rownames(coef(x))` spells them. By
 #'   default the first 12.
@@ -27,8 +27,7 @@ plot.recalibration <- function(x, which = c("calibration", "map", "pit", "object
                                groups = NULL, difference = NULL) {
   fit <- check_fit(x, "x")
   method <- fit_method(fit)
-  own <- if (is.function(method$views)) method$views(fit) else method$views
-  views <- c(find_task(fit$task)$views(fit), own)
+  views <- c(find_task(fit$task)$views(fit), method$views, method$fit_views(fit))
   which <- if (!missing(which)) {
     check_choices(which, names(views), "which")
   } else if (is.null(x$groups)) {
