@@ -22,7 +22,7 @@ a fit by group.
 \item \code{"map"}: the fitted map, for methods that are maps.
 \item \code{"pit"}: histograms of the PITs before and after, for distributions.
 \item \code{"objective"}: the objective against the temperature, for \code{"temperature"} on distributions.
-\item A covariate's name: how the repair varies with it, for each that matters.
+\item A covariate's name: how the repair varies with it, for each that matters. See \link{local-method}.
 }}
 
 \item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}, as for \code{\link[=plot.calibration_curve]{plot.calibration_curve()}}.}
