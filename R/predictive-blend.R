@@ -79,6 +79,7 @@ solve_blend <- function(form, rows, y, left) {
   # Far quantiles are slow and may be infinite, so close in from the middle outwards.
   for (probe in c(4.5, -4.5, 40, -40, 1e4, -1e4, 1e8, -1e8)) {
     at <- which(low < probe & probe < high)
+    if (!length(at)) next
     past <- excess(at, rep(probe, length(at))) > 0
     high[at[past]] <- probe
     low[at[!past]] <- probe
@@ -102,11 +103,11 @@ find_roots <- function(fn, low, high, f_low = fn(seq_along(low), low),
     if (!length(at)) break
     width <- high[at] - low[at]
     share <- f_low[at] / (f_low[at] - f_high[at])
-    share[(step > 7L && step %% 3L == 0L) | !is.finite(f_high[at] - f_low[at]) | is.na(share)] <- 0.5
     # Rounding may flatten `fn` beside its root, so steps that hug an end grow until they cross.
     edge <- pmin.int(least[at] / width, 0.5)
-    hugs <- share < edge | share > 1 - edge
-    least[at] <- margin[at] + hugs * 8 * least[at]
+    least[at] <- margin[at] + 64 * least[at] * (share < edge | share > 1 - edge) %in% TRUE
+    slow <- step > 7L && step %% 3L == 0L
+    share[slow | !is.finite(f_high[at] - f_low[at]) | is.na(share)] <- 0.5
     z <- low[at] + clamp(share, edge, 1 - edge) * width
     f <- fn(at, z)
     past <- f > 0

@@ -50,9 +50,11 @@ smooth_log_density <- function(form, rows, y, exact) {
   replace(density, far, exact(untied, own[row[far]], y[far]))
 }
 
-# Quantiles and draws are read at their own levels, or 128 of them, and on into the tails.
+# Quantiles and draws are read at their own levels, or 128 of them, and on into the tails. Other
+# forms are read at levels that are a little denser in the tails than even ones.
 density_levels <- function(form) {
-  inner <- stats::qt(seq_len(128L) / 129, 10) * 1.05
+  count <- if (most_values(form) > 100L) 128L else 72L
+  inner <- stats::qt(seq_len(count) / (count + 1), 10) * 1.05
   if (form$kind == "bounded") form <- form$parts[[1L]]
   if (form$kind == "quantiles") {
     own <- form$spec$levels_z
@@ -60,6 +62,10 @@ density_levels <- function(form) {
   }
   outer <- seq(-6, 6, by = 0.3)
   c(outer[outer < min(inner) - 0.1], inner, outer[outer > max(inner) + 0.1])
+}
+
+most_values <- function(form) {
+  max(NCOL(form$data[["values"]]), vapply(form$parts, most_values, 1L))
 }
 
 # The table of quantiles shows no finer detail than a sample of this size does.

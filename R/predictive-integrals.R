@@ -100,11 +100,16 @@ integrate_tails <- function(form, rows, origin, pinball, ends) {
 integrate_panels <- function(form, rows, origin, pinball, edges) {
   if (!length(rows)) return(numeric())
   edges <- add_common_breaks(edges, form)
-  cost <- 3 * (length(edges) + ncol(row_breaks(form, rows[[1L]])))
-  totals <- lapply(chunks(seq_along(rows), cost), function(at) {
+  count <- ncol(row_breaks(form, rows[[1L]]))
+  # Where rows have so many breaks of their own that they split every panel, none is worth sharing.
+  inner <- if (count > 2L * length(edges)) edges[-c(1L, length(edges))] else numeric()
+  edges <- setdiff(edges, inner)
+  totals <- lapply(chunks(seq_along(rows), 3 * (length(edges) + count)), function(at) {
     part <- rows[at]
     from <- origin[at]
-    breaks <- cbind(row_breaks(form, part), if (pinball) form_z(form, part, from))
+    breaks <- cbind(
+      shared_breaks(at, inner), row_breaks(form, part), if (pinball) form_z(form, part, from)
+    )
     nodes <- .Call(ffi_gauss_nodes, edges, breaks, pinball)
     own <- nodes$own
     common <- form_grid(form, part, nodes$common$z)
