@@ -3,6 +3,8 @@
 # Draws and random variables from posterior.
 
 #' @rdname as_predictive
+#' @param na.rm For draws, a flag: are missing ones dropped? Draws from `posterior::weight_draws()`
+#'   keep their weights: see [predictive_draws()].
 #' @export
 as_predictive.draws <- function(x, ..., variable = NULL, lower = -Inf, upper = Inf,
                                 discrete = FALSE, na.rm = FALSE) {

@@ -13,7 +13,9 @@ new_forecasts <- function(data, build, lower, upper, discrete = FALSE) {
   if (any(missing)) data <- lapply(data, slice, !missing)
   constrained <- function(data) {
     form <- build(data)
-    if (check_flag(discrete, "discrete") || form_traits(form)[["counts"]]) check_whole_bounds(bounds)
+    if (check_flag(discrete, "discrete") || form_traits(form)[["counts"]]) {
+      check_whole_bounds(bounds)
+    }
     constrain_form(form, data$lower, data$upper, discrete)
   }
   blocks <- unique(data[["block"]])

@@ -87,3 +87,15 @@ weighted_form <- function() {
     stats::qnorm(levels[rows, thin_breaks(seq_len(ncol(levels))), drop = FALSE])
   }))
 }
+
+# Those of `levels` at which the forecasts in `pieces` can be judged. Weighted draws have no ranks,
+# and beyond their outer two or three effective draws a PIT tests only the guessed tails.
+levels_within_draws <- function(levels, pieces) {
+  sizes <- unlist(lapply(pieces, function(piece) {
+    form <- piece$form
+    while (form$kind %in% c("bounded", "rounded", "transformed")) form <- form$parts[[1L]]
+    if (form$kind == "weighted") sample_size(form, piece$rows)
+  }))
+  if (is.null(sizes)) return(levels)
+  levels[levels == 1 | pmin(levels, 1 - levels) >= min(2.5 * mean(1 / sizes), 0.25)]
+}

@@ -71,7 +71,8 @@ ask_form <- function(form, name, ...) {
 }
 
 form_grid <- function(form, rows, z) {
-  ask_form(form, "grid", rows, z) %||% over_columns(form_quantile, form, rows, shared_breaks(rows, z))
+  ask_form(form, "grid", rows, z) %||%
+    over_columns(form_quantile, form, rows, shared_breaks(rows, z))
 }
 
 row_breaks <- function(form, rows) {

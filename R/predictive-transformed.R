@@ -21,13 +21,7 @@ transformed_form <- function() {
       turn(form, cbind(row_breaks(base, rows), steps))
     },
     common_breaks = function(form) turn(form, common_breaks(form$parts[[1L]])),
-    grid = function(form, rows, z) {
-      if (!all(is.finite(z)) || form_traits(form$parts[[1L]])[["counts"]]) return(NULL)
-      columns <- if (is_decreasing(form)) rev(seq_along(z)) else seq_along(z)
-      v <- form_grid(form$parts[[1L]], rows, turn(form, z)[columns])[, columns]
-      matrix(apply_steps(form, rep(rows, length(z)), as.vector(v)), length(rows))
-    },
-    mean = transformed_mean, crps = transformed_crps,
+    grid = transformed_grid, mean = transformed_mean, crps = transformed_crps,
     traits = function(form) c(counts = all(form$spec$counts)),
     format = function(form, rows, digits) {
       text <- form_format(form$parts[[1L]], rows, digits)
@@ -82,6 +76,13 @@ transformed_quantile <- function(form, rows, z) {
   base <- form$parts[[1L]]
   v <- if (is_decreasing(form)) upper_quantile(base, rows, -z) else form_quantile(base, rows, z)
   apply_steps(form, rows, v, is.finite(z))
+}
+
+transformed_grid <- function(form, rows, z) {
+  if (!all(is.finite(z)) || form_traits(form$parts[[1L]])[["counts"]]) return(NULL)
+  columns <- if (is_decreasing(form)) rev(seq_along(z)) else seq_along(z)
+  v <- form_grid(form$parts[[1L]], rows, turn(form, z)[columns])[, columns]
+  matrix(apply_steps(form, rep(rows, length(z)), as.vector(v)), length(rows))
 }
 
 apply_steps <- function(form, rows, v, finite = TRUE) {

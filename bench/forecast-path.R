@@ -9,8 +9,8 @@ internal <- asNamespace("recalibrate")
 
 report_target <- 5
 
-# `simulate(n)` gives the outcomes `y` and a function that will `build` the forecasts. `repair(x, y)`
-# gives a function that predicts. Slow forms get fewer rows.
+# `simulate(n)` gives the outcomes `y` and a function that will `build` the forecasts.
+# `repair(x, y)` gives a function that predicts. Slow forms get fewer rows.
 path_case <- function(simulate, repair = NULL, rows = 10000L) {
   list(simulate = simulate, repair = repair, rows = rows)
 }
@@ -35,7 +35,8 @@ by_blend <- function(by_row = FALSE) {
     function() {
       new <- lapply(fits, predict, x)
       levels <- 1:49 / 50
-      new[[3L]] <- predictive_quantiles(quantile(new[[3L]], levels), levels, lower = qpredictive(0, x))
+      steps <- quantile(new[[3L]], levels)
+      new[[3L]] <- predictive_quantiles(steps, levels, lower = qpredictive(0, x))
       forms <- lapply(c(list(x), new), function(part) internal$forecast_blocks(part)[[1L]])
       counts <- internal$form_traits(forms[[1L]])[["counts"]]
       forms[1:2] <- lapply(forms[1:2], internal$spread_counts)
@@ -130,7 +131,9 @@ cases <- list(
   blend_counts_by_row = path_case(nbinom(1000), by_blend(TRUE), 1000L),
   blend_count_draws = path_case(count_draws(100), by_blend(), 1000L),
   auto_counts = path_case(nbinom(1000), by_method("auto"), 1000L),
-  exp_normal = path_case(continuous(function(m) exp(predictive("norm", mean = m)), exp), rows = 50000L),
+  exp_normal = path_case(
+    continuous(function(m) exp(predictive("norm", mean = m)), exp), rows = 50000L
+  ),
   exp_draws = path_case(continuous(function(m) exp(predictive_draws(noise(m, 200L))), exp)),
   log_counts = path_case(function(n) {
     case <- nbinom(300)(n)
@@ -182,7 +185,8 @@ time_scores <- function(n = 100000L) {
   families <- list(
     norm = list(mean = a, sd = a), logis = list(location = a, scale = a),
     t = list(df = a, location = a, scale = a), lnorm = list(meanlog = a, sdlog = a / 8),
-    gamma = list(shape = a, scale = a), exp = list(rate = a), beta = list(shape1 = a, shape2 = 10 - a),
+    gamma = list(shape = a, scale = a), exp = list(rate = a),
+    beta = list(shape1 = a, shape2 = 10 - a),
     pois = list(lambda = a^2), nbinom = list(size = a, mu = a^3),
     binom = list(size = round(3 * a), prob = a / 10)
   )

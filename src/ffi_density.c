@@ -106,16 +106,16 @@ SEXP ffi_smooth_density(SEXP quantiles, SEXP z, SEXP sizes, SEXP atoms, SEXP row
       out[i] = log_between(before[next], after[next]);
       continue;
     }
-    if ((below && before[next] == -INFINITY) || (above && after[next - 1] == INFINITY)) {
+    const stretch_end from = {above ? atom[next - 1] : -INFINITY,
+                              above ? after[next - 1] : -INFINITY};
+    const stretch_end to = {below ? atom[next] : INFINITY, below ? before[next] : INFINITY};
+    if (!(from.z < to.z)) {
       out[i] = -INFINITY;
       continue;
     }
     /* Each stretch of each row has its own sum. */
     if (fitted != next + row[i]) {
       fitted = next + row[i];
-      const stretch_end from = {above ? atom[next - 1] : -INFINITY,
-                                above ? after[next - 1] : -INFINITY};
-      const stretch_end to = {below ? atom[next] : INFINITY, below ? before[next] : INFINITY};
       gather_points(&table, row[i] - 1, from, to, &points);
       low = points.n > 1 ? points.y[0] : INFINITY;
       high = points.n > 1 ? points.y[points.n - 1] : -INFINITY;

@@ -1,4 +1,4 @@
-/* Kernels for the mean and the CRPS. See R/predictive-integrals.R and R/predictive-counts.R. */
+/* Kernels for the mean and the CRPS. See R/predictive-integrals.R and R/predictive-sums.R. */
 #ifndef RECALIBRATE_INTEGRALS_H
 #define RECALIBRATE_INTEGRALS_H
 

@@ -6,6 +6,12 @@ blend_of <- function(parts, weights, counts = FALSE) {
   predictive_from_form(constrain_form(new_blend_form(forms, weights), -Inf, Inf, counts), FALSE)
 }
 
+censored_at <- function(x, lower, upper) {
+  update_forms(x, function(form) {
+    constrain_form(form, rep(lower, length(x)), rep(upper, length(x)), FALSE)
+  })
+}
+
 # A map that shifts, stretches and skews.
 bent <- function(x) {
   apply_map(list(kind = "spline", knots = c(-2, 0, 2), theta = c(-0.3, 0.2, 0, -0.25)), x)

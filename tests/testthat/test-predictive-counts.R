@@ -10,7 +10,7 @@ test_that("the mean and the CRPS of every form of counts agree with sums over th
       crps <- sum((above - (k < case$y[[2L]]))^2)
       expect_equal(crps_by_row(x, case$y)[[2L]] / crps, 1, tolerance = 1e-4, label = label)
       # The mean of min(Y, last + 1), which the sum gives however heavy the tail.
-      capped <- update_forms(x, function(form) constrain_form(form, c(0, 0), rep(max(k) + 1, 2L), FALSE))
+      capped <- censored_at(x, 0, max(k) + 1)
       expect_equal(mean(capped)[[2L]] / sum(above), 1, tolerance = 1e-4, label = label)
     }
   }
@@ -38,8 +38,7 @@ test_that("the quantile at a count's probability is that count, in every form an
         p <- ppredictive(c(-1, k), x, lower)
         least <- pmax(3e-16 * p, 1e-9 * pmin(p, 1 - p))[-1L]
         distinct <- abs(diff(p)) > least & p[-1L] > 0 & p[-1L] < 1
-        side <- if (lower) 1 else -1
-        found <- over_forecasts(x, stated_quantile, side * qnorm(p[-1L][distinct]), side)
+        found <- qpredictive(p[-1L][distinct], x, lower)
         expect_identical(found, k[distinct], label = paste(name, mean, lower))
       }
     }

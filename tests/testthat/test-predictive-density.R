@@ -81,7 +81,8 @@ test_that("bounds and dry days keep their probability, and the rest has a densit
   fit <- recalibrate(predictive("point", location = centre), rain(600L) * (1 + centre), "idr")
   bounded <- predictive_draws(values, lower = 0)
   forms <- list(
-    bounded, predictive_draws(values), bent(bounded), predict(fit, predictive("point", location = 0.5)),
+    bounded, predictive_draws(values), bent(bounded),
+    predict(fit, predictive("point", location = 0.5)),
     blend_of(list(bounded, predictive("norm", mean = 1, lower = 0)), c(0.5, 0.5))
   )
   for (x in forms) {
@@ -93,6 +94,17 @@ test_that("bounds and dry days keep their probability, and the rest has a densit
   expect_identical(dpredictive(-0.1, bounded), 0)
   both <- predictive_draws(rnorm(200L), lower = -1, upper = 1.5)
   expect_equal(density_shape(both, -1, 1.5, c(-1, 1.5))$total, 1, tolerance = 1e-4)
+})
+
+test_that("IDR of counts, or of two values, gives probabilities", {
+  set.seed(5)
+  x <- predictive("point", location = 1:60)
+  for (y in list(rpois(60L, 1:60 / 10), rep(c(0.5, 1.5), 30L))) {
+    new <- predict(recalibrate(x, y, "idr"), x[30])
+    values <- sort(unique(y))
+    expect_equal(dpredictive(values, new), diff(c(0, ppredictive(values, new))))
+    expect_identical(dpredictive(1.2, new), 0)
+  }
 })
 
 test_that("the density follows units and rows, and survives wild draws", {

@@ -23,7 +23,8 @@ test_that("weighted draws have the levels worked out on paper, in any order", {
   expect_equal(qpredictive(c(levels, 0.54), x), c(1, 2, 3, 7, 5))
   expect_match(format(x), "weighted draws(4, ", fixed = TRUE)
   expect_equal(
-    predictive_draws(c(0, 0, 1, 2), weights = 1:4), predictive_draws(c(0, 0, 2, 1), weights = c(2, 1, 4, 3))
+    predictive_draws(c(0, 0, 1, 2), weights = 1:4),
+    predictive_draws(c(0, 0, 2, 1), weights = c(2, 1, 4, 3))
   )
 })
 
@@ -35,17 +36,27 @@ test_that("importance weights give the target distribution, however wide the dra
   expect_equal(dpredictive(0:2, x), dnorm(-1:1), tolerance = 0.01)
 })
 
-test_that("right weighted draws pass the test of calibration at its nominal rate", {
+test_that("right weighted draws have uniform PITs, and shifted ones do not", {
   set.seed(1)
   p_values <- replicate(40L, {
     draws <- matrix(rnorm(200L * 100L, 0.4, 1.2), 200L)
     x <- predictive_draws(draws, weights = dnorm(draws) / dnorm(draws, 0.4, 1.2))
     y <- rnorm(200L)
-    c(ks.test(ppredictive(y, x), "punif")$p.value, ks.test(ppredictive(y + 0.4, x), "punif")$p.value)
+    vapply(c(0, 0.4), function(shift) ks.test(ppredictive(y + shift, x), "punif")$p.value, 1)
   })
   # The mean of 40 uniform values has a standard error of 0.046.
   expect_equal(mean(p_values[1L, ]), 0.5, tolerance = 0.25)
   expect_gt(mean(p_values[2L, ] < 0.05), 0.9)
+})
+
+test_that("few weighted draws are judged only at the levels that they reach", {
+  levels <- 1:100 / 100
+  reached <- function(x) levels_within_draws(levels, forecast_pieces(x))
+  # 24 nearly equal weights cut the line into 25 parts.
+  few <- predictive_draws(1:24, weights = 1 + 1:24 / 1000, lower = 0)
+  expect_equal(reached(few), c(11:89, 100) / 100)
+  expect_identical(reached(predictive_draws(1:2000, weights = 1:2000)), levels)
+  expect_identical(reached(standard_normal()), levels)
 })
 
 test_that("missing members are dropped on request, row by row", {

@@ -75,8 +75,9 @@ test_that("the mean and the CRPS of every continuous form agree with sums over a
   parts <- list(raw, bent(raw), predictive("t", df = 9, location = centre[1:2]), draws)
   forms <- list(
     raw = raw, draws = draws, hub = hub, idr = idr, mapped_idr = bent(idr), mapped = bent(draws),
-    weighted = predictive_draws(values, weights = 1:300, upper = 4), by_row = update_forms(hub, by_row),
-    capped_idr = update_forms(idr, function(form) constrain_form(form$parts[[1L]], c(1, 1), c(2, 2), FALSE)),
+    weighted = predictive_draws(values, weights = 1:300, upper = 4),
+    by_row = update_forms(hub, by_row), turned = 2^-draws,
+    capped_idr = censored_at(update_forms(idr, function(form) form$parts[[1L]]), 1, 2),
     blend = blend_of(parts, c(0.1, 0.2, 0.3, 0.4)), gaps = blend_of(list(idr, draws), c(0.5, 0.5)),
     varying = blend_of(list(hub, raw), rbind(c(0.9, 0.1), c(0.3, 0.7))),
     mapped_blend = bent(blend_of(parts, rep(0.25, 4L)))
