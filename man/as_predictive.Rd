@@ -73,7 +73,8 @@ bound sits on it. Bounds of counts must be whole.}
 \item{discrete}{A flag: is the outcome a whole number? If so, the forecast is rounded to the
 nearest one, and stays whole when recalibrated.}
 
-\item{na.rm}{A flag: are missing draws, and draws whose weight is missing, dropped?}
+\item{na.rm}{For draws, a flag: are missing ones dropped? Draws from \code{posterior::weight_draws()}
+keep their weights: see \code{\link[=predictive_draws]{predictive_draws()}}.}
 
 \item{probs}{A numeric vector: the levels at which to take a forest's quantiles.}
 }

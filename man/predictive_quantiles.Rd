@@ -66,14 +66,15 @@ forecast with no spread at all is a point, and calls every other outcome impossi
 \item \strong{Tails.} Beyond the outer quantiles the probability falls exponentially. Its scale is that
 of the stretch from the nearest quartile to the outer quantile, and at least a quarter of the
 whole forecast's slope against the logit of the level.
-\item \strong{Counts.} With \code{discrete = TRUE}, a tail too steep to reach the next count is widened, so that
-no count within the bounds is impossible. It then holds \eqn{1 / (m + 2)} beyond the draws, or
-up to 0.5\% beyond the quantiles, and each further count is about a quarter as likely.
+\item \strong{Counts.} With \code{discrete = TRUE}, a tail too steep to reach the next count is widened, so
+that no count within the bounds is impossible. It then holds \eqn{1 / (m + 2)} beyond the
+draws, or up to 0.5\% beyond the quantiles, and each further count is about a quarter as likely.
 \item \strong{One side only.} Levels that are all below or all above 0.5 say nothing of the rest of the
 distribution, and draw a warning.
 \item \strong{Crossing.} Quantiles that cross are sorted, with one warning.
 \item \strong{Weights.} A weighted draw's level is the weight below it, plus half its own, drawn slightly
-in to leave room for the tails. Equal weights give exactly the unweighted forecast.
+in to leave room for the tails. Equal weights give exactly the unweighted forecast. Tests of
+calibration leave out the levels beyond the outer two or three effective draws.
 \item \strong{Missing values.} A forecast with any missing value is missing. With \code{na.rm = TRUE}, one with
 at least two draws left is made from those.
 }
