@@ -62,13 +62,15 @@ timeline_layers <- function(x) {
 
 draw_timeline <- function(rows, title, legend, ...) {
   heights <- range(rows$observed, rows$lower, rows$upper, na.rm = TRUE)
+  lowest <- min(heights[[1L]], 0)
   # The legend gets a strip of its own at the bottom.
   if (legend) heights[[1L]] <- heights[[1L]] - 0.1 * (nlevels(rows$series) + 1) * diff(heights)
   open_panel(list(
     xlim = range(as.double(rows$issued)), ylim = heights, main = title, xlab = "Issued",
-    ylab = rows$label[[1L]], xaxt = "n"
+    ylab = rows$label[[1L]], xaxt = "n", yaxt = "n"
   ), ...)
   graphics::Axis(rows$issued, side = 1L)
+  graphics::axis(2L, Filter(function(tick) tick > lowest - 1e-9, graphics::axTicks(2L)))
   series <- split(rows, rows$series)
   for (one in series) draw_band(as.double(one$issued), one$lower, one$upper)
   graphics::abline(h = rows$predicted[[1L]], col = "grey45")
