@@ -7,8 +7,8 @@ anytime_stretches <- c(1, 1, 1, 1, 1, 1, 0.5, 0.75, 4 / 3, 2)
 # For one forecast and group's prepared rows.
 anytime_p_value <- function(data) {
   find_ranges <- anytime_readers()[[data$task]]
-  if (is.null(find_ranges) || is_sampled(data)) return(NA_real_)
-  ranges <- find_ranges(data)
+  ranges <- if (!is.null(find_ranges) && !is_sampled(data)) find_ranges(data)
+  if (is.null(ranges)) return(NA_real_)
   # Batches by `known` are complete at every look, so that later looks only add to them. A mean of
   # e-values is one too, however they depend on each other.
   batch <- dense_ranks(list(data$known))
@@ -24,7 +24,7 @@ anytime_p_value <- function(data) {
 }
 
 # For each task, `function(data)`: a list of PITs (`z` and `upper`), of which each row's least
-# likelihood ratio has a mean of at most 1 if the forecasts are calibrated.
+# likelihood ratio has a mean of at most 1 if the forecasts are calibrated; or NULL.
 anytime_readers <- function() {
   list(
     distribution = distribution_ranges,
@@ -52,6 +52,8 @@ distribution_ranges <- function(data) {
   ranges <- rep(list(list(z = data$z, upper = data$upper %||% data$z)), 4L)
   stated <- FALSE
   for (piece in if (has_forecasts(data)) forecast_pieces(data$x)) {
+    # An outcome's rank among weighted draws has no known distribution.
+    if (has_kind(piece$form, "weighted")) return(NULL)
     levels <- stated_levels(piece$form)
     if (is.null(levels)) next
     stated <- TRUE
@@ -70,8 +72,10 @@ distribution_ranges <- function(data) {
 
 # The levels, on the normal scale, of quantiles or draws as their forecaster gave them; or NULL.
 stated_levels <- function(form) {
-  if (form$kind %in% c("bounded", "rounded")) return(stated_levels(form$parts[[1L]]))
-  if (isTRUE(form$spec$source %in% c("quantiles", "draws"))) form$spec$levels_z
+  if (isTRUE(form$spec[["source"]] %in% c("quantiles", "draws"))) return(form$spec$levels_z)
+  if (!form$kind %in% c("bounded", "rounded", "transformed")) return(NULL)
+  levels <- stated_levels(form$parts[[1L]])
+  if (length(levels) && form$kind == "transformed" && is_decreasing(form)) -rev(levels) else levels
 }
 
 # How many of each forecast's quantiles lie `below` y, and how many at or below it (`through`).

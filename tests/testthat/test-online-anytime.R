@@ -56,6 +56,9 @@ test_that("each row's bet is fair, or against the bettor, for counts, events and
   x <- rep(predictive_quantiles(1:5, levels), 6L)
   ranges <- distribution_ranges(list(x = x, y = c(-1e6, 1.01, 2.01, 3.01, 4.01, 1e6)))
   expect_equal(mean_bets(ranges, diff(c(0, levels, 1))), fair)
+  x <- rep(predictive_quantiles(1:2, c(0.1, 0.3)), 3L)
+  ranges <- distribution_ranges(list(x = -2 * x, y = c(1e6, -2.01, -1e6)))
+  expect_equal(mean_bets(ranges, c(0.1, 0.2, 0.7)), fair)
 })
 
 test_that("overlapping errors seldom raise an alarm, unless the overlap is hidden", {
@@ -68,7 +71,7 @@ test_that("overlapping errors seldom raise an alarm, unless the overlap is hidde
   expect_gt(mean(p[2L, ] <= 0.05), 0.5)
 })
 
-test_that("classifiers are tested, and sampling weights are not", {
+test_that("classifiers are tested, and sampling weights and weighted draws are not", {
   set.seed(3)
   y <- rbinom(300L, 1L, 0.5)
   p <- rep(0.8, 300L)
@@ -76,5 +79,7 @@ test_that("classifiers are tested, and sampling weights are not", {
   expect_lt(anytime(cbind(a = p, b = 0.1, c = 0.1), c("a", "b")[y + 1L]), 1e-3)
   expect_gt(anytime(p - 0.3, y), 0.05)
   expect_identical(anytime(p, y, weights = runif(300L), weight_type = "sampling"), NA_real_)
+  draws <- predictive_draws(matrix(rnorm(900L), 300L), weights = matrix(runif(900L), 300L))
+  expect_identical(anytime(draws, y), NA_real_)
   expect_gt(anytime(predictive("norm", mean = numeric(300L)), c(rnorm(299L), 1e30)), 0.05)
 })
