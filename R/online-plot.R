@@ -56,7 +56,8 @@ timeline_layers <- function(x) {
   rows$label <- if (isTRUE(relative)) "Observed minus predicted" else "Share of outcomes"
   in_order <- function(labels) factor(labels, unique(labels))
   rows$series <- in_order(as.character(table[["forecast"]] %||% rep("Observed", nrow(rows))))
-  rows$panel <- in_order(group_names(table[c(groups, "measure")]))
+  group <- if (length(groups)) paste0(group_titles(table[groups]), ": ")
+  rows$panel <- in_order(paste0(group, table$measure))
   rows
 }
 

@@ -56,9 +56,9 @@ test_that("each row's bet is fair, or against the bettor, for counts, events and
   x <- rep(predictive_quantiles(1:5, levels), 6L)
   ranges <- distribution_ranges(list(x = x, y = c(-1e6, 1.01, 2.01, 3.01, 4.01, 1e6)))
   expect_equal(mean_bets(ranges, diff(c(0, levels, 1))), fair)
-  x <- rep(predictive_quantiles(1:2, c(0.1, 0.3)), 3L)
+  x <- rep(predictive_quantiles(1:2, c(0.1, 0.7)), 3L)
   ranges <- distribution_ranges(list(x = -2 * x, y = c(1e6, -2.01, -1e6)))
-  expect_equal(mean_bets(ranges, c(0.1, 0.2, 0.7)), fair)
+  expect_equal(mean_bets(ranges, c(0.1, 0.6, 0.3)), fair)
 })
 
 test_that("overlapping errors seldom raise an alarm, unless the overlap is hidden", {
