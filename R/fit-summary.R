@@ -99,7 +99,7 @@ effect_line <- function(fit, group) {
   } else if (!is.null(sketch[["tables"]])) {
     probability_effect(sketch$tables, find_task(fit$task)$curve_style[["subject"]])
   }
-  if (length(effect)) paste("Effect:", effect)
+  if (length(effect)) paste("On average:", effect)
 }
 
 forecast_effect <- function(shift, ratio) {
@@ -113,7 +113,7 @@ forecast_effect <- function(shift, ratio) {
   centre <- if (is.finite(shift) && abs(shift) > 1e-9) {
     paste(if (shift > 0) "raises" else "lowers", "the median by", format(signif(abs(shift), 2L)))
   }
-  if (length(c(width, centre))) paste0(join_words(c(width, centre)), ", on average")
+  join_words(c(width, centre))
 }
 
 # The mean probability in the lowest, a middle and the highest of the sketch's bins.
@@ -123,11 +123,11 @@ probability_effect <- function(tables, subject) {
   if (length(before) != length(after) || all(abs(after - before) < 1e-9)) return(NULL)
   bins <- unique(round(seq(1, length(before), length.out = 3L)))
   percent <- function(p) {
-    decimals <- as.integer(clamp(1 - floor(log10(100 * pmin(p, 1 - p))), 0, 4))
+    decimals <- as.integer(clamp(1 - floor(log10(100 * pmin(p, 1 - p)) + 1e-9), 0, 4))
     paste0(formatC(round(100 * p, decimals), format = "fg", digits = 7L, width = 1L), "%")
   }
   changes <- paste(percent(before[bins]), "becomes", percent(after[bins]))
-  paste0(if (!is.null(subject)) paste0("for the ", tolower(subject), ", "), "about ", toString(changes))
+  paste0(if (!is.null(subject)) paste0("the ", tolower(subject), "'s "), toString(changes))
 }
 
 # The standard errors of each group's coefficients, NA where a model holds none; or NULL if none does.
@@ -152,6 +152,7 @@ print_coefficients <- function(coefs) {
 #' @export
 summary.recalibration <- function(object, ...) {
   check_no_dots(...)
+  coefficients <- coef(object)
   object <- check_fit(object)
   errors <- list2DF(c(
     object$groups,
@@ -167,7 +168,7 @@ summary.recalibration <- function(object, ...) {
   }
   summary <- list(
     heading = fit_heading(object), method = object$method, n = sum(object$n),
-    coefficients = coef(object), errors = errors,
+    coefficients = coefficients, errors = errors,
     candidates = if (length(tables)) stack_groups(tables, groups),
     std_errors = stack_coefficients(coefficient_errors(object), object$groups)
   )

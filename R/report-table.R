@@ -123,7 +123,7 @@ report_table <- function(report, details, measures, digits, level, beside) {
     return(list(cells = cells, layout = "beside"))
   }
   if (nrow(report) > most_listed && any(names$group != names$group[[1L]])) {
-    return(list(cells = range_cells(report, details, measures, digits), layout = "range"))
+    return(list(cells = cells_over_groups(report, details, measures, digits), layout = "range"))
   }
   measures <- measures[leading_measures(names(measures), if (is.null(level)) 4L else 3L)]
   cells <- measure_cells(report, details, names(measures), digits, level)[rows, , drop = FALSE]
@@ -138,7 +138,7 @@ leading_measures <- function(measures, count) {
 }
 
 # For each forecast, the median and the range over its groups.
-range_cells <- function(report, details, measures, digits) {
+cells_over_groups <- function(report, details, measures, digits) {
   measures <- measures[!startsWith(names(measures), "p_")]
   forecasts <- row_names(report)$forecast
   rows <- split(seq_along(forecasts), factor(forecasts, unique(forecasts)))

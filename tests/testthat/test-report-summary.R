@@ -1,21 +1,12 @@
-# What is printed, as one line, once it is known to fit the page.
-printed <- function(x) {
-  lines <- capture.output(print(x))
-  testthat::expect_lte(max(nchar(lines, "width")), 80L)
-  gsub(" +", " ", paste(lines, collapse = " "))
-}
-
-spread <- function(n, sd = 1) sd * qnorm(ppoints(n))[order(private_uniform(n))]
-
 test_that("the words say what is wrong, by how much, and whether a repair helped", {
   x <- list(raw = standard_normal(1000L), repaired = predictive("norm", sd = rep(1.25, 1000L)))
-  text <- printed(calibration_report(x, spread(1000L, 1.25)))
+  text <- printed(calibration_report(x, even_normals(1000L, 1.25)))
   expect_match(text, "90% intervals cover 81% (79% to 84%): the tails are too thin", fixed = TRUE)
   expect_match(text, "Fault of repaired: nothing detectable.*allow.*cover 88% to 92%")
   expect_match(text, "predicts better than raw: the log score changes by -0.058 \\(")
-  expect_match(printed(summary(calibration_report(rev(x), spread(1000L, 1.25)))), "worse than repaired")
-  expect_match(printed(calibration_report(x, spread(1000L, 1.115))), "not clearly better or worse")
-  low <- printed(calibration_report(x$raw, spread(1000L) + 1))
+  expect_match(printed(summary(calibration_report(rev(x), even_normals(1000L, 1.25)))), "worse than repaired")
+  expect_match(printed(calibration_report(x, even_normals(1000L, 1.115))), "not clearly better or worse")
+  low <- printed(calibration_report(x$raw, even_normals(1000L) + 1))
   expect_match(low, "16% \\(.*\\) of outcomes fall below the median: the forecasts are too low")
   expect_no_match(low, "too thin")
 })
@@ -41,15 +32,15 @@ test_that("counts, quantiles and too few dates are explained", {
   expect_match(printed(counts), paste0("\\(", round(100 * sum(dpois(1:3, 2))), "% is due\\)"))
   levels <- c(0.05, 0.5, 0.95)
   x <- predictive_quantiles(qnorm(levels), levels)
-  expect_match(printed(calibration_report(x, spread(99L))), "of the 50% intervals are interpolated")
-  expect_no_match(printed(calibration_report(x, spread(99L), levels = 0.9)), "interpolated")
-  untested <- quietly(calibration_report(x, spread(20L), issued = 1:20, known = 11:30))
+  expect_match(printed(calibration_report(x, even_normals(99L))), "of the 50% intervals are interpolated")
+  expect_no_match(printed(calibration_report(x, even_normals(99L), levels = 0.9)), "interpolated")
+  untested <- quietly(calibration_report(x, even_normals(20L), issued = 1:20, known = 11:30))
   expect_match(printed(untested), "not tested, since the forecasts' dates span too little time")
 })
 
 test_that("groups are named by their variable, and fifty take a few lines", {
   site <- rep(1:50, each = 40L)
-  y <- spread(40L) * ifelse(site == 7L, 3, 1)
+  y <- even_normals(40L) * ifelse(site == 7L, 3, 1)
   x <- list(raw = standard_normal(2000L), wide = predictive("norm", sd = rep(2, 2000L)))
   report <- calibration_report(x, y, by = data.frame(site), points = 10L)
   expect_lt(length(capture.output(print(report))), 35L)
@@ -75,16 +66,4 @@ test_that("a summary knits to a table and sentences, in which names stay text", 
   expect_match(text, "| Measure | a\\|b | \\*c\\* |", fixed = TRUE)
   expect_match(text, "\n\nBrackets hold 90% confidence intervals.*\n\nFor a")
   expect_length(knitr::kable(summary), nrow(summary) + 2L)
-})
-
-test_that("a fit says what it does", {
-  x <- standard_normal(1000L)
-  fit <- recalibrate(x, spread(1000L, 1.4) - 2, "affine")
-  expect_match(printed(fit), "widens 90% intervals by 40% and lowers the median by 2")
-  expect_no_match(printed(recalibrate(x, spread(1000L), "none")), "Effect")
-  grouped <- recalibrate(x, spread(1000L, 0.5), "affine", by = data.frame(site = rep(1:2, 500L)))
-  expect_match(printed(grouped), "By site: 1 500 rows.*narrows 90% intervals by [45]")
-  p <- rep(c(0.1, 0.9), each = 100L)
-  fit <- recalibrate(p, 1:200 %in% 71:170, "platt", shrink = FALSE)
-  expect_match(printed(fit), "10% becomes 30%, 90% becomes 70%")
 })
