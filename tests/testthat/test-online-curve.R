@@ -1,5 +1,5 @@
-timeline <- function(x, y, issued, known = issued + 1, ..., by = NULL, weights = NULL) {
-  time_curve(read_forecasts(x, y, about_rows(), FALSE), list(type = "time", ...), issued)
+timeline <- function(x, y, issued, known = issued + 1, ...) {
+  calibration_curve(x, y, type = "time", issued = issued, known = known, ...)
 }
 
 test_that("each window has its coverage and bias, as worked out on paper", {
@@ -44,7 +44,7 @@ test_that("timelines are drawn, for several forecasts and groups", {
 test_that("bad input gets a clear error", {
   refused <- function(code, message) expect_error(code, message, class = "recalibrate_error")
   x <- predictive("norm", mean = 0)
-  refused(timeline(x, 1:3, NULL, NULL), "needs `issued`")
+  refused(calibration_curve(x, 1:3, type = "time"), "needs `issued`")
   refused(timeline(x, 1:3, 1:3, level = c(0.5, 0.9)), "one number")
   refused(timeline(x, 1:3, 1:3, windows = 0), "`windows`")
   refused(timeline(c(0.2, 0.3), 0:1, 1:2, level = 0.5), "Unused")
