@@ -35,15 +35,17 @@ fit_and_use <- function(task, rows, newdata) {
   n <- NROW(rows$x)
   method <- pick_method(task)
   groups <- some(by = group_labels(n), .p = 0.15)
-  args <- c(rows, method = method, method_options(task, method, n), row_options(n), groups)
+  covariates <- if (takes_covariates(task, method)) some(covariates = make_covariates(n), .p = 0.6)
+  options <- c(method_options(task, method, n), row_options(n), groups, covariates)
+  args <- c(rows, method = method, options)
   fit <- build("recalibrate", args, valid_fit)
   if (is.null(fit)) return()
   reach(paste(task, method))
   inspect_fit(fit)
-  export_fit(fit, newdata, groups)
-  build("predict", c(list(fit, rows$x), groups), valid_prediction, "recalibration", 0L)
+  export_fit(fit, newdata, c(groups, covariates))
+  build("predict", c(list(fit, rows$x), groups, covariates), valid_prediction, "recalibration", 0L)
   if (length(groups) && chance(0.5)) groups <- list(by = group_labels(n), unseen = "pooled")
-  build("predict", c(list(fit, newdata), groups), valid_prediction, "recalibration")
+  build("predict", c(list(fit, newdata), groups, covariates), valid_prediction, "recalibration")
 }
 
 inspect_fit <- function(fit) {

@@ -64,6 +64,7 @@ shuffle_columns_and_levels <- function(case) {
 change_units <- function(case) {
   case <- in_unit_of(case, pick(1e-6, 0.3, 1e5))
   if (identical(case$options$weight_type, "sampling")) case$rows$weights <- 370 * case$rows$weights
+  if (!is.null(case$rows$covariates)) case$rows$covariates$age <- 64 * case$rows$covariates$age + 9
   dates <- intersect(c("issued", "known"), names(case$rows))
   as_time <- pick(function(day) as.Date("2024-01-01") + day, function(day) .POSIXct(3600 * day))
   case$rows[dates] <- lapply(case$rows[dates], as_time)
@@ -124,7 +125,10 @@ check_invariance <- function(question, case, label = NULL) {
 }
 
 with_method <- function(case) {
-  case$options$method <- pick_method(case$task)
+  method <- case$options$method <- pick_method(case$task)
+  if (takes_covariates(case$task, method) && (method == "local" || chance(0.4))) {
+    case <- with_covariates(case)
+  }
   case
 }
 

@@ -87,7 +87,9 @@ valid_prediction <- function(answer, args) {
   stopifnot(NROW(answer) == NROW(newdata))
   if (inherits(answer, "predictive")) valid_forecasts(answer) else stopifnot(in_unit(flat(answer)))
   incomplete <- function(x) rowSums(matrix(is.na(flat(x)), NROW(x))) > 0
-  if (is.null(args$by)) stopifnot(incomplete(answer) == incomplete(newdata))
+  if (is.null(args$by) && is.null(args$covariates)) {
+    stopifnot(incomplete(answer) == incomplete(newdata))
+  }
   if (NCOL(answer) > 1L) stopifnot(all(abs(rowSums(answer) - 1) < 1e-9, na.rm = TRUE))
 }
 

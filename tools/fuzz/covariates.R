@@ -1,0 +1,49 @@
+# Recipes for covariates, and for the scan of them.
+
+make_covariates <- function(n) {
+  columns <- some(
+    age = with_missing(spice(reals(n) * units_of_measure(), extreme_doubles)),
+    flag = with_missing(reals(n) > 0), `a name` = pick_from(c("a", "%s\n", ""), n),
+    level = factor(group_ids(n)), day = .Date(counts(n)), .p = 0.5
+  )
+  list2DF(columns, n)
+}
+
+takes_covariates <- function(task, method) {
+  "covariates" %in% asNamespace("recalibrate")$method_table(task)[[method]]$takes
+}
+
+scan_episode <- function() {
+  n <- pick(row_count(), 80L, 200L, 200L)
+  rows <- stream_rows(n)
+  if (is.null(rows[["x"]])) return()
+  rows$track <- NULL
+  args <- c(
+    rows, list(covariates = make_covariates(n)), row_options(n), some(by = group_labels(n), .p = 0.1)
+  )
+  scan <- build("calibration_scan", args, function(answer, args) {
+    valid_table(answer)
+    stopifnot(in_unit(answer$p_value), !is.nan(answer$p_value), at_most(0, answer$n))
+  })
+  if (is.null(scan)) return()
+  attempt("print", list(scan), class = "calibration_scan")
+  attempt("plot", list(scan), class = "calibration_scan")
+}
+
+# The outcomes' ranks leak into one covariate, so that there is something to find.
+with_covariates <- function(case) {
+  case$rows$covariates <- data.frame(
+    age = rank(case$rows$y) / case$n + stats::rnorm(case$n, sd = pick(0.3, 3)),
+    region = factor(pick_from(c("east", "west"), case$n))
+  )
+  case
+}
+
+ask_scan <- function(case) {
+  table_numbers(as.data.frame(call_on("calibration_scan", case))[c("covariate", "fault", "n")], case)
+}
+
+scan_invariance_episode <- function() {
+  case <- with_covariates(ordinary_case(pick("distribution", "binary")))
+  check_invariance("ask_scan", perhaps(case, with_weights))
+}
