@@ -18,9 +18,8 @@ scan_episode <- function() {
   rows <- stream_rows(n)
   if (is.null(rows[["x"]])) return()
   rows$track <- NULL
-  args <- c(
-    rows, list(covariates = make_covariates(n)), row_options(n), some(by = group_labels(n), .p = 0.1)
-  )
+  rows$covariates <- make_covariates(n)
+  args <- c(rows, row_options(n), some(by = group_labels(n), .p = 0.1))
   scan <- build("calibration_scan", args, function(answer, args) {
     valid_table(answer)
     stopifnot(in_unit(answer$p_value), !is.nan(answer$p_value), at_most(0, answer$n))
@@ -28,6 +27,7 @@ scan_episode <- function() {
   if (is.null(scan)) return()
   attempt("print", list(scan), class = "calibration_scan")
   attempt("plot", list(scan), class = "calibration_scan")
+  if (chance(0.2)) attempt("ggplot2::autoplot", list(scan), valid_ggplot, "calibration_scan")
 }
 
 # The outcomes' ranks leak into one covariate, so that there is something to find.
@@ -40,7 +40,8 @@ with_covariates <- function(case) {
 }
 
 ask_scan <- function(case) {
-  table_numbers(as.data.frame(call_on("calibration_scan", case))[c("covariate", "fault", "n")], case)
+  scan <- as.data.frame(call_on("calibration_scan", case))
+  table_numbers(scan[c("covariate", "fault", "n")], case)
 }
 
 scan_invariance_episode <- function() {

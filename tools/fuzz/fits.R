@@ -102,6 +102,10 @@ diagnose_report <- function(task, args) {
   attempt("print", list(report, digits = 3L), class = "calibration_report")
   attempt("confint", list(report, level = chances(1L)), valid_limits, "calibration_report")
   export_diagnosis(report)
+  summary <- attempt("summary", list(report), class = "calibration_report")
+  for (fn in c("print", "knitr::knit_print")[!is.null(summary)]) {
+    attempt(fn, list(summary), class = "summary.calibration_report", spoiling = 0)
+  }
 }
 
 distribution_fit_episode <- function() {

@@ -7,7 +7,7 @@ fit_partners <- function() {
   rows$y <- stats::rnbinom(60L, size = 3, mu = exp(2 + rows$x)) + 1
   draws <- matrix(stats::rnorm(60L), 20L, dimnames = list(NULL, paste0("y[", 1:3, "]")))
   series <- stats::arima(datasets::lh, c(1L, 0L, 0L))
-  lapply(c("generics", "ggplot2", "pillar", "vctrs", "distributional"), loadNamespace)
+  lapply(c("generics", "ggplot2", "pillar", "vctrs", "distributional", "knitr"), loadNamespace)
   list(
     regressions = list(
       lm = stats::lm(y ~ x + site, rows), lm = stats::lm(y ~ x + I(2 * x), rows),
