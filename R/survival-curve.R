@@ -75,7 +75,10 @@ brownian_limit <- 2.2414
 survival_curve <- function(data, points = 100L) {
   cuts <- even_cuts(check_curves(data), points)
   totals <- event_totals(data, cuts)
-  fewest <- event_totals(censored_earlier(data, 1), cuts)$expected
+  fewest <- totals$expected
+  if (!is.null(data$spec$resolution)) {
+    fewest <- fewest - censoring_lag * (fewest - event_totals(censored_earlier(data), cuts)$expected)
+  }
   reach <- band_reach(data)
   list(
     predicted = totals$expected, observed = totals$observed, lower = pmax(fewest - reach, 0),

@@ -1,46 +1,69 @@
 # The test of whole curves: a score test of the events less the exposures in three bands of the
-# cumulative hazard, and of their trend in the rank of the risk score.
+# cumulative hazard, and of their trend in the risk score.
 
 test_bands <- 3L
 
+# The components that are tested, in terms of the bands and the trend: the level, the trend, and a
+# tilt and a bend along the curves. Faults of level and slope are the commonest, so they count most.
+curve_components <- cbind(c(1, 1, 1, 0), c(0, 0, 0, 1), c(-1, 0, 1, 0), c(1, -2, 1, 0))
+curve_component_weights <- c(1, 1, 0.85, 0.6)
+
 # `score` is each row's risk score.
 test_curves <- function(data, score) {
-  doubted <- give_rounding_its_due(data)
-  data <- doubted$data
-  bands <- band_events(data)
-  rank <- scaled_ranks(score, data$weights)
-  residuals <- bands$observed - bands$expected
-  residuals <- cbind(residuals, rank * rowSums(residuals))
-  covariance <- event_covariance(residuals, function(w) band_covariance(bands, rank, w), data)
-  parts <- eigen(covariance, symmetric = TRUE)
-  kept <- parts$values > 1e-9 * max(parts$values[[1L]], 1e-100)
+  cuts <- exposure_cuts(data, even_levels(test_bands))
+  rank <- normal_ranks(score, data$weights)
+  bands <- band_events(data, cuts)
+  test <- component_sums(bands, rank, data)
   # Events where none at all is expected.
-  if (!any(kept)) return(as.double(!any(data$status)))
-  whitening <- t(t(parts$vectors[, kept, drop = FALSE]) / sqrt(parts$values[kept]))
-  sums <- row_weights(data) * residuals %*% whitening
+  if (!length(test$scales)) return(as.double(!any(data$status)))
+  if (!is.null(data$spec$resolution)) test <- doubt_censoring(test, bands, rank, data, cuts)
   honest_p_value(
     data,
-    independent = function() {
-      stats::pchisq(sum(colSums(sums)^2), max(sum(kept) - doubted$df, 1), lower.tail = FALSE)
-    },
-    dependent = function(ids) sign_flip_test(rowsum(sums, ids))
+    independent = function() chisq_sum_test(sum(colSums(test$sums)^2), test$covariance),
+    dependent = function(ids) sign_flip_test(rowsum(test$sums, ids))
   )
 }
 
 # Matrices `observed` and `expected`, with a column for each band.
-band_events <- function(data) {
-  until <- lapply(exposure_cuts(data, even_levels(test_bands)), events_until, data = data)
+band_events <- function(data, cuts) {
+  until <- lapply(cuts, events_until, data = data)
   lapply(c(observed = "observed", expected = "expected"), function(field) {
     running <- do.call(cbind, lapply(until, `[[`, field))
     running - cbind(0, running[, -test_bands, drop = FALSE])
   })
 }
 
-# Mid-ranks, from -1 to 1.
-scaled_ranks <- function(x, weights) {
+# Mid-ranks on the normal scale, which one wild risk score cannot sway.
+normal_ranks <- function(x, weights) {
   tally <- tally_values(x, weights)
   shares <- c(0, tally$cumulative) / tally$cumulative[[length(tally$value)]]
-  (shares[-1L] + shares[-length(shares)] - 1)[match(x, tally$value)]
+  middles <- (shares[-1L] + shares[-length(shares)]) / 2
+  stats::qnorm(clamp(middles, 0.005, 0.995))[match(x, tally$value)]
+}
+
+with_trend <- function(events, rank) {
+  cbind(events, rank * rowSums(events))
+}
+
+# Each row's share in the `sums` of the components, which `basis` makes uncorrelated and gives the
+# standard deviations `scales`. A component that adds nothing, as when all risks tie, is left out.
+component_sums <- function(bands, rank, data) {
+  residuals <- with_trend(bands$observed - bands$expected, rank)
+  covariance <- event_covariance(residuals, function(w) band_covariance(bands, rank, w), data)
+  basis <- matrix(0, nrow(covariance), 0L)
+  scales <- numeric()
+  for (j in seq_along(curve_component_weights)) {
+    feature <- curve_components[, j] - basis %*% crossprod(basis, covariance %*% curve_components[, j])
+    size <- drop(crossprod(feature, covariance %*% feature))
+    if (size <= 1e-9 * max(covariance, 1e-100)) next
+    basis <- cbind(basis, feature / sqrt(size))
+    scales <- c(scales, curve_component_weights[[j]])
+  }
+  basis <- basis * rep(scales, each = nrow(basis))
+  list(
+    sums = row_weights(data) * residuals %*% basis, basis = basis, scales = scales,
+    covariance = diag(scales^2, length(scales))
+  )
 }
 
 # A count of events has the variance of its exposure. An event that is shared between two bands
@@ -69,29 +92,32 @@ event_covariance <- function(residuals, counted, data) {
   min(brought) * counted(weights) + crossprod(residuals, weights * excess * residuals)
 }
 
-# A censored time that was rounded up overstates its row's exposure: by half a step on average, and
-# by a little more where the rows at risk thin out quickly.
-censoring_lag <- 0.6
+# A censored time that was rounded up may overstate its row's exposure: by half a step on average,
+# and by more where the hazard rises or the rows leave quickly.
+censoring_lag <- 0.75
 
-# `data` as if each rounded censoring had come earlier, by this `share` of the lag.
-censored_earlier <- function(data, share) {
+# `data` as if each row that was censored before its curve ends had left at the start of its step.
+censored_earlier <- function(data) {
   step <- data$spec$resolution
-  if (is.null(step)) return(data)
+  rounded <- !data$status & data$y < data$last
   before <- pmin(over_forecasts(data$x, form_hazard, pmax(data$y - step, 0)), data$low)
-  rounded <- !data$status & data$y < data$last - step
-  lag <- share * censoring_lag * rounded * (data$low - before)
-  data$low <- data$low - lag
-  data$high <- data$high - lag
+  data$low[rounded] <- data$high[rounded] <- before[rounded]
   data
 }
 
 # Rounded outcomes cannot show whether a censored row was seen to the end of its step, as at a
-# visit, or left during it. The test takes whichever share of the lag suits the forecast best, and
-# gives up a degree of freedom (`df`) if that makes the totals agree.
-give_rounding_its_due <- function(data) {
-  if (is.null(data$spec$resolution)) return(list(data = data, df = 0L))
-  excess <- function(data) weighted_mean(exposures(data) - data$status, data$weights)
-  stated <- excess(data)
-  share <- stated / max(stated - excess(censored_earlier(data, 1)), 1e-100)
-  list(data = censored_earlier(data, clamp(share, 0, 1)), df = as.integer(share > 0 && share < 1))
+# visit, or left during it. The test takes whichever share of the lag suits the forecast best. If
+# that lies within its limits, the direction that it moves the sums in is no longer tested.
+doubt_censoring <- function(test, bands, rank, data, cuts) {
+  doubtful <- censoring_lag * (bands$expected - band_events(censored_earlier(data), cuts)$expected)
+  direction <- function(test) drop(crossprod(row_weights(data), with_trend(doubtful, rank)) %*% test$basis)
+  moved <- direction(test)
+  share <- -sum(colSums(test$sums) * moved) / sum(moved^2)
+  if (!isTRUE(share > 0)) return(test)
+  bands$expected <- bands$expected - min(share, 1) * doubtful
+  test <- component_sums(bands, rank, data)
+  if (share >= 1) return(test)
+  moved <- direction(test)
+  across <- diag(length(moved)) - tcrossprod(moved) / sum(moved^2)
+  list(sums = test$sums %*% across, covariance = across %*% test$covariance %*% across)
 }
