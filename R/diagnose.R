@@ -16,6 +16,7 @@ read_forecasts <- function(x, y, about, na.rm) {
   if (length(unique(lapply(sets, function(data) NROW(data$x)))) > 1L) {
     abort("The forecasts in `x` must have the same length, so that they are judged alike.")
   }
+  sets <- (find_task(sets[[1L]]$task)[["align"]] %||% identity)(sets)
   once_each(lapply(sets, keep_rows, usable_rows(sets, na.rm)))
 }
 

@@ -49,6 +49,7 @@ read_distributions <- function(x, y, ...) {
     return(list(x = x, spec = list()))
   }
   if (is.null(y)) abort("`y` is missing: give the outcomes that the forecasts were about.")
+  refuse_censoring(x, y)
   y <- check_parameter(as_numbers(y, "y"), "y", parameter("real"))
   if (length(x) == 1L) x <- rep(x, length(y))
   check_same_rows(length(y), length(x), "y")

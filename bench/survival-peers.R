@@ -3,13 +3,14 @@
 
 library(recalibrate)
 library(survival)
+library(prodlim)
 source("bench/targets.R")
 source("bench/measure.R")
 source("tests/testthat/helper-survival.R")
 
 peer_scores <- function(risk, rows, horizon, ...) {
   scores <- riskRegression::Score(
-    list(risk = risk), prodlim::Hist(time, status) ~ 1, rows, times = horizon, null.model = FALSE, ...
+    list(risk = risk), Hist(time, status) ~ 1, rows, times = horizon, null.model = FALSE, ...
   )
   c(auc = scores$AUC$score$AUC, brier = scores$Brier$score$Brier, se = scores$Brier$score$se)
 }
