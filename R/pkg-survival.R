@@ -10,39 +10,98 @@ as_predictive.coxph <- function(x, newdata, ...) {
   check_no_dots(...)
   check_newdata(newdata)
   need_package("survival")
+  if (!is.null(x[["frail"]]) || length(attr(x$terms, "specials")$tt)) {
+    abort_not_handled("a Cox model with a frailty or a tt() term", "Give its curves to `predictive_survival()`.")
+  }
   if (!nrow(newdata)) return(no_forecasts())
-  check_predictors(newdata, x$terms, frame = x[["model"]])
-  frame <- new_model_frame(x$terms, newdata)
+  frame <- new_survival_frame(x, newdata)
+  past <- cox_training_rows(x)
+  linear <- linear_predictors(x, frame) + past$shift
+  curves <- cox_baselines(x, past)
   strata <- row_strata(x, frame)
-  complete <- which(!is.na(strata) & Reduce(`&`, lapply(frame, Negate(missing_rows)), TRUE))
-  if (!length(complete)) return(no_forecasts(nrow(newdata)))
-  newdata <- slice(as.data.frame(newdata), complete)
-  linear <- cox_linear_predictors(x, newdata)
-  rows <- unname(split(seq_along(complete), strata[complete]))
-  # One row's curve gives its stratum's baseline, where every row's would take rows times times.
-  typical <- vapply(rows, function(at) at[[which.min(abs(linear[at]))]], 1L)
-  curves <- survfit_curves(with_model_errors(
-    survival::survfit(x, newdata = slice(newdata, typical), se.fit = FALSE)
-  ), "cumhaz")
-  pieces <- Map(function(at, curve, row) {
-    proportional_forecasts(exp(linear[at]), drop(curve$values) / exp(linear[[row]]), curve$times)
-  }, rows, curves, typical)
-  combine_rows(pieces, lapply(rows, function(at) complete[at]), nrow(frame))
+  check_known_levels(strata, names(curves), "strata")
+  rows <- split(seq_along(linear), strata)
+  if (!length(rows)) return(no_forecasts(nrow(frame)))
+  pieces <- Map(function(at, curve) {
+    proportional_forecasts(exp(linear[at]), drop(curve$values), curve$times)
+  }, rows, curves[match(names(rows), names(curves))])
+  combine_rows(pieces, rows, nrow(frame))
 }
 
-cox_linear_predictors <- function(model, newdata) {
-  linear <- with_model_errors(stats::predict(model, newdata, type = "lp", reference = "sample"))
-  linear <- unname(check_predicted_rows(linear, newdata))
-  refuse_values(linear, !abs(linear) < 200, "newdata", "rows whose log hazard ratio is within 200 of 0")
+# The model frame of `newdata`, with the levels and contrasts of the training rows.
+new_survival_frame <- function(model, newdata) {
+  check_predictors(newdata, model$terms, frame = model[["model"]])
+  frame <- new_model_frame(model$terms, newdata)
+  for (name in intersect(names(model$xlevels), names(frame))) {
+    levels <- model$xlevels[[name]]
+    plain <- if (name %in% strata_columns(model)) unpadded else as.character
+    check_known_levels(plain(frame[[name]]), plain(levels), name)
+    frame[[name]] <- factor(levels[match(plain(frame[[name]]), plain(levels))], levels)
+    attr(frame[[name]], "contrasts") <- model$contrasts[[name]]
+  }
+  frame
+}
+
+# Not by predict(), which centres by stratum for a Cox model and drops the offset of survreg()'s.
+linear_predictors <- function(model, frame) {
+  coefs <- as.double(model$coefficients)
+  offset <- stats::model.offset(frame) %||% numeric(nrow(frame))
+  if (!length(coefs)) return(offset)
+  with_model_errors({
+    stats::.checkMFClasses(attr(model$terms, "dataClasses"), frame)
+    as.vector(stats::model.matrix(model, frame) %*% replace(coefs, is.na(coefs), 0)) + offset
+  })
+}
+
+# The outcomes `y` and `strata` that a Cox model was fitted to, and the `shift` by which it centred
+# its linear predictors. The model keeps no strata or offset, so those need its data, unchanged.
+cox_training_rows <- function(model) {
+  if (!is.null(model[["y"]]) && !length(c(strata_columns(model), attr(model$terms, "offset")))) {
+    shift <- -sum(model$coefficients * model$means, na.rm = TRUE)
+    return(list(y = model$y, strata = character(nrow(model$y)), shift = shift))
+  }
+  frame <- tryCatch(stats::model.frame(model), error = function(error) NULL)
+  y <- if (!is.null(frame)) stats::model.response(frame)
+  shift <- if (NROW(y) == length(model$linear.predictors)) {
+    model$linear.predictors - linear_predictors(model, frame)
+  }
+  same_outcomes <- isTRUE(all.equal(as.double(y), as.double(model[["y"]] %||% y), tolerance = 1e-6))
+  if (is.null(shift) || !same_outcomes || diff(range(shift)) > 1e-6) {
+    abort(
+      "The baseline curves of `x` need the data that it was fitted to, which are gone or have ",
+      "changed. Fit it with `model = TRUE`."
+    )
+  }
+  list(y = y, strata = row_strata(model, frame), shift = shift[[1L]])
+}
+
+# For each stratum, by name, the curve of a row whose linear predictor is 0. survfit() of the model
+# itself would give every row's curve at every time, so it gets a model with that one predictor.
+cox_baselines <- function(model, past) {
+  rows <- split(seq_along(past$strata), past$strata)
+  lapply(rows, function(at) {
+    own <- list(y = past$y[at], linear = model$linear.predictors[at], weights = model[["weights"]][at])
+    if (!any(own$y[, ncol(own$y)] > 0)) {
+      return(list(times = max(own$y[, ncol(own$y) - 1L]), values = 0))
+    }
+    refit <- suppressWarnings(survival::coxph(
+      y ~ linear, own, own$weights, init = 1, iter.max = 0L, robust = FALSE, model = TRUE,
+      ties = if (model$method == "efron") "efron" else "breslow"
+    ))
+    # A predictor that is constant in the stratum has no estimate.
+    refit$coefficients[] <- 1
+    survfit_curves(survival::survfit(refit, data.frame(linear = 0), se.fit = FALSE), "cumhaz")[[1L]]
+  })
+}
+
+strata_columns <- function(model) {
+  survival::untangle.specials(model$terms, "strata")$vars
 }
 
 # Each row's stratum, as text without the padding that strata() gives it.
 row_strata <- function(model, frame) {
-  columns <- survival::untangle.specials(model$terms, "strata")$vars
+  columns <- strata_columns(model)
   if (!length(columns)) return(character(nrow(frame)))
-  for (name in columns) {
-    check_known_levels(unpadded(frame[[name]]), unpadded(model$xlevels[[name]] %||% frame[[name]]), name)
-  }
   unpadded(survival::strata(frame[columns], shortlabel = TRUE))
 }
 
@@ -116,13 +175,8 @@ as_predictive.survreg <- function(x, newdata, ...) {
   check_newdata(newdata)
   need_package("survival")
   if (!nrow(newdata)) return(no_forecasts())
-  check_predictors(newdata, x$terms, frame = x[["model"]])
-  # predict() leaves out the offset of new rows.
-  levels <- x$xlevels[!names(x$xlevels) %in% survival::untangle.specials(x$terms, "strata")$vars]
-  frame <- new_model_frame(x$terms, newdata, levels = levels)
-  design <- with_model_errors(stats::model.matrix(x, frame))
-  coefs <- replace(x$coefficients, is.na(x$coefficients), 0)
-  location <- as.vector(design %*% coefs) + (stats::model.offset(frame) %||% 0)
+  frame <- new_survival_frame(x, newdata)
+  location <- linear_predictors(x, frame)
   stratum <- if (length(x$scale) > 1L) match(row_strata(x, frame), unpadded(names(x$scale))) else 1L
   survreg_forecasts(x, location, unname(x$scale[stratum]))
 }

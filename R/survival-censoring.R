@@ -1,41 +1,19 @@
 # Outcomes at a horizon, weighted by the inverse of the chance of not having been censored.
 
-# The rows in order of time, with events ahead of censorings at tied times and the cause in question
-# first of all. In that order: their `weights`, whether each was `censored` by the horizon, the
-# weight `at_risk` from it on, and Kaplan and Meier's chance of being `uncensored` until then.
+# The rows as src/survival.h takes them, and their `censoring` weights. The weighted mean of those
+# times `y` is Aalen and Johansen's estimate of the risk.
 follow_up <- function(data) {
-  horizon <- data$spec$horizon
-  weights <- row_weights(data)
-  censored <- !data$ended & data$time <= horizon
-  # Follow-up that was cut at the horizon, or mostly ends there, has reached it.
-  at_horizon <- censored & data$time == horizon
-  if (sum(weights[at_horizon]) > sum(weights[data$time > horizon])) censored <- censored & !at_horizon
-  sorted <- order(data$time, !data$ended, -data$y, method = "radix")
-  weights <- weights[sorted]
-  censored <- censored[sorted]
-  at_risk <- tail_sums(weights)
-  kept <- replace(c(at_risk[-1L], 0) / at_risk, !censored, 1)
-  list(
-    sorted = sorted, weights = weights, censored = censored, at_risk = at_risk,
-    uncensored = cumprod(c(1, kept[-length(kept)]))
+  follow <- list(
+    order = order(data$time, -data$ended - data$y, method = "radix"), ended = as.integer(data$ended),
+    time = data$time, weights = data$weights, horizon = data$spec$horizon
   )
-}
-
-tail_sums <- function(x) {
-  rev(cumsum(rev(x)))
-}
-
-# The weighted mean of these times `y` is Aalen and Johansen's estimate of the risk.
-censoring_weights <- function(follow) {
-  replace(follow$weights, follow$sorted, (!follow$censored) / follow$uncensored)
+  c(follow, list(censoring = .Call(ffi_censoring_weights, follow, NULL, 1L)))
 }
 
 # Pseudo-values of the censoring-weighted mean of `x`: their mean is that mean, and their spread its
 # influence function, which allows for the weights' having been estimated.
 pseudo_values <- function(x, follow) {
-  own <- replace(x[follow$sorted] / follow$uncensored, follow$censored, 0)
-  later <- c(tail_sums(follow$weights * own)[-1L] / follow$at_risk[-1L], 0) * follow$censored
-  replace(x, follow$sorted, own + later - cumsum(later * follow$weights / follow$at_risk))
+  .Call(ffi_pseudo_values, follow, follow$censoring, as.double(x))
 }
 
 # Censoring often depends on the risk, so it is estimated within strata of the predictions: up to 5,
@@ -55,34 +33,37 @@ followed_count <- function(data) {
 
 # Joins neighbouring `bins` until each has enough rows followed to the horizon, or none censored.
 followed_strata <- function(data, bins) {
-  lost <- !data$ended & data$time < data$spec$horizon
-  sums <- rowsum(cbind(followed_count(data), lost), bins)
+  followed <- bin_sums(followed_count(data), bins)
+  sums <- cbind(followed, tabulate(bins[!data$ended & data$time < data$spec$horizon], length(followed)))
   strata <- integer(nrow(sums))
   open <- c(0, 0)
+  sizes <- tabulate(bins)
   closed <- 0L
   for (bin in seq_along(strata)) {
     strata[[bin]] <- closed + 1L
     open <- open + sums[bin, ]
-    if (open[[1L]] >= min_followed || open[[2L]] == 0) {
+    if (open[[1L]] >= min_followed || (open[[2L]] == 0 && sizes[[bin]] > 0)) {
       closed <- closed + 1L
       open <- c(0, 0)
     }
   }
-  pmin(strata, max(closed, 1L))[match(bins, sort(unique(bins)))]
+  pmin(strata, max(closed, 1L))[bins]
 }
 
-stratified_weights <- function(data, strata) {
-  weights <- numeric(length(strata))
-  rows <- data[intersect(c("x", "y", "time", "ended", "weights", "spec"), names(data))]
-  for (at in rows_by_index(strata, max(strata))) {
-    weights[at] <- censoring_weights(follow_up(take_rows(rows, at)))
-  }
-  weights
+# The sum of `weights` in each of `bins`: a row for each class of `y`, if that is given.
+bin_sums <- function(weights, bins, y = NULL) {
+  rows <- list(x = weights, y = y %||% integer(length(bins)), weights = weights)
+  sums <- matrix(tally(rows, bins)$weight, 2L)
+  if (is.null(y)) sums[1L, ] else sums
+}
+
+stratified_weights <- function(data, strata, follow = follow_up(data)) {
+  .Call(ffi_censoring_weights, follow, strata, max(strata))
 }
 
 # The rows whose outcome at the horizon is known, as binary data. `censoring` multiplies their weights.
 known_outcomes <- function(data, censoring) {
-  data$weights <- row_weights(data) * censoring
+  data$weights <- if (is.null(data$weights)) censoring else data$weights * censoring
   data[c("time", "ended")] <- NULL
   data$task <- "binary"
   take_rows(data, which(censoring > 0))
@@ -108,12 +89,11 @@ horizon_null_rows <- function(data, strata = risk_strata(data),
                               censoring = stratified_weights(data, strata)) {
   brought <- if (is_sampled(data)) data$weights * censoring else censoring
   weights <- row_weights(data) * censoring
-  mean_brought <- function(of) {
-    sums <- rowsum(cbind(weights * of, weights * of * brought), strata)
-    overall <- if (any(weights * of > 0)) sum(sums[, 2L]) / sum(sums[, 1L]) else mean(brought[brought > 0])
-    ifelse(sums[, 1L] > 0, sums[, 2L] / sums[, 1L], overall)[strata]
-  }
-  inflation <- (1 - data$x) * mean_brought(data$y) + data$x * mean_brought(1 - data$y)
+  totals <- bin_sums(weights, strata, data$y)
+  squares <- bin_sums(weights * brought, strata, data$y)
+  overall <- ifelse(rowSums(totals) > 0, rowSums(squares) / rowSums(totals), sum(squares) / sum(totals))
+  typical <- ifelse(totals > 0, squares / totals, overall)
+  inflation <- typical[2L, strata] + data$x * (typical[1L, ] - typical[2L, ])[strata]
   rows <- known_outcomes(data, censoring / inflation)
   rows$weighting <- NULL
   rows

@@ -157,18 +157,35 @@ solve_cox <- function(design, precision, free = 1:3, start = numeric(3L)) {
 # The coefficients that each of "auto"'s models sets free.
 nested_cox_models <- list(intercept = 1L, intercept_slope = c(1L, 3L), cox = 1:3)
 
-# The posterior mean `theta` over the nested models and no change, which starts with half the
-# weight and wins outright if it keeps as much. Rows that err together count `discount` times less.
-weigh_cox_models <- function(design, discount, start = numeric(3L)) {
+# The `thetas` of no change and of the nested models, and their `evidence`, as its logarithm against
+# no change. Rows that err together count `discount` times less.
+fit_nested_models <- function(design, discount, start = numeric(3L)) {
   design$weights <- design$weights / discount
   fits <- lapply(nested_cox_models, function(free) solve_cox(design, cox_precision, free, start))
-  evidence <- c(none = 0, vapply(fits, `[[`, 1, "log_evidence") + cox_loss(start, design)$value)
-  weights <- c(length(fits), rep(1, length(fits))) * exp(evidence - max(evidence))
+  list(
+    thetas = cbind(start, vapply(fits, `[[`, start, "theta")),
+    evidence = c(none = 0, vapply(fits, `[[`, 1, "log_evidence") + cox_loss(start, design)$value)
+  )
+}
+
+# The posterior mean `theta`, when a change has the prior chance `changed`, shared evenly by the
+# nested models. No change wins outright if it is more probable than not.
+weigh_cox_models <- function(fits, changed = 0.5) {
+  evidence <- fits$evidence
+  count <- length(nested_cox_models)
+  weights <- c(1 - changed, rep(changed / count, count)) * exp(evidence - max(evidence))
   weights <- weights / sum(weights)
   if (weights[[1L]] > 0.5) weights <- as.double(names(evidence) == "none")
-  thetas <- cbind(start, vapply(fits, `[[`, start, "theta"))
   candidates <- list(method = names(evidence), log_evidence = evidence, weight = weights)
-  list(theta = drop(thetas %*% weights), candidates = list2DF(lapply(candidates, unname)))
+  list(theta = drop(fits$thetas %*% weights), candidates = list2DF(lapply(candidates, unname)))
+}
+
+# The posterior mean of the share of groups that differ from the pooled fit, from an even prior.
+share_of_changed_groups <- function(fits) {
+  ratios <- vapply(fits, function(fit) mean(exp(pmin(fit$evidence[-1L], 100))), 1)
+  shares <- stats::ppoints(100L)
+  likelihood <- vapply(shares, function(share) sum(log(1 - share + share * ratios)), 1)
+  weighted_mean(shares, exp(likelihood - max(likelihood)))
 }
 
 # Episodes and clusters show in the residuals that are left once lasting faults are mended.
@@ -181,16 +198,18 @@ fit_survival_auto <- function(data) {
   data$by <- NULL
   reference <- cox_reference(data)
   design <- cox_design(data, reference)
-  c(weigh_cox_models(design, cox_dependence(design, data)), list(reference = reference))
+  fits <- fit_nested_models(design, cox_dependence(design, data))
+  c(weigh_cox_models(fits), list(reference = reference))
 }
 
 # For a group, no change means the pooled fit.
 fit_survival_groups <- function(data, pooled) {
   discount <- cox_dependence(cox_design(data, pooled$reference), data, pooled$theta)
-  map_groups(data, function(rows) {
-    model <- weigh_cox_models(cox_design(rows, pooled$reference), discount, pooled$theta)
-    if (model$candidates$weight[[1L]] < 1) model
+  fits <- map_groups(data, function(rows) {
+    fit_nested_models(cox_design(rows, pooled$reference), discount, pooled$theta)
   })
+  models <- lapply(fits, weigh_cox_models, share_of_changed_groups(fits))
+  lapply(models, function(model) if (model$candidates$weight[[1L]] < 1) model)
 }
 
 describe_survival_auto <- function(model) {

@@ -33,10 +33,9 @@ binned_horizon_curve <- function(data) {
 smooth_horizon_curve <- function(data) {
   table <- bin_table(data, rank_bins(data, 100L))
   if (!any(data$y == 1L)) return(curve_columns(table, 0 * table$mean, NULL))
-  follow <- follow_up(data)
-  fitted <- fit_smooth_hazards(log_hazards(data), risk_sets(data, follow), follow, data$weights)
+  fitted <- fit_smooth_hazards(log_hazards(data), data, follow_up(data))
   curve <- smooth_risks(fitted, log_hazards(data, table$mean))
-  error <- coefficient_noise(fitted$influence(), data)
+  error <- coefficient_noise(fitted$influence, data)
   reach <- sqrt(colSums(tcrossprod(error$root, curve$columns)^2)) * stats::qt(0.975, error$df)
   limits <- list(lower = curve$log_hazard - reach, upper = curve$log_hazard + reach)
   curve_columns(table, curve$risk, lapply(limits, risk_from_log_hazard))

@@ -15,9 +15,10 @@ simulated_times <- function(n, shaped = TRUE) {
 
 test_that("Cox models conform, with strata and an offset", {
   set.seed(1)
-  model <- survival::coxph(Surv(time, status) ~ x + strata(g) + offset(log(exposure)), simulated_times(1500L))
+  train <- simulated_times(1500L)
+  model <- survival::coxph(Surv(time, status) ~ x + strata(g) + offset(log(exposure)), train)
   # At one of its times, a row's curve is survfit()'s.
-  last <- vapply(split(model$y[, 1L], model.frame(model)$`strata(g)`), function(t) max(t[t < 0.4]), 1)
+  last <- vapply(split(train$time, train$g), function(t) max(t[t < 0.4]), 1)
   shown <- NULL
   expect_conforming_adapter(
     function(rows) {
@@ -25,9 +26,14 @@ test_that("Cox models conform, with strata and an offset", {
       as_predictive(model, rows)
     },
     simulated_times(1000L), levels = c(0.05, 0.25, 0.5), slack = 0.03,
-    summary = function(x) ppredictive(last[shown$g], x),
+    summary = function(x) {
+      force(x)
+      ppredictive(last[shown$g], x)
+    },
     own = function(rows) 1 - summary(survival::survfit(model, rows), times = 0.4)$surv
   )
+  train$x <- rev(train$x)
+  expect_error(as_predictive(model, train), "model = TRUE", class = "recalibrate_error")
 })
 
 test_that("Cox curves are survfit()'s, whatever the terms", {
@@ -35,7 +41,7 @@ test_that("Cox curves are survfit()'s, whatever the terms", {
   lung$w <- 1 + lung$age %% 3
   new <- lung[c(1:3, 7:8), ]
   formulas <- list(
-    ~ 1, ~ strata(sex), ~ survival::pspline(age, df = 2), ~ age * strata(sex), ~ age + strata(site, old),
+    ~ 1, ~ age + ordered(sex) + strata(old), ~ survival::pspline(age, df = 2), ~ age * strata(sex), ~ age + strata(site, old),
     ~ age + strata(site) + strata(old)
   )
   for (formula in formulas) {
@@ -45,6 +51,9 @@ test_that("Cox curves are survfit()'s, whatever the terms", {
     expect_equal(ppredictive(300, as_predictive(model, new)), theirs)
     expect_equal(ppredictive(300, as_predictive(model, new[1L, ])), theirs[[1L]])
   }
+  only <- as_predictive(survival::coxph(Surv(time, status) ~ strata(sex), lung, ties = "breslow"), new[4L, ])
+  women <- survival::survfit(Surv(time, status) ~ 1, lung[lung$sex == 2, ])
+  expect_equal(ppredictive(women$time, only), -expm1(-women$cumhaz))
   expect_error(as_predictive(model, transform(new, site = "West")), "West", class = "recalibrate_error")
 })
 

@@ -89,15 +89,18 @@ test_that("weights, groups and clusters count as they should", {
   fit <- function(at, ...) coef(recalibrate(rows$forecast[at], rows$y[at], ...))
   expect_equal(fit(1:300, weights = counts), fit(copies))
   expect_equal(fit(1:300, weights = rep(50, 300L), weight_type = "sampling"), fit(1:300))
-  # Ten copies of 30 rows hold the evidence of 30 rows.
-  expect_gt(fit(rep(1:30, 10L))[["intercept"]], 2 * fit(rep(1:30, 10L), cluster = rep(1:30, 10L))[["intercept"]])
+  # Two copies of the rows hold no more evidence than one.
+  evidence <- function(at, ...) {
+    summary(recalibrate(rows$forecast[at], rows$y[at], resolution = 1e-6, ...))$candidates$log_evidence
+  }
+  expect_equal(evidence(rep(1:300, 2L), cluster = rep(1:300, 2L)), evidence(1:300), tolerance = 0.02)
 
   other <- censored_rows(300L, shift = -0.6)
-  group <- c(rep(c("high", "low"), each = 300L)[-(1:2)], "few", "few")
+  group <- rep(c("high", "low"), each = 300L)
   x <- c(rows$forecast, other$forecast)
   grouped <- recalibrate(x, c(rows$y, other$y), by = group)
   expect_lt(max(abs(coef(grouped)[c("high", "low"), "intercept"] - c(0.4, -0.6))), 0.2)
-  expect_equal(
-    predict(grouped, x[1L], by = "few"), predict(grouped, x[1L], by = "new", unseen = "pooled")
-  )
+  # Many small groups that are alike all get the pooled fit, or nearly all.
+  alike <- recalibrate(other$forecast, other$y, by = rep(1:30, 10L))
+  expect_gte(sum(vapply(alike$models, is.null, NA)), 28L)
 })

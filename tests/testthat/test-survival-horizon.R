@@ -25,7 +25,7 @@ test_that("competing risks agree with survfit() and with Fine and Gray's model",
   peer <- summary(survival::survfit(y ~ 1, rows), times = 120)
   expect_equal(report$events / report$n, peer$pstate[[2L]])
   data <- read_data(rows$risk, rows$y, list(horizon = 120, event = "progression"))
-  error <- standard_error(pseudo_values(as.double(data$y), follow_up(data)), data)
+  error <- standard_error(pseudo_values(data$y, follow_up(data)), data)
   expect_equal(error, peer$std.err[[2L]], tolerance = 1e-3)
   halves <- calibration_curve(rows$risk, rows$y, horizon = 120, event = "progression", type = "count", bins = 2)
   rows$high <- rank(rows$risk, ties.method = "first") > halves$n[[1L]]
@@ -43,15 +43,13 @@ test_that("the influence of each row on the hazard regression is its derivative"
   rows <- progression_study()[1:300, ]
   fit <- function(weights) {
     data <- read_data(rows$risk, rows$y, list(horizon = 100, event = "death"))
-    follow <- follow_up(data)
-    follow$weights <- weights[follow$sorted]
-    sets <- risk_sets(replace(data, "weighting", "sampling"), follow)
-    fit_hazards(cbind(log_hazards(data), rows$risk), sets, follow, c(0, 0))
+    follow <- replace(follow_up(data), "weights", list(weights))
+    fit_hazards(cbind(log_hazards(data), rows$risk), c(data, weighting = "sampling"), follow, c(0, 0))
   }
   whole <- fit(rep(1, 300L))
   for (row in match(0:2, rows$status * (rows$time < 100))) {
     moved <- fit(replace(rep(1, 300L), row, 1.01))$theta
-    expect_equal(whole$influence()[row, ], 300 * (moved - whole$theta) / 0.01, tolerance = 0.02, ignore_attr = TRUE)
+    expect_equal(whole$influence[row, ], 300 * (moved - whole$theta) / 0.01, tolerance = 0.02, ignore_attr = TRUE)
   }
 })
 
