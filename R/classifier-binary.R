@@ -27,7 +27,8 @@ binary_task <- function() {
       })
     },
     calibrated_columns = function(calibrated, spec) {
-      (if (has_two_columns(spec)) calibrated_class_columns else one_calibrated_column)(calibrated, spec)
+      columns <- if (has_two_columns(spec)) calibrated_class_columns else one_calibrated_column
+      columns(calibrated, spec)
     },
     table_input = identity,
     sketch = sketch_binary,

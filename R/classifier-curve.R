@@ -24,7 +24,9 @@ reliability_curve <- function(data, type, bins) {
   } else {
     table$events / table$n
   }
-  curve_columns(table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic"))
+  curve_columns(
+    table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic")
+  )
 }
 
 reliability_band <- function(data, bin, isotonic, draws = 500L) {
@@ -66,8 +68,8 @@ binomial_band <- function(table) {
   )
 }
 
-# `rates` has a column for each simulated sample. On the arcsine scale, each point's typical gaps above
-# and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
+# `rates` has a column for each simulated sample. On the arcsine scale, each point's typical gaps
+# above and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
 simulated_band <- function(table, rates, isotonic) {
   n <- pmax(round(table$n), 1)
   curves <- if (isotonic) .Call(ffi_pav_columns, rates, table$weight) else rates

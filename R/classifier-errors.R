@@ -5,13 +5,15 @@
 logistic_errors <- function(model, problem, data, free) {
   exact <- !is.null(problem$nodes) && is_quadrature_exact(model, problem)
   rows <- if (exact) problem$nodes else problem$rows
-  information <- logistic_loss(model, rows, problem$targets, FALSE)$hessian[free, free, drop = FALSE]
+  hessian <- logistic_loss(model, rows, problem$targets, FALSE)$hessian
+  information <- hessian[free, free, drop = FALSE]
   inverse <- tryCatch(chol2inv(chol.default(information)), error = function(error) NA * information)
   # The slope is divided by its scale last, since the square of that may overflow.
   uncentre <- rbind(c(1, -model$centre / model$scale), c(0, 1))[free, free, drop = FALSE]
   se <- if (is_sampled(data) || length(independent_units(data))) {
     scores <- logistic_scores(model, data)[, free, drop = FALSE]
-    standard_error(given_prevalence(total_weight(data) * scores %*% inverse %*% t(uncentre), data), data)
+    influence <- total_weight(data) * scores %*% inverse %*% t(uncentre)
+    standard_error(given_prevalence(influence, data), data)
   } else {
     sqrt(rowSums(uncentre %*% inverse * uncentre))
   }

@@ -31,7 +31,9 @@ index_labels <- function(y) {
   values <- values[!is.na(values)]
   text <- label_text(values)
   labels <- unique(text)
-  list(index = match(text, labels)[match(y, values)], labels = labels, seen = rep(TRUE, length(labels)))
+  list(
+    index = match(text, labels)[match(y, values)], labels = labels, seen = rep(TRUE, length(labels))
+  )
 }
 
 # `y` as 0 and 1, and `event` as text to print.
@@ -134,9 +136,9 @@ check_not_classes <- function(x, arg) {
   first <- utils::head(as.character(x[!is.na(x)]), 1000L)
   if (length(first) && !any(grepl("^ *[-+]?[0-9]*([.,][0-9]|[0-9] *%)", first, useBytes = TRUE))) {
     abort(
-      "`", arg, "` holds predicted classes, such as ", show_values(first[[1L]]), ", which say nothing ",
-      "of how sure the model is. Ask it for numeric probabilities, as with `type = \"prob\"` or ",
-      "`type = \"response\"` in its `predict()`."
+      "`", arg, "` holds predicted classes, such as ", show_values(first[[1L]]), ", which say ",
+      "nothing of how sure the model is. Ask it for numeric probabilities, as with ",
+      "`type = \"prob\"` or `type = \"response\"` in its `predict()`."
     )
   }
 }

@@ -2,7 +2,9 @@
 
 binary_rows <- function() {
   methods <- binary_methods()
-  unchanged <- candidate(function(rows) list(), function(model, z) stats::plogis(z), prior = unchanged_prior)
+  unchanged <- candidate(
+    function(rows) list(), function(model, z) stats::plogis(z), prior = unchanged_prior
+  )
   auto <- auto_classifier_method(
     fit_binary_auto, apply_binary_auto, fit_binary_groups, is_map = function(model) TRUE
   )
@@ -24,7 +26,9 @@ multiclass_rows <- function() {
   tempered <- function(data) data$tempered[c("link", "slope")]
   c(
     list(
-      auto = auto_classifier_method(fit_multiclass_auto, apply_multiclass_auto, fit_multiclass_groups),
+      auto = auto_classifier_method(
+        fit_multiclass_auto, apply_multiclass_auto, fit_multiclass_groups
+      ),
       none = method_row(
         keep_input, apply_unchanged, "no change", takes = "few rows",
         candidates = list(none = candidate(keep_input, apply_unchanged, prior = unchanged_prior))
@@ -43,7 +47,9 @@ multiclass_rows <- function() {
       ),
       matrix = method_row(
         fit_matrix_scaling, apply_scaling, "a linear map of the logits", scaling_coefficients,
-        candidates = list(matrix = scaling_candidate(TRUE, 1), matrix_light = scaling_candidate(TRUE, 0.05))
+        candidates = list(
+          matrix = scaling_candidate(TRUE, 1), matrix_light = scaling_candidate(TRUE, 0.05)
+        )
       )
     ),
     # Vector scaling does what Platt's method would as a candidate.
@@ -60,9 +66,9 @@ apply_unchanged <- function(model, x) {
   if (is.matrix(p)) on_complete_rows(p, identity) else p
 }
 
-# A binary method, whose `fit(data, shrink, classes)` checks nothing and never warns, so that it also
-# serves one class against the rest. As a candidate it sees logits, and is fitted by `quick_fit`;
-# `also` lists its other candidates. Beyond method_row()'s fields, it has
+# A binary method, whose `fit(data, shrink, classes)` checks nothing and never warns, so that it
+# also serves one class against the rest. As a candidate it sees logits, and is fitted by
+# `quick_fit`; `also` lists its other candidates. Beyond method_row()'s fields, it has
 #
 #   se(model)                        optional: standard errors like coef(), or NULL if it holds none
 #   shrinks                          does `shrink` give it Platt's targets?

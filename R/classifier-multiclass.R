@@ -11,7 +11,8 @@ multiclass_task <- function() {
     prepare_fit = prepare_classifier_fit,
     keys = function(x) drop(x %*% sqrt(seq_len(ncol(x)))),
     residual_variance = function(data) {
-      shares <- drop(rowsum(c(data$weights, numeric(ncol(data$x))), c(data$y, seq_len(ncol(data$x)))))
+      classes <- seq_len(ncol(data$x))
+      shares <- drop(rowsum(c(data$weights, 0 * classes), c(data$y, classes)))
       shares <- shares / sum(shares)
       pmax(1 - 2 * shares[data$y] + sum(shares^2), 1e-12)
     },
@@ -112,7 +113,7 @@ deliver_multiclass <- function(x, newdata, spec) {
   columns <- match_columns(shape, spec)
   if (is.unsorted(columns)) x <- x[, order(columns), drop = FALSE]
   if (length(dim(newdata)) < 2L) return(stats::setNames(drop(x), names(newdata)))
-  if (!is.data.frame(newdata)) return(structure(x, dim = dim(newdata), dimnames = dimnames(newdata)))
+  if (!is.data.frame(newdata)) return(array(x, dim(newdata), dimnames(newdata)))
   structure(
     lapply(seq_len(ncol(x)), function(j) unname(x[, j])),
     names = names(shape), row.names = .row_names_info(newdata, 0L),

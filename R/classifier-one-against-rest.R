@@ -13,7 +13,7 @@ one_against_rest_row <- function(method, name, is_candidate) {
     apply = function(model, x) apply_each_class(model$models, x, method$apply),
     label = paste0(method$label, ", each class against the rest"),
     coef = function(model) class_terms(model, method$coef) %||% numeric(),
-    describe = function(model) as.character(unique(unlist(lapply(model$models, describe_shrinking)))),
+    describe = function(model) unique(unlist(lapply(model$models, describe_shrinking))),
     candidates = if (is_candidate) stats::setNames(list(each_class_candidate(method)), name)
   )
   if (!is.null(method[["se"]])) row[["se"]] <- function(model) class_terms(model, method[["se"]])
@@ -24,7 +24,9 @@ one_against_rest_row <- function(method, name, is_candidate) {
 class_terms <- function(model, terms) {
   values <- lapply(model$models, terms)
   if (!length(values[[1L]])) return(NULL)
-  stats::setNames(unlist(values), paste0(names(values[[1L]]), ":", rep(model$classes, lengths(values))))
+  stats::setNames(
+    unlist(values), paste0(names(values[[1L]]), ":", rep(model$classes, lengths(values)))
+  )
 }
 
 # The method after the temperature. A fit for each of more classes takes too long to cross-validate.

@@ -3,7 +3,8 @@
 # Ten times the reach of ordinary logits is about `logit_limit`, and leaves skewed scores alone.
 far_factor <- 10
 
-# The size beyond which `sizes` are far, judged without the largest 1% or 2 rows; Inf if it cannot be.
+# The size beyond which `sizes` are far, judged without the largest 1% or 2 rows; Inf if it cannot
+# be.
 far_limit <- function(sizes, weights) {
   n <- if (is.null(weights)) length(sizes) else sum(weights)
   if (n < few_rows) return(Inf)
@@ -19,9 +20,10 @@ score_fences <- function(data) {
 # Enough rows to tell that the rest have no far score.
 fence_rows <- 2000L
 
-# Shrinking doubts every outcome a little, so one huge score would flatten a fit even if it is right.
-# The result has the rows in `data`, with far scores at the fence on a side where all of them are
-# right; and in `left` the far scores that stay, since they may be all that the rows say of that end.
+# Shrinking doubts every outcome a little, so one huge score would flatten a fit even if it is
+# right. The result has the rows in `data`, with far scores at the fence on a side where all of them
+# are right; and in `left` the far scores that stay, since they may be all that the rows say of that
+# end.
 fence_scores <- function(data, classes = tally_classes(data)) {
   if (data$spec$input != "score") return(list(data = data))
   ends <- c(min(classes$low), max(classes$high))

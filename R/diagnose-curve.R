@@ -36,8 +36,8 @@
 #' `classwise = TRUE` there is one for each class against the rest, named in a column `class`.
 #'
 #' @section Through time:
-#' With `issued` and `known`, `type = "time"` shows coverage and bias in successive windows of dates:
-#' see [plot.calibration_timeline()].
+#' With `issued` and `known`, `type = "time"` shows coverage and bias in successive windows of
+#' dates: see [plot.calibration_timeline()].
 #'
 #' @section Censored times:
 #' See [survival-methods].

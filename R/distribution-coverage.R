@@ -3,7 +3,8 @@
 coverage_curve <- function(data, points) {
   design <- test_design(data, points)
   # Half percents are needed for the 95% interval.
-  if (is.null(points) && identical(design$levels, even_levels(100L))) design <- test_design(data, 200L)
+  on_default_grid <- is.null(points) && identical(design$levels, even_levels(100L))
+  if (on_default_grid) design <- test_design(data, 200L)
   design <- coverage_design(design, central_pairs(design))
   c(list(predicted = design$levels, observed = design$observed), calibration_band(design))
 }
@@ -22,8 +23,8 @@ central_pairs <- function(design) {
   ))
   if (!length(low)) {
     abort(
-      "`type = \"coverage\"` needs levels that bound a central interval, such as 0.05 and 0.95, but ",
-      "those here are ", show_values(levels), ". Give `points = 200` to interpolate."
+      "`type = \"coverage\"` needs levels that bound a central interval, such as 0.05 and 0.95, ",
+      "but those here are ", show_values(levels), ". Give `points = 200` to interpolate."
     )
   }
   list(low = low, high = nearest[low])
@@ -37,9 +38,13 @@ coverage_design <- function(design, pairs) {
     slots <- which(ends %in% part$slots)
     levels <- part$levels[match(ends[slots], part$slots)]
     pits <- if (mirrored) mirror_pits(part$pits) else part$pits
-    list(rows = part$rows, pits = pits, levels = if (mirrored) 1 - levels else levels, slots = slots)
+    list(
+      rows = part$rows, pits = pits, levels = if (mirrored) 1 - levels else levels, slots = slots
+    )
   }
-  parts <- c(lapply(design$parts, side, pairs$high, FALSE), lapply(design$parts, side, pairs$low, TRUE))
+  parts <- c(
+    lapply(design$parts, side, pairs$high, FALSE), lapply(design$parts, side, pairs$low, TRUE)
+  )
   design$parts <- Filter(function(part) length(part$slots) > 0L, parts)
   if (!is.null(design$covariance)) {
     contrast <- diag(length(design$levels))

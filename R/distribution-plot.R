@@ -3,7 +3,9 @@
 distribution_curve_style <- function() {
   list(
     xlab = "Quantile level", ylab = "Share of outcomes at or below",
-    types = list(coverage = list(xlab = "Stated coverage of central intervals", ylab = "Observed coverage"))
+    types = list(
+      coverage = list(xlab = "Stated coverage of central intervals", ylab = "Observed coverage")
+    )
   )
 }
 
@@ -44,7 +46,8 @@ view_pit_map <- function(view, ...) {
   draw_diagonal(pens$col[[1L]], lty = pens$lty[[1L]])
   mapped <- as.double(view$apply(new_pits(u)))
   draw_line(u, mapped, pens, 2L)
-  if (view$legend) draw_legend(c("No change", "Fitted"), where = free_corner(mapped[[300L]] > 0.5), pens = pens)
+  corner <- free_corner(mapped[[300L]] > 0.5)
+  if (view$legend) draw_legend(c("No change", "Fitted"), where = corner, pens = pens)
 }
 
 free_corner <- function(high_on_left) {
@@ -88,6 +91,8 @@ view_objective <- function(view, ..., log = "x") {
     main = view$title("Objective"), xlab = "Temperature", ylab = label
   ), ...)
   draw_line(profile$temperature, profile$loss, pens, 1L)
-  graphics::abline(v = temperature, col = pens$col[[2L]], lty = pens$lty[[2L]], lwd = pens$lwd[[2L]])
+  graphics::abline(
+    v = temperature, col = pens$col[[2L]], lty = pens$lty[[2L]], lwd = pens$lwd[[2L]]
+  )
   if (view$legend) draw_legend(c("Objective", sprintf("Fitted: %.3g", temperature)), pens = pens)
 }

@@ -36,9 +36,10 @@ group_names <- function(groups) {
 # As in "site = North, horizon = 24 hours". A bare vector of words speaks for itself.
 group_titles <- function(groups) {
   parts <- Map(function(labels, name) {
-    text <- if (identical(class(labels), "difftime")) paste(label_text(labels), units(labels))
-    text <- text %||% label_text(labels)
-    if (name == "group" && !is.numeric(labels) && !is.logical(labels)) text else paste(name, "=", text)
+    text <- label_text(labels)
+    if (identical(class(labels), "difftime")) text <- paste(text, units(labels))
+    named <- name != "group" || is.numeric(labels) || is.logical(labels)
+    if (named) paste(name, "=", text) else text
   }, groups, names(groups))
   do.call(paste, c(unname(parts), sep = ", "))
 }
@@ -67,7 +68,8 @@ match_groups <- function(by, groups, n, unseen) {
   replace(found, is.na(found), nrow(groups) + 1L)[new$index]
 }
 
-# Keys for the fit's labels and then the new ones. Labels of different kinds can only go by their text.
+# Keys for the fit's labels and then the new ones. Labels of different kinds can only go by their
+# text.
 joint_keys <- function(old, new) {
   if (label_kind(old) == label_kind(new)) return(c(label_keys(old), label_keys(new)))
   if (label_kind(new) == "duration") {

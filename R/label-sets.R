@@ -6,15 +6,15 @@
 #'
 #' These are split-conformal sets. A class is in a set if its probability is at least the \eqn{k}th
 #' smallest of those that `x` gave to the true classes, where \eqn{k} is \eqn{(1 - level)(n + 1)},
-#' rounded down, and \eqn{n} is the number of rows. With `classwise`, each class has a threshold from
-#' its own rows.
+#' rounded down, and \eqn{n} is the number of rows. With `classwise`, each class has a threshold
+#' from its own rows.
 #'
 #' The guarantee holds for any model and any \eqn{n}, provided that the model was **not trained or
 #' recalibrated on** the rows of `x`, and that those and the new rows are exchangeable, as
 #' independent draws from one population are. It is an average over samples and over new rows, not
-#' a promise about one row. Without ties, coverage is below \eqn{level + 1 / (n + 1)}; ties raise it.
-#' Fewer than \eqn{level / (1 - level)} rows can rule nothing out, so with a warning their class, or
-#' every class, is in every set.
+#' a promise about one row. Without ties, coverage is below \eqn{level + 1 / (n + 1)}; ties raise
+#' it. Fewer than \eqn{level / (1 - level)} rows can rule nothing out, so with a warning their
+#' class, or every class, is in every set.
 #'
 #' @param x A classifier's past predictions: a numeric vector for two classes, or a matrix or data
 #'   frame with a column for each class.
@@ -26,8 +26,8 @@
 #'   protects rare classes, and survives a change in the classes' shares, but sets are larger.
 #' @param weights A numeric vector of whole numbers: how many rows each stands for. `NULL` means 1.
 #' @inheritParams recalibrate
-#' @return A logical matrix with a row for each of `newdata` and a named column for each class. A row
-#'   that is missing in `newdata` is `NA`.
+#' @return A logical matrix with a row for each of `newdata` and a named column for each class. A
+#'   row that is missing in `newdata` is `NA`.
 #' @references Sadinle, M., Lei, J. and Wasserman, L. (2019). Least ambiguous set-valued classifiers
 #'   with bounded error levels. *Journal of the American Statistical Association*, 114, 223-234.
 #' @examples
@@ -52,7 +52,7 @@ label_sets <- function(x, y, newdata, ..., level = 0.9, classwise = FALSE, weigh
   if (missing(newdata)) abort("`newdata` is missing: give the predictions that need sets.")
   data <- read_set_rows(x, y, about_rows(), na.rm)
   new <- find_task(data$task)$read_new(newdata, data$spec)
-  labels <- if (is.null(data$spec$classes)) binary_labels(y, event, data$spec) else column_labels(newdata, data$spec)
+  labels <- column_labels(newdata, data$spec) %||% binary_labels(y, event, data$spec)
   if (!is.matrix(new)) data$y <- data$y + 1L
   limits <- conformal_limits(data, labels$classes, level, classwise)
   sets <- conformity(new, data$spec$input) >= rep(limits, each = NROW(new))
@@ -66,14 +66,16 @@ read_set_rows <- function(x, y, about, na.rm) {
     abort("`x` must be a classifier's predictions. For intervals of numbers, see `confint()`.")
   }
   weights <- read_weights(about, NROW(y))
-  if (identical(weights$weighting, "sampling") || !all(is_whole(weights$weights %||% 1), na.rm = TRUE)) {
-    abort("`weights` must be whole counts of rows: under sampling weights the guarantee would not hold.")
+  whole <- all(is_whole(weights$weights %||% 1), na.rm = TRUE)
+  if (!whole || identical(weights$weighting, "sampling")) {
+    abort("`weights` must be whole counts of rows: sampling weights would void the guarantee.")
   }
   read_data(x, y, c(about, list(weight_type = "frequency")), na.rm)
 }
 
 # The `classes` in the order of conformity(), and the `columns` that put them in the user's order.
 column_labels <- function(newdata, spec) {
+  if (is.null(spec$classes)) return(NULL)
   places <- match_columns(drop_label_column(new_class_shape(newdata, spec)), spec)
   inner <- if (has_two_columns(spec)) c(3L - spec$column, spec$column) else seq_along(places)
   list(classes = spec$classes[inner], columns = order(places[inner]))
@@ -105,16 +107,21 @@ conformal_limits <- function(data, classes, level, classwise) {
   strata <- if (classwise) rows_by_index(data$y, length(classes)) else list(seq_along(truth))
   counts <- row_weights(data)
   limits <- vapply(strata, function(rows) conformal_limit(truth[rows], counts[rows], level), 1)
-  if (anyNA(limits)) {
-    needed <- count_of(ceiling(level / (1 - level) - 1e-9), "row")
-    warn(
-      "At this `level`, ruling a class out takes at least ", needed,
-      if (classwise) paste0(" of it. `y` has fewer of ", show_values(classes[is.na(limits)])),
-      if (!classwise) ". `x` has fewer", ", so every set holds ", if (classwise) "those" else "every class",
-      ". Use more rows, or a lower `level`."
-    )
-  }
+  if (anyNA(limits)) warn_full_sets(level, if (classwise) classes[is.na(limits)])
   rep_len(replace(limits, is.na(limits), -Inf), length(classes))
+}
+
+warn_full_sets <- function(level, classes) {
+  fault <- if (is.null(classes)) {
+    ". `x` has fewer, so every set holds every class"
+  } else {
+    paste0(" of it. `y` has fewer of ", show_values(classes), ", so every set holds those")
+  }
+  warn(
+    "At this `level`, ruling a class out takes at least ",
+    count_of(ceiling(level / (1 - level) - 1e-9), "row"), fault,
+    ". Use more rows, or a lower `level`."
+  )
 }
 
 # NA if the rows are too few. A new value that only rounding keeps below the limit ties with it.

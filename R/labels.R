@@ -63,7 +63,8 @@ time_text <- function(times) {
 
 # "time" or "duration" for labels whose text depends on a time zone or a unit; otherwise "text".
 label_kind <- function(labels) {
-  if (inherits(labels, "POSIXct")) "time" else if (inherits(labels, "difftime")) "duration" else "text"
+  if (inherits(labels, "POSIXct")) return("time")
+  if (inherits(labels, "difftime")) "duration" else "text"
 }
 
 # Text that is equal where the labels' values are.

@@ -9,7 +9,8 @@
 #' @param ... Must be empty.
 #' @inheritParams plot.recalibration
 #' @param log A string: `"x"`, `"y"` or `"xy"` for log axes, or `""`.
-#' @param col,lty,lwd Vectors with each curve's colour, line type and width, as in [par()]; or `NULL`.
+#' @param col,lty,lwd Vectors with each curve's colour, line type and width, as in [par()]; or
+#'   `NULL`.
 #' @return A ggplot, whose data has the columns `predicted`, `observed`, `lower`, `upper`, `series`
 #'   and `panel`.
 #' @examplesIf requireNamespace("ggplot2", quietly = TRUE)
@@ -70,7 +71,8 @@ ggplot_curves <- function(panels, style, difference, log, ...) {
   )
 }
 
-# One layer's data, from the table that `layer(curves)` gives for each panel, with `series` numbered.
+# One layer's data, from the table that `layer(curves)` gives for each panel, with `series`
+# numbered.
 panel_layers <- function(series, rows, layer) {
   tables <- lapply(series, function(curves) {
     table <- layer(curves)
@@ -83,7 +85,9 @@ panel_layers <- function(series, rows, layer) {
 
 ggplot_band <- function(shapes, label, tinted, pens) {
   if (!nrow(shapes)) return(NULL)
-  band <- ggplot2::aes(.data$x, ymin = .data$lower, ymax = .data$upper, group = .data$series, alpha = label)
+  band <- ggplot2::aes(
+    .data$x, ymin = .data$lower, ymax = .data$upper, group = .data$series, alpha = label
+  )
   # Unlike the base plots' grey, this shows on ggplot2's grey panel as well as on white.
   ribbon <- if (tinted) {
     colours <- ggplot2::aes(fill = .data$series, colour = .data$series)
@@ -96,7 +100,10 @@ ggplot_band <- function(shapes, label, tinted, pens) {
   }
   key <- list(fill = if (!tinted) "grey78" else if (length(pens$col) == 1L) pens$col else "black")
   guide <- ggplot2::guide_legend(order = 2L, override.aes = key)
-  list(ribbon, ggplot2::scale_alpha_manual(NULL, values = if (tinted) band_opacity else 1, guide = guide))
+  list(
+    ribbon,
+    ggplot2::scale_alpha_manual(NULL, values = if (tinted) band_opacity else 1, guide = guide)
+  )
 }
 
 # geom_abline() is straight on the page, which the diagonal is not with one log axis.
@@ -122,7 +129,9 @@ ggplot_pens <- function(pens) {
   list(
     ggplot2::scale_colour_manual(NULL, values = pens$col, drop = FALSE, guide = guide),
     ggplot2::scale_linetype_manual(NULL, values = pens$lty, drop = FALSE, guide = guide),
-    ggplot2::scale_discrete_manual("linewidth", name = NULL, values = 0.35 * pens$lwd, drop = FALSE, guide = guide),
+    ggplot2::scale_discrete_manual(
+      "linewidth", name = NULL, values = 0.35 * pens$lwd, drop = FALSE, guide = guide
+    ),
     ggplot2::scale_fill_manual(values = pens$col, drop = FALSE, guide = "none"),
     ggplot2::theme(legend.position = "bottom")
   )

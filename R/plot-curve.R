@@ -5,13 +5,13 @@
 #' all the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
 #' histogram below the curves shows where the predictions lie.
 #'
-#' Where the risks are small, the axes end soon after the 99th percentile of the predictions, and the
-#' axis title gives the share beyond it. `xlim` and `ylim` show more.
+#' Where the risks are small, the axes end soon after the 99th percentile of the predictions, and
+#' the axis title gives the share beyond it. `xlim` and `ylim` show more.
 #'
 #' @param x A `calibration_curve`, from [calibration_curve()].
-#' @param ... Graphical parameters for [plot.default()]. `col`, `lty` and `lwd` have a value for each
-#'   curve. `main` stands above the panels' own titles. `log = "xy"` spreads out small risks, and
-#'   draws a curve or band that falls below the axis along its bottom.
+#' @param ... Graphical parameters for [plot.default()]. `col`, `lty` and `lwd` have a value for
+#'   each curve. `main` stands above the panels' own titles. `log = "xy"` spreads out small risks,
+#'   and draws a curve or band that falls below the axis along its bottom.
 #' @param difference A flag: draw the difference from the diagonal? On many rows the band is too
 #'   thin to see otherwise. `NULL` does so when the band and every curve lie within 3% of the axis's
 #'   length from it.
@@ -70,17 +70,24 @@ draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
   shapes <- lapply(series, curve_shape, axes, difference)
   banded <- which(!vapply(shapes, function(shape) anyNA(shape$lower), NA))
   tinted <- are_bands_tinted(series, style)
-  for (i in banded) draw_band(shapes[[i]]$x, shapes[[i]]$lower, shapes[[i]]$upper, if (tinted) pens$col[[i]])
+  for (i in banded) {
+    draw_band(shapes[[i]]$x, shapes[[i]]$lower, shapes[[i]]$upper, if (tinted) pens$col[[i]])
+  }
   if (difference) graphics::abline(h = 0, col = "grey45") else draw_diagonal()
   draw_bars(prediction_bars(series, axes), pens)
   for (i in seq_along(shapes)) {
-    type <- if (is_short_curve(length(shapes[[i]]$x), style)) "o" else "l"
+    type <- c("l", "o")[[1L + is_short_curve(length(shapes[[i]]$x), style)]]
     draw_line(shapes[[i]]$x, shapes[[i]]$y, pens, i, type = type, pch = list(...)[["pch"]] %||% 16L)
   }
-  if (!legend) return(invisible())
-  fill <- if (tinted && length(series) == 1L) grDevices::adjustcolor(pens$col, band_opacity) else band_colour
-  band <- if (length(banded)) band_label(style) else FALSE
-  draw_legend(names(series), band, if (difference) "topleft" else emptier_corner(shapes, axes), pens, fill)
+  if (legend) {
+    band <- if (length(banded)) band_label(style) else FALSE
+    draw_legend(names(series), band, emptier_corner(shapes, axes), pens, band_key(pens, tinted))
+  }
+}
+
+band_key <- function(pens, tinted) {
+  if (!tinted || length(pens$col) > 1L) return(band_colour)
+  grDevices::adjustcolor(pens$col, band_opacity)
 }
 
 # Opens the panel, and returns the `plan` of its axes with the limits that the user chose.
@@ -109,7 +116,9 @@ open_curve_panel <- function(plan, title, ..., xlim = NULL, ylim = NULL) {
 
 draw_bars <- function(bars, pens) {
   if (!NROW(bars)) return(invisible())
-  graphics::rect(bars$xmin, bars$ymin, bars$xmax, bars$ymax, col = pens$col[bars$series], border = NA)
+  graphics::rect(
+    bars$xmin, bars$ymin, bars$xmax, bars$ymax, col = pens$col[bars$series], border = NA
+  )
 }
 
 # The top left, unless a curve runs through it and none through the right.
@@ -117,5 +126,6 @@ emptier_corner <- function(shapes, axes) {
   points <- stack_tables(shapes)
   x <- axis_share(axes$x, points$x, is_logged(axes$log, "x"))
   y <- axis_share(axes$y, points$y, is_logged(axes$log, "y"))
-  if (any(x < 0.45 & y > 0.8) && !any(x > 0.55 & x <= 1 & abs(y - 0.5) < 0.12)) "right" else "topleft"
+  right_is_free <- !any(x > 0.55 & x <= 1 & abs(y - 0.5) < 0.12)
+  if (any(x < 0.45 & y > 0.85) && right_is_free) "right" else "topleft"
 }

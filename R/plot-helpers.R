@@ -21,7 +21,9 @@ band_opacity <- 0.16
 series_pens <- function(count, ..., col = NULL, lty = NULL, lwd = NULL) {
   series <- seq_len(count)
   given <- Filter(length, list(col = col, lty = lty, lwd = lwd))
-  pens <- utils::modifyList(list(col = series_colour(series), lty = series_line(series), lwd = 2), given)
+  pens <- utils::modifyList(
+    list(col = series_colour(series), lty = series_line(series), lwd = 2), given
+  )
   tryCatch(grDevices::col2rgb(pens$col), error = function(error) {
     abort("`col` must hold colours, one for each curve: ", conditionMessage(error), ".")
   })
@@ -29,7 +31,9 @@ series_pens <- function(count, ..., col = NULL, lty = NULL, lwd = NULL) {
 }
 
 draw_line <- function(x, y, pens, series, ...) {
-  graphics::lines(x, y, col = pens$col[[series]], lty = pens$lty[[series]], lwd = pens$lwd[[series]], ...)
+  graphics::lines(
+    x, y, col = pens$col[[series]], lty = pens$lty[[series]], lwd = pens$lwd[[series]], ...
+  )
 }
 
 # Calls `draw(panel, ...)` for each of `count` panels. One panel goes into the user's own layout.
@@ -81,7 +85,9 @@ draw_diagonal <- function(colour = "grey45", ...) {
 # With a `colour`, the band is see-through and has edges, so that others show beside it.
 draw_band <- function(x, lower, upper, colour = NULL) {
   fill <- if (is.null(colour)) band_colour else grDevices::adjustcolor(colour, band_opacity)
-  graphics::polygon(c(x, rev(x)), c(lower, rev(upper)), col = fill, border = colour %||% NA, lwd = 0.5)
+  graphics::polygon(
+    c(x, rev(x)), c(lower, rev(upper)), col = fill, border = colour %||% NA, lwd = 0.5
+  )
 }
 
 # `labels` name the series 1, 2, ...; the `band`, a flag or its label, gets an entry of its own.

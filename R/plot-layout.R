@@ -37,8 +37,8 @@ is_logged <- function(log, axis) {
   grepl(axis, check_choice(log, c("", "x", "y", "xy", "yx"), "log"), fixed = TRUE)
 }
 
-# The share of the rows whose predictions and curve the axes must hold. The rest could squeeze a rare
-# outcome's curve into a corner.
+# The share of the rows whose predictions and curve the axes must hold. The rest could squeeze a
+# rare outcome's curve into a corner.
 shown_share <- 0.99
 
 # The share of the panel's height that the histogram of predictions takes.
@@ -71,7 +71,9 @@ curve_axes <- function(series, style, difference, log = "") {
 curve_window <- function(rows) {
   n <- rows[["n"]] %||% rep(1, length(rows$predicted))
   bulk <- c(0, Inf)
-  if (!is.null(rows[["n"]])) bulk <- weighted_quantile(rows$predicted, n, c(1 - shown_share, shown_share))
+  if (!is.null(rows[["n"]])) {
+    bulk <- weighted_quantile(rows$predicted, n, c(1 - shown_share, shown_share))
+  }
   c(
     rows[c("predicted", "observed", "lower", "upper")],
     list(share = n / sum(n), inside = rows$predicted >= bulk[[1L]] & rows$predicted <= bulk[[2L]])
@@ -86,7 +88,8 @@ probability_limits <- function(rows, style) {
 
 hidden_note <- function(rows, right) {
   share <- sum(rows$share[rows$predicted > right]) / sum(rows$share)
-  if (share > 0) paste0(" (", format(100 * share, digits = 1L, scientific = FALSE), "% lie further right)")
+  percent <- format(100 * share, digits = 1L, scientific = FALSE)
+  if (share > 0) paste0(" (", percent, "% lie further right)")
 }
 
 # The values at the shares `at` of the way along an axis, and the reverse.
@@ -95,7 +98,8 @@ along_axis <- function(limits, at, logged) {
 }
 
 axis_share <- function(limits, values, logged) {
-  if (logged) axis_share(log(limits), log(values), FALSE) else (values - limits[[1L]]) / diff(limits)
+  if (logged) return(axis_share(log(limits), log(values), FALSE))
+  (values - limits[[1L]]) / diff(limits)
 }
 
 # A curve as it is drawn: `x`, `y`, `lower` and `upper`. A log axis has no place for 0.
@@ -117,7 +121,8 @@ is_short_curve <- function(points, style) {
 are_bands_tinted <- function(series, style) {
   bands <- lapply(series, function(rows) c(rows$predicted, rows$lower, rows$upper))
   bands <- Filter(Negate(anyNA), bands)
-  isTRUE(style$estimate) || !all(vapply(bands, function(band) isTRUE(all.equal(band, bands[[1L]])), NA))
+  alike <- vapply(bands, function(band) isTRUE(all.equal(band, bands[[1L]])), NA)
+  isTRUE(style$estimate) || !all(alike)
 }
 
 histogram_bins <- 50L
@@ -136,7 +141,8 @@ prediction_bars <- function(series, axes) {
   # The least height keeps a lone prediction in sight.
   heights <- strip_height * (0.04 + 0.96 * bars$share / max(bars$share, 0))
   list2DF(list(
-    series = bars$series, xmin = across(bars$left), xmax = across(bars$left + 0.85 / length(series) / bins),
+    series = bars$series, xmin = across(bars$left),
+    xmax = across(bars$left + 0.85 / length(series) / bins),
     ymin = rep(axes$y[[1L]], length(heights)), ymax = along_axis(axes$y, heights, logged[[2L]])
   ))
 }

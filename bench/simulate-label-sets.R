@@ -23,7 +23,8 @@ coverage <- function(n, shares, classwise, digits = 15L, repeats = 1000L) {
   means <- rowMeans(results, na.rm = TRUE)
   data.frame(
     n, classes = length(shares), ties = digits < 15L, classwise, coverage = means[[1L]],
-    se = stats::sd(results[1L, ]) / sqrt(repeats), worst_class = min(means[-(1:2)]), size = means[[2L]]
+    se = stats::sd(results[1L, ]) / sqrt(repeats), worst_class = min(means[-(1:2)]),
+    size = means[[2L]]
   )
 }
 
@@ -32,7 +33,8 @@ two <- c(no = 0.9, yes = 0.1)
 four <- c(a = 0.6, b = 0.25, c = 0.1, d = 0.05)
 rows <- lapply(c(FALSE, TRUE), function(classwise) {
   rbind(
-    coverage(19L, four, classwise), coverage(100L, two, classwise), coverage(1000L, four, classwise),
+    coverage(19L, four, classwise), coverage(100L, two, classwise),
+    coverage(1000L, four, classwise),
     coverage(1000L, four, classwise, digits = 1L)
   )
 })

@@ -1,6 +1,9 @@
 two_classes <- function(n = 300) {
   sample <- binary_sample(n)
-  list(p = sample$p, x = data.frame(yes = sample$p, no = 1 - sample$p), y = c("no", "yes")[sample$y + 1])
+  list(
+    p = sample$p, x = data.frame(yes = sample$p, no = 1 - sample$p),
+    y = c("no", "yes")[sample$y + 1]
+  )
 }
 
 test_that("two columns and an `event` give the results for that column", {
@@ -47,7 +50,8 @@ test_that("glmnet's array and nnet's single row are read, and come back in their
 })
 
 test_that("predictions and outcomes of the wrong kind are named for what they are", {
-  for (classes in list(factor(y8), y8 == 1, c("no", "yes")[y8 + 1], data.frame(.pred_class = factor(y8)))) {
+  tidy <- data.frame(.pred_class = factor(y8))
+  for (classes in list(factor(y8), y8 == 1, c("no", "yes")[y8 + 1], tidy)) {
     expect_refusal(recalibrate(classes, y8), "predicted classes")
     expect_refusal(predict(recalibrate(p8, y8), classes), "predicted classes")
   }

@@ -13,7 +13,9 @@ test_that("predictions that differ only by rounding are one prediction, to every
     expect_identical(calibration_report(x, y)$auc, 0.5)
     expect_equal(pav(y, x), rep(0.6, 200))
   }
-  expect_identical(calibration_curve(rep(pairs[[1]], each = 1e4), rep(y, each = 100))$predicted, 0.8)
+  expect_identical(
+    calibration_curve(rep(pairs[[1]], each = 1e4), rep(y, each = 100))$predicted, 0.8
+  )
 })
 
 test_that("tiny probabilities, those near 1 and huge scores keep their differences", {
@@ -37,7 +39,9 @@ test_that("the order of rounded columns does not matter", {
   p <- round(sample$p, 2)
   for (method in c("isotonic", "spline")) {
     reversed <- recalibrate(p[, 12:1], sample$y, method)
-    expect_equal(predict(reversed, p), predict(recalibrate(p, sample$y, method), p), tolerance = 1e-7)
+    expect_equal(
+      predict(reversed, p), predict(recalibrate(p, sample$y, method), p), tolerance = 1e-7
+    )
   }
   expect_equal(calibration_curve(p[, 12:1], sample$y), calibration_curve(p, sample$y))
 })

@@ -61,7 +61,10 @@ test_that("sampling weights, clusters and dates get the sandwich estimate", {
   }
   ours <- function(...) unname(errors_of(plain_fit(sample$p, sample$y, "platt", ...)))
   weights <- rexp(400)
-  expect_equal(ours(weights = 50 * weights, weight_type = "sampling"), sandwich(weights, 1:400), tolerance = 0.005)
+  expect_equal(
+    ours(weights = 50 * weights, weight_type = "sampling"), sandwich(weights, 1:400),
+    tolerance = 0.005
+  )
   ids <- rep(1:20, each = 20)
   expect_equal(ours(cluster = ids), sandwich(rep(1, 400), ids) * sqrt(20 / 19), tolerance = 1e-4)
   expect_equal(ours(issued = 1:400, known = 1:400 + 5), ours(cluster = ids))

@@ -32,11 +32,17 @@ test_that("columns are named after the classes, in the user's order", {
   sets <- label_sets(sample$p, y, sample$p, event = "yes")
   expect_identical(colnames(sets), c("no", "yes"))
   expect_identical(label_sets(1 - sample$p, y, 1 - sample$p, event = "no"), sets)
-  expect_identical(label_sets(qlogis(sample$p), y, qlogis(sample$p), event = "yes", input = "score"), sets)
-  expect_identical(label_sets(sample$p, factor(y, c("yes", "no")), sample$p, event = "yes"), sets[, 2:1])
+  expect_identical(
+    label_sets(qlogis(sample$p), y, qlogis(sample$p), event = "yes", input = "score"), sets
+  )
+  expect_identical(
+    label_sets(sample$p, factor(y, c("yes", "no")), sample$p, event = "yes"), sets[, 2:1]
+  )
   expect_identical(colnames(label_sets(sample$p, y == "yes", 0.5)), c("FALSE", "TRUE"))
   x <- data.frame(.pred_yes = sample$p, .pred_no = 1 - sample$p)
-  for (event in list(NULL, "yes", "no")) expect_identical(label_sets(x, y, x[2:1], event = event), sets)
+  for (event in list(NULL, "yes", "no")) {
+    expect_identical(label_sets(x, y, x[2:1], event = event), sets)
+  }
 })
 
 test_that("a class with too few rows is in every set, with a warning", {
@@ -44,7 +50,8 @@ test_that("a class with too few rows is in every set, with a warning", {
   sample <- multiclass_sample(90)
   kept <- sample$y != "c" | cumsum(sample$y == "c") <= 8
   expect_caution(
-    sets <- label_sets(sample$p[kept, ], sample$y[kept], sample$p, classwise = TRUE), "9 rows.*\"c\""
+    sets <- label_sets(sample$p[kept, ], sample$y[kept], sample$p, classwise = TRUE),
+    "9 rows.*\"c\""
   )
   expect_identical(colSums(sets) == 90, c(a = FALSE, b = FALSE, c = TRUE))
   expect_true(all(quietly(label_sets(p8, y8, c(0, 1)))))

@@ -35,7 +35,9 @@ test_that("long ids keep every digit, and other numbers lose their rounding", {
   expect_identical(matched_groups(long, c(long[3:1], NA)), c(3, 2, 1, NA))
   expect_identical(matched_groups(ids, bit64::as.integer64(ids[2])), 2)
   expect_refusal(matched_groups(long, long[3] - 1L), "never saw")
-  expect_identical(label_ids(bit64::as.integer64(c(10, NA, 0, -1, 9, -2))), c(5L, NA, 3L, 2L, 4L, 1L))
+  expect_identical(
+    label_ids(bit64::as.integer64(c(10, NA, 0, -1, 9, -2))), c(5L, NA, 3L, 2L, 4L, 1L)
+  )
   counts <- bit64::as.integer64(1:8)
   expect_equal(
     coef(recalibrate(p8, bit64::as.integer64(y8), "platt", weights = counts)),
@@ -58,7 +60,9 @@ test_that("labels that look like slips get one warning that lists them", {
   expect_length(warnings, 1L)
   expect_match(warnings, "\"North\", \"north \", \"\". Each", fixed = TRUE)
   expect_silent(predict(fit, p8, by = by))
-  expect_caution(calibration_error(p8, y8, cluster = factor(rep(c("a", "a\u00a0"), 4))), "`cluster`")
+  expect_caution(
+    calibration_error(p8, y8, cluster = factor(rep(c("a", "a\u00a0"), 4))), "`cluster`"
+  )
   expect_silent(calibration_error(p8, y8, cluster = rep(c("a", "\xff"), 4)))
 })
 

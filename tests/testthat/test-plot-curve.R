@@ -58,7 +58,7 @@ test_that("a fit's views show the fit", {
 
 test_that("panels name their variable and value, and keep that under `main`", {
   by <- data.frame(horizon = as.difftime(rep(1:2, 300), units = "days"))
-  titles <- function(x, ...) unlist(lapply(drawn(plot(x, ...))$titles, function(title) c(title$main)))
+  titles <- function(x, ...) unlist(lapply(drawn(plot(x, ...))$titles, `[[`, "main"))
   curve <- calibration_curve(risks$p, risks$y, by = by)
   expect_identical(titles(curve, main = "All"), c("horizon = 1 days", "horizon = 2 days", "All"))
   expect_identical(titles(curve[curve$horizon == 2, ], main = "All"), "All: horizon = 2 days")
