@@ -121,9 +121,12 @@ flip_scan <- function(cuts, scores, data, ids = NULL) {
     lapply(seq_len(ncol(residuals)), function(kind) {
       by_unit <- vapply(sums, function(x) x[, kind], numeric(size))
       observed <- t(rowsum(weights * residuals[, kind], cut$cells))
-      # The units' own variance is too small in a group that happens to have few events.
-      sds <- sqrt(pmax(colSums((by_unit %*% cut$groups)^2), floors[, kind]))
-      sweep(rbind(observed, flips %*% by_unit) %*% cut$groups, 2L, sds, "/")
+      variances <- colSums((by_unit %*% cut$groups)^2)
+      rbind(
+        # The units' own variance is too small in a group that happens to have few events.
+        observed %*% cut$groups / sqrt(pmax(variances, floors[, kind])),
+        (flips %*% by_unit) %*% sweep(cut$groups, 2L, sqrt(variances + 1e-12 * floors[, kind]), "/")
+      )
     })
   }))
 }

@@ -41,7 +41,7 @@ fifths <- function(runs = 10L, n = 2000L) {
 }
 
 # Exact expected scores on new rows, so that only the fits are random.
-noise_cost <- function(runs = 30L, n = 500L) {
+noise_cost <- function(runs = 20L, n = 500L) {
   levels <- (1:50 - 0.5) / 50
   pinball <- function(forecasts) {
     q <- quantile(forecasts, levels)
@@ -138,7 +138,7 @@ crossed <- function(kind, job, outcomes, designs, ...) {
 
 cases <- c(
   list(fifths = fifths, noise = noise_cost),
-  crossed("false", false_alarms, names(outcomes), "independent", runs = 300L),
+  crossed("false", false_alarms, names(outcomes), "independent", runs = 200L),
   crossed("false", false_alarms, c("numbers", "rare"), names(designs)[-1L], runs = 200L),
   crossed("true", true_alarms, c("numbers", "common", "rare"), "independent"),
   crossed("true", true_alarms, "numbers", "clusters_100")

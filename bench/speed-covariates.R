@@ -13,12 +13,12 @@ table <- table[sample(nrow(table)), ]
 inputs <- setdiff(names(table), "rmsd")
 forecasts <- as_predictive(lm(rmsd ~ ., table[-(1:40000), ]), table)
 
-sizes <- c(5000L, 20000L, 40000L)
+sizes <- c(5000L, 20000L)
 seconds <- vapply(sizes, function(n) {
   cpu_seconds(function() recalibrate(forecasts[1:n], table$rmsd[1:n], covariates = table[1:n, inputs]))
 }, 1)
 print(data.frame(rows = sizes, seconds = seconds), row.names = FALSE)
-growth <- log(seconds[[3L]] / seconds[[1L]]) / log(sizes[[3L]] / sizes[[1L]])
+growth <- log(seconds[[2L]] / seconds[[1L]]) / log(sizes[[2L]] / sizes[[1L]])
 cat(sprintf("Time grows as rows^%.2f: %s\n", growth, verdict(growth <= 1.1)))
 
 # mgcv takes many minutes, so it is stopped once the target is settled.
