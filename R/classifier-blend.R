@@ -14,7 +14,7 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare, discount,
   # Classes are dealt into folds in the order of their names, so the columns' order is irrelevant.
   strata <- if (is.matrix(data$x)) label_ids(data$spec$classes)[data$y] else data$y
   trial <- evaluate_candidates(data, candidates, folds, judge, prepare, strata, repeats)
-  prior <- vapply(unname(candidates), function(candidate) candidate[["prior"]] %||% default_prior, 1)
+  prior <- vapply(unname(candidates), function(each) each[["prior"]] %||% default_prior, 1)
   result <- list(
     method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior)
   )

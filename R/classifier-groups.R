@@ -52,10 +52,13 @@ fit_binary_groups <- function(data, pooled, folds = 5L) {
   discount <- dependence(data$y - stats::plogis(z), data)
   prior <- binary_group_prior(z, data, discount)
   candidates <- method_candidates("binary")
-  candidates$pooled <- candidate(prior = pooled_prior, apply = apply_adjusted_binary, function(rows) {
-    list(blend = pooled, adjustment = adjust_logits(logits(rows), rows, prior))
+  candidates$pooled <- candidate(
+    function(rows) list(blend = pooled, adjustment = adjust_logits(logits(rows), rows, prior)),
+    apply_adjusted_binary, prior = pooled_prior
+  )
+  group_models(data, adjust_logits(z, data, prior), function(rows) {
+    blend_binary(rows, candidates, folds)
   })
-  group_models(data, adjust_logits(z, data, prior), function(rows) blend_binary(rows, candidates, folds))
 }
 
 # The `centre` of the logits, and the `precision` of the groups' shifts and log slopes about it.
@@ -66,7 +69,9 @@ binary_group_prior <- function(z, data, discount) {
   centre <- sum(variance * z) / sum(variance)
   z <- z - centre
   sums <- group_sums(cbind(residual, variance, residual * z, variance * z^2), data)
-  variances <- c(between_variance(sums[, 1L], sums[, 2L], 3), between_variance(sums[, 3L], sums[, 4L], 1))
+  variances <- c(
+    between_variance(sums[, 1L], sums[, 2L], 3), between_variance(sums[, 3L], sums[, 4L], 1)
+  )
   list(centre = centre, precision = discount / variances)
 }
 
@@ -86,8 +91,9 @@ adjust_logits <- function(z, data, prior) {
     score <- sums[, 1:2, drop = FALSE] - cbind(shift, log_slope) %*% diag(prior$precision)
     a <- sums[, 3L] + prior$precision[[1L]]
     d <- sums[, 5L] + prior$precision[[2L]]
-    steps <- cbind(d * score[, 1L] - sums[, 4L] * score[, 2L], a * score[, 2L] - sums[, 4L] * score[, 1L]) /
-      pmax(a * d - sums[, 4L]^2, 1e-9 * a * d)
+    b <- sums[, 4L]
+    steps <- cbind(d * score[, 1L] - b * score[, 2L], a * score[, 2L] - b * score[, 1L]) /
+      pmax(a * d - b^2, 1e-9 * a * d)
     steps <- steps / pmax(abs(steps[, 1L]) / 2, 2 * abs(steps[, 2L]), 1)
     shift <- shift + steps[, 1L]
     log_slope <- log_slope + steps[, 2L]
@@ -107,9 +113,10 @@ fit_multiclass_groups <- function(data, pooled, folds = 5L) {
   precision <- multiclass_group_precision(rows)
   adjust <- function(rows) unlist(solve_scaling(rows, FALSE, precision, 1e10), use.names = FALSE)
   candidates <- method_candidates("multiclass")
-  candidates$pooled <- candidate(prior = pooled_prior, apply = apply_adjusted_multiclass, function(rows) {
-    list(blend = pooled, adjustment = t(adjust(logged(rows))))
-  })
+  candidates$pooled <- candidate(
+    function(rows) list(blend = pooled, adjustment = t(adjust(logged(rows)))),
+    apply_adjusted_multiclass, prior = pooled_prior
+  )
   group_models(data, do.call(rbind, map_groups(rows, adjust)), function(rows) {
     blend_multiclass(with_temperature(rows), candidates, folds)
   })
@@ -135,6 +142,7 @@ pooled_logs <- function(blend, x) {
 apply_adjusted_multiclass <- function(model, x) {
   by_row <- model$adjustment[rep_len(seq_len(nrow(model$adjustment)), nrow(x)), , drop = FALSE]
   classes <- seq_len(ncol(x))
-  logits <- by_row[, classes, drop = FALSE] + by_row[, -classes, drop = FALSE] * pooled_logs(model$blend, x)
+  logs <- pooled_logs(model$blend, x)
+  logits <- by_row[, classes, drop = FALSE] + by_row[, -classes, drop = FALSE] * logs
   unchanged_probabilities(logits, "score")
 }

@@ -6,7 +6,8 @@ test_calibration <- function(data, bins, norm) {
   bins <- check_count(bins, "bins", max = max_bins)
   # Both kinds of bin rise with x, so their sum numbers the cells that they make together.
   width <- .Call(ffi_width_bins, data$x, bins)
-  cell <- rank_bins(if (is_sampled(data)) data[c("x", "y")] else data, 100L, fine_ends = TRUE) + width
+  counted <- if (is_sampled(data)) data[c("x", "y")] else data
+  cell <- rank_bins(counted, 100L, fine_ends = TRUE) + width
   table <- equivalent_table(data, cell)
   simulated <- null_residuals(table)
   basis <- test_basis(table)

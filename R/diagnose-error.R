@@ -8,8 +8,8 @@
 #' \eqn{G(p) - p} at \eqn{p = 1/M, 2/M, \ldots, 1}, where \eqn{M} is the option `points` (a whole
 #' number, 100 by default, at most a million). Their mean square is Eq. 3 of Utpala and Rai (2020).
 #' A PIT on a level counts as at or below it. The PIT of a count or an atom is an interval, and
-#' counts as spread evenly over it. Unless `points` is given, quantiles and draws are judged at their
-#' own levels, as in [calibration_curve()].
+#' counts as spread evenly over it. Unless `points` is given, quantiles and draws are judged at
+#' their own levels, as in [calibration_curve()].
 #'
 #' @section Classifiers:
 #' The gaps are between the mean prediction and the observed frequency in each of `bins` bins of

@@ -29,10 +29,11 @@ fit_auto_distribution <- function(data, folds = 5, candidates = NULL) {
   announce_stage(data, "Comparing candidates for")
   model <- choose_repair(data, list(none = list()), folds, distribution_candidates(candidates))
   if (identical(names(model$members), "none") && are_points(data)) {
+    few <- paste("\"auto\" needs", min_auto_rows, "independent rows")
     warn(
       "The forecasts stay points, whose intervals have no width: ",
-      if (isTRUE(model$too_few)) paste("\"auto\" needs", min_auto_rows, "independent rows"),
-      if (!isTRUE(model$too_few)) "no spread did clearly better", ". Use more rows, or method \"conformal\"."
+      if (isTRUE(model$too_few)) few else "no spread did clearly better",
+      ". Use more rows, or method \"conformal\"."
     )
   }
   model
@@ -91,8 +92,8 @@ choose_repair <- function(data, baseline, folds, candidates) {
   announce_stage(data, "Fitting the best candidates to")
   best_model <- function(allowed) {
     weights <- blends[allowed, , drop = FALSE][which.max(merits[allowed]), ]
-    used <- colnames(blends)[weights > 0]
-    list(members = lapply(stats::setNames(nm = used), fit_member), weights = unname(weights[weights > 0]))
+    used <- stats::setNames(nm = colnames(blends)[weights > 0])
+    list(members = lapply(used, fit_member), weights = unname(weights[weights > 0]))
   }
   model <- best_model(TRUE)
   if (has_wild_tails(model, sample)) {
@@ -113,7 +114,7 @@ comparison_rows <- function(data) {
   if (has_forecasts(data)) return(without_far_forecasts(with_features(data)))
   n <- length(data$z)
   shares <- private_uniform(n, 5L)[rank(data$z, ties.method = "first")]
-  data$y <- clamp(if (is.null(data$upper)) data$z else z_within(data$z, data$upper, shares), -40, 40)
+  data$y <- clamp(z_within(data$z, data$upper %||% data$z, shares), -40, 40)
   data$x <- rep(predictive("norm"), n)
   with_features(data)
 }
@@ -126,18 +127,19 @@ compare_quantiles <- function(data, baseline, candidates, folds) {
   rows <- replace(data, "x", list(seq_along(forecasts)))
   rows[c("censored", "censored_upper")] <- censor_pits(data)[c("z", "upper")]
   trial <- evaluate_candidates(rows, candidates, folds, function(candidate, model, test) {
-    if (!is_map_candidate(candidate)) return(cbind(NA, candidate$quantiles(model, test, auto_levels)))
-    test$x <- forecasts[test$x]
-    cbind(
-      map_log_gain(model$map, test[["censored"]], test$censored_upper),
-      candidate$quantiles(model, test, auto_levels)
-    )
+    log_gain <- NA
+    if (is_map_candidate(candidate)) {
+      test$x <- forecasts[test$x]
+      log_gain <- map_log_gain(model$map, test[["censored"]], test$censored_upper)
+    }
+    cbind(log_gain, candidate$quantiles(model, test, auto_levels), deparse.level = 0L)
   })
   if (is.null(trial)) return(NULL)
   trial$log_gains <- lapply(trial$values, function(values) values[, 1L])
   own <- quantile_matrix(apply_blend(baseline, forecasts), stats::qnorm(auto_levels))
+  own <- clamp(own[trial$test$x, , drop = FALSE], -max_value, max_value)
   trial$values <- c(
-    stats::setNames(list(clamp(own[trial$test$x, ], -max_value, max_value)), names(baseline$members)),
+    stats::setNames(list(own), names(baseline$members)),
     Filter(function(values) all(is.finite(values)), lapply(trial$values, function(x) x[, -1L]))
   )
   trial
@@ -194,12 +196,14 @@ clear_gains <- function(gains, test) {
   units <- c(list(NULL), independent_units(test), if (!is.null(test$folds)) list(test$folds))
   margins <- do.call(pmax, lapply(mean_errors(gains, test, units), error_margin))
   means <- drop(crossprod(row_weights(test), gains)) / total_weight(test)
-  replace(ifelse(is.na(margins), -Inf, means - margins), colSums(gains != 0) == 0, 0)
+  # Taking off the whole margin would leave two standard errors of even the plainest bias unmended.
+  clear <- means - margins * pmin(margins / pmax(means, 0), 1)
+  replace(replace(clear, is.na(clear), -Inf), colSums(gains != 0) == 0, 0)
 }
 
-# A map's end slopes are fitted to a few rows, and on a heavy tail they can make the mean infinite or
-# absurd while every tested quantile is sound. Beyond its central 99%, a forecast may move its mean
-# by 2% of that range, as a log-normal with an sd of 3 does, or twice what the raw one did.
+# A map's end slopes are fitted to a few rows, and on a heavy tail they can make the mean infinite
+# or absurd while every tested quantile is sound. Beyond its central 99%, a forecast may move its
+# mean by 2% of that range, as a log-normal with an sd of 3 does, or twice what the raw one did.
 has_wild_tails <- function(model, data) {
   map <- blend_parts(model)$map
   if (is.null(map)) return(FALSE)

@@ -45,7 +45,9 @@ level_parts <- function(data, points, least, most) {
   grid <- even_levels(check_count(points %||% 100, "points", least, most))
   pieces <- if (is.null(points) && has_forecasts(data)) forecast_pieces(data$x)
   owns <- lapply(pieces, function(piece) form_levels(piece$form))
-  if (!length(unlist(owns))) return(list(list(rows = seq_along(data$x), pits = data, levels = grid)))
+  if (!length(unlist(owns))) {
+    return(list(list(rows = seq_along(data$x), pits = data, levels = grid)))
+  }
   lapply(unname(split(seq_along(owns), match_identical(owns))), function(alike) {
     rows <- sort(unlist(lapply(pieces[alike], `[[`, "at")))
     pits <- if (length(rows) < length(data$x)) take_rows(data, rows) else data
@@ -74,7 +76,8 @@ pit_curve <- function(data, points, least = 2L, most = max_points) {
   keys <- sort(unique(round(every, digits)))
   parts <- lapply(parts, function(part) {
     slots <- match(round(round(part$levels, 10L), digits), keys)
-    c(part[c("rows", "pits")], lapply(list(levels = part$levels, slots = slots), `[`, !duplicated(slots)))
+    first <- !duplicated(slots)
+    c(part[c("rows", "pits")], list(levels = part$levels[first], slots = slots[first]))
   })
   sums <- matrix(0, length(keys), 3L)
   for (part in parts) {

@@ -208,7 +208,8 @@ emos_method <- function() {
     describe = function(model) describe_emos(model$emos), min_rows = min_emos_rows,
     needs = "forecasts", takes = c("points", "impossible outcomes"),
     candidates = list(emos = regression_candidate(
-      fit_emos, within, function(model, features, levels) emos_quantiles(model$emos, features, levels),
+      fit_emos, within,
+      function(model, features, levels) emos_quantiles(model$emos, features, levels),
       # The link and the degrees of freedom are chosen once; the coefficients are cross-validated.
       refit = function(model, train) list(emos = refit_emos(model$emos, train))
     ))

@@ -30,7 +30,11 @@ point_locations <- function(form, rows) {
     location <- point_locations(form$parts[[1L]], rows)
     return(if (!is.null(location)) clamp(location, form$data$lower[rows], form$data$upper[rows]))
   }
-  if (identical(form$spec[["family"]], "point") && is.null(form$data$mixing)) form$data$location[rows]
+  if (is_point_family(form)) form$data$location[rows]
+}
+
+is_point_family <- function(form) {
+  identical(form$spec[["family"]], "point") && is.null(form$data$mixing)
 }
 
 feature_names <- c("centre", "spread", "lower", "upper", "counts")

@@ -6,8 +6,8 @@
 #' \eqn{R} fitted to the PITs \eqn{u = F(y)}. Below, \eqn{z} is `qnorm(u)`. A map mends a fault
 #' that all forecasts share. It cannot mend one that depends on the forecast, make an atom, or
 #' reach far beyond an ensemble; `"emos"` and `"idr"` can. Every method keeps counts whole and
-#' stays within the forecast's bounds. Point forecasts have no spread for a map to mend, so they take
-#' only `"auto"`, `"conformal"`, `"emos"` and `"idr"`. The [glossary] explains the terms.
+#' stays within the forecast's bounds. Point forecasts have no spread for a map to mend, so they
+#' take only `"auto"`, `"conformal"`, `"emos"` and `"idr"`. The [glossary] explains the terms.
 #'
 #' A few outcomes that miss their forecasts over 100 times as far as any other, as a code such as
 #' -9999 does, are left out of the fit with a warning that names their rows; `"isotonic"` and
@@ -20,8 +20,8 @@
 #' pinball loss over the raw forecast, less two standard errors, is largest. So the raw forecast
 #' comes back exactly unless some gain is clear, and the step away from it grows with the evidence.
 #' The standard error counts rows, clusters, blocks of dates or your own folds, whichever is the
-#' most cautious. With `by`, each group of 20 rows or more is judged in the same way, with the pooled
-#' fit in place of the raw forecast. `summary()` shows the scores.
+#' most cautious. With `by`, each group of 20 rows or more is judged in the same way, with the
+#' pooled fit in place of the raw forecast. `summary()` shows the scores.
 #'
 #' This rule is made to be safe, and to get quantiles right. For the best log score, or to mend a
 #' skew that remains, name `"spline"`; it can be fitted to the forecasts that `"auto"` returns.

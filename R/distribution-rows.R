@@ -39,7 +39,8 @@ without_far_outcomes <- function(data) {
   warn(
     "The fit leaves out ", if (length(far) > 1L) "rows " else "row ",
     show_values(row_positions(data)[far]), ", where the forecast misses over ", far_outcome_gap,
-    " times as far as in any other row", if (!is.null(data$y)) "; `y` is ", show_values(data$y[far], 3L),
+    " times as far as in any other row",
+    if (!is.null(data$y)) paste("; `y` is", show_values(data$y[far], 3L)),
     ". If that is a code for a missing value, make it NA."
   )
   drop_other_rows(data, seq_along(z)[-far])
@@ -65,7 +66,8 @@ neighbours_err_alike <- function(data) {
   n <- min(NROW(data$x), 20000L)
   if (!is.null(data$issued) || n < 30L) return(FALSE)
   data <- with_scores(if (n < NROW(data$x)) take_rows(data, seq_len(n)) else data)
-  ranks <- if (are_points(data)) rank(data$y - with_features(data)$centre) else rank(z_midway(data$z, data$upper))
+  centre <- function() with_features(data)$centre
+  ranks <- rank(if (are_points(data)) data$y - centre() else z_midway(data$z, data$upper))
   groups <- row_groups(data)
   centred <- ranks - (group_sums(ranks, data) / group_sums(rep(1, n), data))[groups]
   apart <- function(ids) if (is.null(ids)) TRUE else diff(ids) != 0
@@ -78,7 +80,7 @@ neighbours_err_alike <- function(data) {
   if (!alike(centred)) return(FALSE)
   if (!is.null(data$covariates) && !alike(less_covariate_effects(centred, data))) return(FALSE)
   # Rows that were sorted by their outcome or forecast err alike for that reason.
-  keys <- c(list(ranks), if (has_forecasts(data)) list(data$y, with_features(data)$centre))
+  keys <- c(list(ranks), if (has_forecasts(data)) list(data$y, centre()))
   !any(vapply(keys, is_mostly_sorted, NA))
 }
 
@@ -90,9 +92,9 @@ is_mostly_sorted <- function(x) {
 
 warn_dependent <- function(consequence = "Tests and bands then find faults that are not there.") {
   warn(
-    "Neighbouring rows err alike, as forecasts through time do. ", consequence, " Give `issued` and ",
-    "`known`, or for clustered rows `cluster`. To follow forecasts through time, see ",
-    "`recalibrate_online()` and `vignette(\"time\")`."
+    "Neighbouring rows err alike, as forecasts through time do. ", consequence,
+    " Give `issued` and `known`, or for clustered rows `cluster`. To follow forecasts through ",
+    "time, see `recalibrate_online()` and `vignette(\"time\")`."
   )
 }
 

@@ -8,7 +8,8 @@ sketch_distributions <- function(data, after) {
     clamp(pit_cdf(pits, levels, groups) / totals, 0, 1)
   })
   error <- vapply(curves, function(curve) colMeans((t(curve) - levels)^2), totals)
-  if (has_small_groups(data)) curves <- lapply(curves, function(curve) curve[, 1:20 * 5L, drop = FALSE])
+  kept <- if (has_small_groups(data)) seq(5L, 100L, by = 5L) else seq_along(levels)
+  curves <- lapply(curves, function(curve) curve[, kept, drop = FALSE])
   c(curves, list(error = matrix(error, ncol = 2L), effect = repair_effect(data, after)))
 }
 
@@ -33,9 +34,10 @@ warn_wild_quantiles <- function(old, new, y) {
   beyond <- pmax(new - seen[[2L]], seen[[1L]] - new)
   wild <- which(is.finite(beyond) & beyond > 5 * diff(seen))
   if (length(wild) && diff(seen) > 0) {
+    furthest <- new[wild[[which.max(beyond[wild])]]]
     warn(
-      "The repaired 90% intervals reach ", show_values(signif(new[wild[[which.max(beyond[wild])]]], 3L)),
-      ", far beyond every outcome: the outcomes often lie where the forecasts say next to nothing. ",
+      "The repaired 90% intervals reach ", show_values(signif(furthest, 3L)), ", far beyond every ",
+      "outcome: the outcomes often lie where the forecasts say next to nothing. ",
       "Use method \"auto\", \"emos\" or \"idr\"."
     )
   }

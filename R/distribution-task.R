@@ -59,7 +59,8 @@ read_distributions <- function(x, y, ...) {
 # Outcomes of counts are whole, but for the last digits that arithmetic may leave.
 check_counts <- function(x, y) {
   if (!any(has_trait(x, "counts")) || all(y == round(y), na.rm = TRUE)) return(y)
-  counts <- over_forecasts(x, function(form, rows, y) form_traits(form)[["counts"]] + 0 * rows, 0) > 0
+  is_count <- function(form, rows, y) rep(form_traits(form)[["counts"]], length(rows))
+  counts <- over_forecasts(x, is_count, 0) > 0
   refuse_values(
     y, counts & abs(y - round(y)) > 1e-9 * pmax(abs(y), 1), "y", "whole, as `x` forecasts counts",
     "For rates or averages, use a continuous forecast."
@@ -86,8 +87,7 @@ with_predictions <- function(data, x) {
 
 are_points <- function(data) {
   is_point <- function(form) {
-    if (length(form$parts)) return(all(vapply(form$parts, is_point, NA)))
-    identical(form$spec$family, "point") && is.null(form$data$mixing)
+    if (length(form$parts)) all(vapply(form$parts, is_point, NA)) else is_point_family(form)
   }
   has_forecasts(data) && all(vapply(forecast_blocks(data$x), is_point, NA))
 }

@@ -128,7 +128,7 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
 
 check_covariate_use <- function(data, method) {
   if (is.null(data$covariates) && "covariates" %in% method$needs) {
-    abort("Method \"", method$name, "\" needs `covariates`: a data frame with a row for each of `x`.")
+    abort("Method \"", method$name, "\" needs `covariates`: a data frame with a row a prediction.")
   }
   if (!is.null(data$covariates) && !"covariates" %in% method$takes) {
     others <- methods_taking(data$task, "covariates")

@@ -54,8 +54,8 @@ recalibration_table <- function(object, ..., tolerance = 1e-4) {
   if (is.null(as_input) || !is_map_fit(object)) {
     abort(
       "`object` has no table: its result depends on more than one number, such as every class's ",
-      "probability or a forecast's centre and spread. Score new rows with `predict()`, in chunks if ",
-      "they are many. A fit to the `pit_values()` always has a table."
+      "probability or a forecast's centre and spread. Score new rows with `predict()`, in chunks ",
+      "if they are many. A fit to the `pit_values()` always has a table."
     )
   }
   apply_model <- fit_method(object)$apply

@@ -41,7 +41,8 @@ block_folds <- function(data, count) {
 deal_rows <- function(data, count, stream, strata) {
   key <- data[["z"]] %||% if (is.matrix(data$x)) signif(rowSums(data$x^2), 12L) else data$x
   n <- NROW(data$x)
-  rows <- if (is.numeric(key)) order(key, row_weights(data), strata %||% data$y %||% key) else seq_len(n)
+  rows <- seq_len(n)
+  if (is.numeric(key)) rows <- order(key, row_weights(data), strata %||% data$y %||% key)
   rows <- rows[order((strata %||% integer(n))[rows], private_uniform(n, stream))]
   replace(integer(n), rows, rep_len(seq_len(count), n))
 }

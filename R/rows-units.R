@@ -16,16 +16,17 @@ can_test <- function(data) {
 warn_untested <- function(data) {
   if (can_test(data)) return(invisible())
   warn(
-    "Not tested, and no bands or standard errors: the ", count_of(length(unique(data$issued)), "date"),
-    " in `issued` span too little time. Forecasts err together until their outcomes are known, so ",
-    "a test needs about ", min_blocks * 2L, " times the wait from `issued` to `known`. Use more ",
-    "dates, or judge the shorter horizons apart with `by`."
+    "Not tested, and no bands or standard errors: the ",
+    count_of(length(unique(data$issued)), "date"), " in `issued` span too little time. Forecasts ",
+    "err together until their outcomes are known, so a test needs about ",
+    min_blocks * min_block_waits, " times the wait from `issued` to `known`. Use more dates, or ",
+    "judge the shorter horizons apart with `by`."
   )
 }
 
 # The standard error `se` of the weighted mean of `x`, or of each of its columns, and its degrees of
-# freedom `df`. It honours the kind of weights, clusters and dates, and is NA where it cannot be had.
-# For any other estimate, give its influence function as `x`.
+# freedom `df`. It honours the kind of weights, clusters and dates, and is NA where it cannot be
+# had. For any other estimate, give its influence function as `x`.
 mean_error <- function(x, data) {
   x <- as.matrix(x)
   if (!can_test(data)) return(list(se = rep(NA_real_, ncol(x)), df = rep(NA_real_, ncol(x))))

@@ -36,7 +36,8 @@ settle_weights <- function(data) {
   type <- data$weighting
   if (type == "frequency") {
     refuse_values(
-      data$weights, !is_whole(data$weights) | data$weights < 0.5, "weights", "whole, as frequencies",
+      data$weights, !is_whole(data$weights) | data$weights < 0.5, "weights",
+      "whole, as frequencies",
       "For survey, case-control or decay weights, use `weight_type = \"sampling\"`."
     )
   }

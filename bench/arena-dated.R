@@ -4,15 +4,16 @@ library(recalibrate)
 source("bench/targets.R")
 
 folder <- c(commandArgs(trailingOnly = TRUE), "../shared/data/forecasts")[[1L]]
-read_table <- function(name, from = ".") utils::read.csv(file.path(folder, from, paste0(name, ".csv")))
+read_table <- function(name) utils::read.csv(file.path(folder, paste0(name, ".csv")))
 hub_levels <- c(0.01, 0.025, 1:19 / 20, 0.975, 0.99)
 
 forecasts_of <- function(rows) {
-  if (!is.null(rows[["p"]])) return(rows$p)
-  if (!is.null(rows[["meanlog"]])) return(predictive("lnorm", meanlog = rows$meanlog, sdlog = rows$sdlog))
-  if (!is.null(rows[["sd"]])) return(predictive("norm", mean = rows$mean, sd = rows$sd))
-  if (!is.null(rows[["df"]])) return(predictive("t", df = rows$df, location = rows$mean, scale = rows$scale))
-  if (!is.null(rows[["lambda"]])) return(predictive("pois", lambda = rows$lambda))
+  has <- function(column) column %in% names(rows)
+  if (has("p")) return(rows$p)
+  if (has("meanlog")) return(predictive("lnorm", meanlog = rows$meanlog, sdlog = rows$sdlog))
+  if (has("sd")) return(predictive("norm", mean = rows$mean, sd = rows$sd))
+  if (has("df")) return(predictive("t", df = rows$df, location = rows$mean, scale = rows$scale))
+  if (has("lambda")) return(predictive("pois", lambda = rows$lambda))
   levels <- grep("^q0", names(rows), value = TRUE)
   predictive_quantiles(rows[levels], as.numeric(sub("q", "", levels)), lower = min(rows$y, 0))
 }
@@ -36,7 +37,8 @@ over_raw <- function(table, by = NULL, dated = TRUE) {
 
 warns <- function(rows) {
   warned <- FALSE
-  withCallingHandlers(recalibrate(forecasts_of(rows), rows$y), recalibrate_warning = function(warning) {
+  x <- forecasts_of(rows)
+  withCallingHandlers(recalibrate(x, rows$y), recalibrate_warning = function(warning) {
     warned <<- warned || grepl("err alike", conditionMessage(warning))
     invokeRestart("muffleWarning")
   })
@@ -62,10 +64,11 @@ set.seed(1)
 for (name in c("ames_lm", "ames_qrf", "nmes_counts")) {
   rows <- read_table(name)
   orders <- list(seq_along(rows$y), sample(nrow(rows)), order(rows$y), order(-rows$y))
-  target(paste(name, "warnings, in four orders"), sum(vapply(orders, function(at) warns(rows[at, ]), NA)), 0)
+  warned <- vapply(orders, function(at) warns(rows[at, ]), NA)
+  target(paste(name, "warnings, in four orders"), sum(warned), 0)
 }
 
 streams <- c("deaths", "electricity", "ridership", "sp500", "txhousing", "flights", "ridership_up")
-ratios <- vapply(streams, function(name) over_raw(read_table(name, "../streams")), 1)
+ratios <- vapply(streams, function(name) over_raw(read_table(file.path("../streams", name))), 1)
 for (name in streams) target(name, ratios[[name]], 1.02)
 target("streams, geometric mean", geometric_mean(ratios), 0.94)

@@ -117,4 +117,5 @@ conformal <- function(repeats = 2000L) {
   }
 }
 
-run_studies(list(repair = repair, harm = harm, size = size, band = band, conformal = conformal), 2020L)
+studies <- list(repair = repair, harm = harm, size = size, band = band, conformal = conformal)
+run_studies(studies, 2020L)

@@ -1,5 +1,5 @@
-# Simulates dated, clustered and sampled rows: how often the test and the band reject right and wrong
-# forecasts, and what "auto" costs.
+# Simulates dated, clustered and sampled rows: how often the test and the band reject right and
+# wrong forecasts, and what "auto" costs.
 # Usage: Rscript bench/simulate-rows.R [STUDY...]   (see the last lines for their names)
 library(recalibrate)
 source("bench/targets.R")
@@ -20,7 +20,8 @@ error_rates <- function(label, draw, fault) {
   size <- rowMeans(replicate(repeats, alarms(draw(0))))
   power <- rowMeans(replicate(repeats %/% 5L, alarms(draw(fault))))
   for (what in names(size)) {
-    target(paste0(label, ": ", what), size[[what]], 0.08, 0.03, sprintf("power %.2f", power[[what]]))
+    note <- sprintf("power %.2f", power[[what]])
+    target(paste0(label, ": ", what), size[[what]], 0.08, 0.03, note)
   }
 }
 
@@ -37,16 +38,19 @@ through_time <- function(kind, fault, draw, count = 300L) {
   for (series in c(1L, 10L)) {
     for (steps in c(1L, 4L, 12L)) {
       issued <- rep(seq_len(count), series)
+      dates <- list(issued = issued, known = issued + steps)
       label <- sprintf("%s, %d steps, %d series", kind, steps, series)
       error_rates(label, fault = fault, function(fault) {
-        c(draw(walk_errors(count, steps, series), fault), list(issued = issued, known = issued + steps))
+        c(draw(walk_errors(count, steps, series), fault), dates)
       })
     }
   }
 }
 
 dated_numbers <- function() {
-  through_time("numbers", 0.5, function(errors, fault) list(pit_values(stats::pnorm(errors + fault))))
+  through_time("numbers", 0.5, function(errors, fault) {
+    list(pit_values(stats::pnorm(errors + fault)))
+  })
 }
 
 dated_events <- function() {
@@ -76,7 +80,8 @@ sampling <- function(n = 500L) {
     z <- stats::rnorm(5L * n)
     chance <- ifelse(z > 1.28, 1, 0.1)
     kept <- happen(chance)
-    list(pit_values(stats::pnorm(z[kept] + fault)), weights = 1 / chance[kept], weight_type = "sampling")
+    pits <- pit_values(stats::pnorm(z[kept] + fault))
+    list(pits, weights = 1 / chance[kept], weight_type = "sampling")
   })
   error_rates("events, survey weights", fault = 0.5, function(fault) {
     p <- stats::runif(n)
@@ -94,7 +99,8 @@ clusters <- function() {
     for (count in c(15L, 60L)) {
       for (size in if (shape == "rare") c(10L, 50L) else 10L) {
         cluster <- rep(seq_len(count), each = size)
-        error_rates(sprintf("%s events, %d clusters of %d", shape, count, size), fault = -1, function(fault) {
+        label <- sprintf("%s events, %d clusters of %d", shape, count, size)
+        error_rates(label, fault = -1, function(fault) {
           p <- if (shape == "rare") rare(length(cluster)) else stats::runif(length(cluster))
           latent <- (stats::rnorm(count)[cluster] + stats::rnorm(length(p))) / sqrt(2)
           list(shifted(p, fault), stats::pnorm(latent) < p, cluster = cluster)
@@ -115,7 +121,8 @@ weights <- function(fits = repeats %/% 5L) {
         p <- stats::runif(n)
         scaled <- kinds[[kind]](n) * 10^stats::runif(1L, -6, 6)
         new <- stats::ppoints(2000L)
-        log_loss(predict(recalibrate(p, happen(p), weights = scaled), new), new) - log_loss(new, new)
+        fit <- recalibrate(p, happen(p), weights = scaled)
+        log_loss(predict(fit, new), new) - log_loss(new, new)
       })
       target(sprintf("n times the cost of %s weights, n = %d", kind, n), n * mean(costs), 1)
     }
@@ -128,7 +135,8 @@ weights <- function(fits = repeats %/% 5L) {
       new <- stats::plogis(stats::qnorm(stats::ppoints(2000L), -5.2, 1.2))
       log_loss(predict(do.call(recalibrate, case), shifted(new, log(99))), new) / log_loss(new, new)
     })
-    target(sprintf("undersampled, %d rows: loss over Bayes' rule", population / 50), mean(ratios), 1.08)
+    label <- sprintf("undersampled, %d rows: loss over Bayes' rule", population / 50)
+    target(label, mean(ratios), 1.08)
   }
 }
 

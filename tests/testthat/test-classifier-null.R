@@ -11,7 +11,9 @@ test_that("the two tests of many classes are joined by Sidak's rule", {
   set.seed(1)
   sample <- multiclass_sample(200)
   data <- read_data(sample$truth, sample$y)
-  each <- c(test_calibration(top_label(data), 10L, "absolute")$p_value, test_class_shares(data)$p_value)
+  each <- c(
+    test_calibration(top_label(data), 10L, "absolute")$p_value, test_class_shares(data)$p_value
+  )
   expect_equal(calibration_report(sample$truth, sample$y)$p_value, 1 - (1 - min(each))^2)
 })
 
@@ -36,7 +38,9 @@ test_that("the classes' null covariance under sampling weights is that of their 
     read_data(sample$truth[kept, ], sample$y[kept], about)
   }
   sums <- replicate(300L, with(draw(), colSums(weights * class_residuals(x, y))))
-  expect_equal(class_covariance(draw(), 1:3), unname(cov(t(sums))), tolerance = 0.15, ignore_attr = TRUE)
+  expect_equal(
+    class_covariance(draw(), 1:3), unname(cov(t(sums))), tolerance = 0.15, ignore_attr = TRUE
+  )
 })
 
 test_that("the test holds its size for rare events in few clusters", {

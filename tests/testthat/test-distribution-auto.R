@@ -158,7 +158,9 @@ test_that("a blend of maps is a map, whose quantiles on the normal scale are the
   spline <- recalibrate(standard_normal(), 1 + rt(500, 2), "spline")$models[[1L]]$map
   blend <- average_maps(list(NULL, spline), c(0.3, 0.7))
   z <- seq(-3, 3, by = 0.25)
-  expect_equal(map_forward(blend, 0.3 * z + 0.7 * map_kind(spline)$inverse(spline, z)), z, tolerance = 0.005)
+  expect_equal(
+    map_forward(blend, 0.3 * z + 0.7 * map_kind(spline)$inverse(spline, z)), z, tolerance = 0.005
+  )
   fit <- recalibrate(standard_normal(), rnorm(200, 0.5), candidates = c("affine", "spline"))
   expect_gt(nrow(recalibration_table(fit)), 10L)
 })
@@ -168,10 +170,14 @@ test_that("dry days keep their chance, and points get no share in a blend", {
   centre <- rnorm(600)
   y <- pmax(centre + rnorm(600), 0)
   x <- predictive("lnorm", meanlog = centre / 2 - 1, lower = 0)
-  expect_equal(mean(ppredictive(0, predict(quietly(recalibrate(x, y)), x))), mean(y == 0), tolerance = 0.08)
+  expect_equal(
+    mean(ppredictive(0, predict(quietly(recalibrate(x, y)), x))), mean(y == 0), tolerance = 0.08
+  )
   fit <- recalibrate(predictive("point", location = centre[1:60]), centre[1:60] + rnorm(60))
   expect_identical(summary(fit)$candidates$weight[[1L]], 0)
-  expect_caution(recalibrate(predictive("point", location = 1:10), sin(1:10)), "no width.*conformal")
+  expect_caution(
+    recalibrate(predictive("point", location = 1:10), sin(1:10)), "no width.*conformal"
+  )
 })
 
 test_that("auto gives the same fit in any order of the rows", {

@@ -96,7 +96,9 @@ test_that("IDR is the antitonic regression of each threshold's indicator", {
     )
   }
   support <- sort(unique(y))
-  expect_equal(mean(new[1]), sum(support * diff(c(0, ppredictive(support, new[1])))), tolerance = 1e-6)
+  expect_equal(
+    mean(new[1]), sum(support * diff(c(0, ppredictive(support, new[1])))), tolerance = 1e-6
+  )
   expect_identical(qpredictive(ppredictive(y, new) * (1 - 1e-15), new), y)
   expect_caution(predict(fit, predictive("norm", mean = c(0.5, 2))), "1 forecast.*extrapolate")
 })

@@ -13,7 +13,9 @@ test_that("a code for a missing value is named, and left out of every fit that i
   for (form in forms) {
     for (method in c("auto", "emos", "affine", "spline", "idr")) {
       clean <- recalibrate(form(case$m[-7L]), case$y[-7L], method)
-      expect_caution(fit <- recalibrate(form(case$m), replace(case$y, 7L, 9.97e36), method), "row 7,")
+      expect_caution(
+        fit <- recalibrate(form(case$m), replace(case$y, 7L, 9.97e36), method), "row 7,"
+      )
       expect_identical(predict(fit, form(case$new)), predict(clean, form(case$new)))
     }
   }
@@ -29,7 +31,9 @@ test_that("a code for a missing value is named, and left out of every fit that i
 test_that("rare large claims among zeros, and a small group in other units, are not odd rows", {
   set.seed(1)
   claims <- rbinom(500, 1, 0.03) * rlnorm(500, 9)
-  expect_identical(nobs(recalibrate(predictive("point", location = runif(500)), claims, "idr")), 500)
+  expect_identical(
+    nobs(recalibrate(predictive("point", location = runif(500)), claims, "idr")), 500
+  )
   group <- rep(c("small", "large"), c(995, 5))
   y <- rnorm(1000, sd = ifelse(group == "small", 1, 1e5))
   expect_identical(nobs(recalibrate(standard_normal(), y, by = group)), 1000)

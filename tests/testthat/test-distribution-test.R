@@ -37,6 +37,7 @@ test_that("the null covariance under sampling weights is that of the weighted ga
   curves <- replicate(400L, pit_cdf(draw(3000), c(0.2, 0.8)))
   design <- test_design(draw(3000), 10)
   expect_equal(
-    diag(design$covariance)[c(2L, 8L)] / design$n / apply(curves, 1L, var), c(1, 1), tolerance = 0.15
+    diag(design$covariance)[c(2L, 8L)] / design$n / apply(curves, 1L, var), c(1, 1),
+    tolerance = 0.15
   )
 })

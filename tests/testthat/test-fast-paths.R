@@ -63,7 +63,9 @@ test_that("EMOS in chunks of rows equals EMOS on counts of those rows", {
   rows <- sample(60L, 51000L, replace = TRUE)
   x <- predictive("norm", mean = 1:60, sd = stats::runif(60L, 1, 2))
   y <- stats::rnorm(60L, 0.7 * 1:60, 3)
-  counted <- with_features(read_data(x, y, list(weights = tabulate(rows), weight_type = "frequency")))
+  counted <- with_features(
+    read_data(x, y, list(weights = tabulate(rows), weight_type = "frequency"))
+  )
   emos <- fit_emos(counted)$emos
   start <- replace(emos, "theta", list(emos$theta + 0.01))
   whole <- with_features(read_data(x[rows], y[rows]))

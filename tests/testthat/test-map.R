@@ -172,7 +172,9 @@ test_that("conformal on points is split conformal on the residuals", {
   expect_equal(as.vector(limits), c(-Inf, 100 + sort(y - centre)[c(2L, 38L)]))
   expect_refusal(recalibration_table(fit), "no table")
   counts <- predictive("point", location = centre, discrete = TRUE, lower = 0)
-  limits <- quantile(predict(recalibrate(counts, rpois(39, centre), "conformal"), counts), c(0.1, 0.9))
+  limits <- quantile(
+    predict(recalibrate(counts, rpois(39, centre), "conformal"), counts), c(0.1, 0.9)
+  )
   expect_true(all(limits == round(limits), limits >= 0))
 })
 

@@ -109,7 +109,9 @@ test_that("a group that the fit never saw can get the pooled fit", {
   for (method in c("platt", "auto")) {
     fit <- recalibrate(sample$p, sample$y, method, by = by)
     p <- predict(fit, c(0.3, 0.3, 0.3), by = c("new", "a", NA), unseen = "pooled")
-    expect_equal(p, c(predict(recalibrate(sample$p, sample$y, method), 0.3), predict(fit, 0.3, by = "a"), NA))
+    expect_equal(
+      p, c(predict(recalibrate(sample$p, sample$y, method), 0.3), predict(fit, 0.3, by = "a"), NA)
+    )
     expect_refusal(predict(fit, 0.3, by = "new"), "unseen = \"pooled\"")
   }
 })
@@ -126,7 +128,9 @@ test_that("no field is found by a part of its name", {
   on.exit(options(old))
   cases <- c(
     example_forms(60L)[c("normal", "rain", "count_draws")],
-    lapply(list(binary_sample(60), multiclass_sample(60)), function(case) list(x = case$p, y = case$y))
+    lapply(
+      list(binary_sample(60), multiclass_sample(60)), function(case) list(x = case$p, y = case$y)
+    )
   )
   about <- list(by = rep(1:2, 30), weights = runif(60), issued = 1:60, known = 2:61)
   use <- function(case, method) {
@@ -137,7 +141,9 @@ test_that("no field is found by a part of its name", {
   }
   for (case in cases) {
     for (method in c("auto", "temperature", "spline")) {
-      expect_identical(grep("partial", capture_warnings(use(case, method)), value = TRUE), character())
+      expect_identical(
+        grep("partial", capture_warnings(use(case, method)), value = TRUE), character()
+      )
     }
   }
 })

@@ -7,7 +7,9 @@ test_that("folds keep clusters, dates and sampled rows whole", {
   expect_lt(max(abs(tabulate(folds) - 60)), 15)
   issued <- sample(rep(1:30, 10L))
   expect_equal(folds_of(issued = issued, known = issued + 2), ceiling(issued / 6))
-  expect_equal(tabulate(folds_of(weights = rep(c(1, 99), 150), weight_type = "sampling")), rep(60, 5))
+  expect_equal(
+    tabulate(folds_of(weights = rep(c(1, 99), 150), weight_type = "sampling")), rep(60, 5)
+  )
 })
 
 test_that("the evaluator never trains on the rows that it tests, and drops what cannot be fitted", {

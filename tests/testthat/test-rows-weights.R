@@ -10,7 +10,9 @@ test_that("the scale of sampling weights means nothing", {
       predict(with_weights(recalibrate, sample$p, sample$y), sample$p),
       coef(with_weights(recalibrate, sample$p, sample$y, "platt")),
       quantile(predict(with_weights(recalibrate, standard_normal(), y), standard_normal())),
-      unlist(with_weights(calibration_report, sample$p, sample$y)[c("n", "error_floor", "p_value")]),
+      unlist(
+        with_weights(calibration_report, sample$p, sample$y)[c("n", "error_floor", "p_value")]
+      ),
       with_weights(calibration_curve, standard_normal(), y)$upper
     )
   })
@@ -29,7 +31,8 @@ test_that("fractional weights are sampling weights, except to named methods", {
   targets <- (c(1, totals[[2L]] + 1) / (totals + 2))[sample$y + 1L]
   expect_equal(
     unname(coef(recalibrate(sample$p, sample$y, "platt", weights = weights))),
-    unname(coef(glm(targets ~ qlogis(sample$p), quasibinomial, weights = weights))), tolerance = 1e-6
+    unname(coef(glm(targets ~ qlogis(sample$p), quasibinomial, weights = weights))),
+    tolerance = 1e-6
   )
   expect_refusal(p_value(weight_type = "frequency"), "whole, as frequencies")
   expect_refusal(p_value(weight_type = "survey"), "`weight_type`")
@@ -55,10 +58,12 @@ test_that("hardhat's case weights declare their kind", {
   weights <- ifelse(sample$y == 1, 1L, 20L)
   fit <- function(...) recalibrate(sample$p, sample$y, "platt", ...)
   expect_identical(
-    fit(weights = hardhat::importance_weights(weights)), fit(weights = weights, weight_type = "sampling")
+    fit(weights = hardhat::importance_weights(weights)),
+    fit(weights = weights, weight_type = "sampling")
   )
   expect_identical(
-    fit(weights = hardhat::frequency_weights(weights)), fit(weights = weights, weight_type = "frequency")
+    fit(weights = hardhat::frequency_weights(weights)),
+    fit(weights = weights, weight_type = "frequency")
   )
 })
 
