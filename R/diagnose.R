@@ -9,7 +9,7 @@ is_forecast_list <- function(x) {
 read_forecasts <- function(x, y, about, na.rm) {
   if (missing(x)) abort("`x` is missing: give the predictions.")
   forecasts <- if (is_forecast_list(x)) check_forecast_names(x) else list(x)
-  sets <- lapply(forecasts, read_rows, y, about)
+  sets <- once_each(lapply(forecasts, read_rows, y, about))
   if (length(unique(lapply(sets, `[[`, "task"))) > 1L) {
     abort("`x` mixes kinds of prediction. Compare distributions and classifiers separately.")
   }

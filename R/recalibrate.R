@@ -107,17 +107,21 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
                         issued = NULL, known = NULL, covariates = NULL, horizon = NULL,
                         resolution = NULL) {
   if (missing(y)) y <- NULL
-  about <- about_rows()
+  about <- c(about_rows(), list(method = method))
   method <- find_method(task_name(x, y, about), method)
-  folds <- take_fold_ids(check_options(list(...), option_names(method$fit)))
+  allowed <- c(option_names(method$fit), intersect("prevalence", method$takes))
+  options <- check_options(list(...), allowed)
+  folds <- take_fold_ids(options[names(options) != "prevalence"])
   about$folds <- folds$ids
   data <- read_data(x, y, about, na.rm)
   check_covariate_use(data, method)
   data <- find_task(data$task)$prepare_fit(data, method)
+  n <- group_counts(data)
+  data <- at_prevalence(data, options[["prevalence"]])
   fit <- c(
     list(
       task = data$task, method = method$name, spec = data$spec[names(data$spec) != "groups"],
-      groups = data$spec$groups, n = group_counts(data)
+      groups = data$spec$groups, n = n
     ),
     fit_groups(data, method, folds$options)
   )
