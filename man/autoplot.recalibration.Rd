@@ -38,7 +38,8 @@ default the first 12.}
 
 \item{log}{A string: \code{"x"}, \code{"y"} or \code{"xy"} for log axes, or \code{""}.}
 
-\item{col, lty, lwd}{Vectors with each curve's colour, line type and width, as in \code{\link[=par]{par()}}; or \code{NULL}.}
+\item{col, lty, lwd}{Vectors with each curve's colour, line type and width, as in \code{\link[=par]{par()}}; or
+\code{NULL}.}
 }
 \value{
 A ggplot, whose data has the columns \code{predicted}, \code{observed}, \code{lower}, \code{upper}, \code{series}

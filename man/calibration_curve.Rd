@@ -102,8 +102,8 @@ With a column for each class, the curve is for the probability of the top label.
 
 \section{Through time}{
 
-With \code{issued} and \code{known}, \code{type = "time"} shows coverage and bias in successive windows of dates:
-see \code{\link[=plot.calibration_timeline]{plot.calibration_timeline()}}.
+With \code{issued} and \code{known}, \code{type = "time"} shows coverage and bias in successive windows of
+dates: see \code{\link[=plot.calibration_timeline]{plot.calibration_timeline()}}.
 }
 
 \section{Censored times}{

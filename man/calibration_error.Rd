@@ -69,8 +69,8 @@ With \eqn{G} the empirical distribution function of the \code{\link[=pit_values]
 \eqn{G(p) - p} at \eqn{p = 1/M, 2/M, \ldots, 1}, where \eqn{M} is the option \code{points} (a whole
 number, 100 by default, at most a million). Their mean square is Eq. 3 of Utpala and Rai (2020).
 A PIT on a level counts as at or below it. The PIT of a count or an atom is an interval, and
-counts as spread evenly over it. Unless \code{points} is given, quantiles and draws are judged at their
-own levels, as in \code{\link[=calibration_curve]{calibration_curve()}}.
+counts as spread evenly over it. Unless \code{points} is given, quantiles and draws are judged at
+their own levels, as in \code{\link[=calibration_curve]{calibration_curve()}}.
 }
 
 \section{Classifiers}{

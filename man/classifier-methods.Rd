@@ -56,7 +56,8 @@ method \code{"vector"} or \code{"matrix"}, they are treated as more classes are.
 For two classes, every method but \code{"none"} has the option \code{prevalence}, a number between 0 and 1:
 the event's rate in the population where the predictions will be used. The events and the
 non-events each get one sampling weight, such that events make up that share of the rows, and the
-method is fitted to those. This assumes that within each class the rows are like the population's.
+method is fitted to those. This assumes that within each class the rows are like the
+population's.
 \itemize{
 \item If the rows are a case-control sample, or come from a time or place with another event rate,
 give \code{prevalence}. Without it the predictions are for the sample's rate.
@@ -100,9 +101,9 @@ beyond 36.7 in size (probabilities under 1e-16) grow only logarithmically. Both 
 order.
 
 A score is \emph{far} if it lies over ten times as far from the median as all but 1\% (at least two) of
-the rows. With \code{shrink = TRUE}, far scores that are right are fitted as if they lay at that limit.
-Wrong ones stay, with a warning from the methods that they can sway. With more classes the same
-limit applies to the true class's lead or lag, before a temperature is fitted.
+the rows. With \code{shrink = TRUE}, far scores that are right are fitted as if they lay at that
+limit. Wrong ones stay, with a warning from the methods that they can sway. With more classes the
+same limit applies to the true class's lead or lag, before a temperature is fitted.
 
 Predictions that differ only by rounding, as \code{0.7 + 0.1} and \code{0.8} do, count as tied in fits and
 diagnostics. Small ones such as 1e-20 and 2e-20 stay distinct.
@@ -164,9 +165,9 @@ for dose-response studies. \emph{Statistics in Biopharmaceutical Research}, 9, 2
 Platt, J. C. (1999). Probabilistic outputs for support vector machines and comparisons to
 regularized likelihood methods. In \emph{Advances in Large Margin Classifiers}, 61-74. MIT Press.
 
-Steyerberg, E. W., Borsboom, G. J. J. M., van Houwelingen, H. C., Eijkemans, M. J. C. and Habbema,
-J. D. F. (2004). Validation and updating of predictive logistic regression models: a study on
-sample size and shrinkage. \emph{Statistics in Medicine}, 23, 2567-2586.
+Steyerberg, E. W., Borsboom, G. J. J. M., van Houwelingen, H. C., Eijkemans, M. J. C. and
+Habbema, J. D. F. (2004). Validation and updating of predictive logistic regression models: a
+study on sample size and shrinkage. \emph{Statistics in Medicine}, 23, 2567-2586.
 
 Zadrozny, B. and Elkan, C. (2002). Transforming classifier scores into accurate multiclass
 probability estimates. \emph{Proceedings of the 8th ACM SIGKDD Conference}, 694-699.

@@ -11,8 +11,8 @@ Most are \emph{maps}: they turn a forecast \eqn{F} into \eqn{R(F)}, for one incr
 \eqn{R} fitted to the PITs \eqn{u = F(y)}. Below, \eqn{z} is \code{qnorm(u)}. A map mends a fault
 that all forecasts share. It cannot mend one that depends on the forecast, make an atom, or
 reach far beyond an ensemble; \code{"emos"} and \code{"idr"} can. Every method keeps counts whole and
-stays within the forecast's bounds. Point forecasts have no spread for a map to mend, so they take
-only \code{"auto"}, \code{"conformal"}, \code{"emos"} and \code{"idr"}. The \link{glossary} explains the terms.
+stays within the forecast's bounds. Point forecasts have no spread for a map to mend, so they
+take only \code{"auto"}, \code{"conformal"}, \code{"emos"} and \code{"idr"}. The \link{glossary} explains the terms.
 
 A few outcomes that miss their forecasts over 100 times as far as any other, as a code such as
 -9999 does, are left out of the fit with a warning that names their rows; \code{"isotonic"} and
@@ -26,8 +26,8 @@ blends, in tenths, of their quantiles and the raw forecast's, it delivers the on
 pinball loss over the raw forecast, less two standard errors, is largest. So the raw forecast
 comes back exactly unless some gain is clear, and the step away from it grows with the evidence.
 The standard error counts rows, clusters, blocks of dates or your own folds, whichever is the
-most cautious. With \code{by}, each group of 20 rows or more is judged in the same way, with the pooled
-fit in place of the raw forecast. \code{summary()} shows the scores.
+most cautious. With \code{by}, each group of 20 rows or more is judged in the same way, with the
+pooled fit in place of the raw forecast. \code{summary()} shows the scores.
 
 This rule is made to be safe, and to get quantiles right. For the best log score, or to mend a
 skew that remains, name \code{"spline"}; it can be fitted to the forecasts that \code{"auto"} returns.

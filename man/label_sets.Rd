@@ -43,8 +43,8 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \code{"score"} for decision values or logits. The fit remembers it.}
 }
 \value{
-A logical matrix with a row for each of \code{newdata} and a named column for each class. A row
-that is missing in \code{newdata} is \code{NA}.
+A logical matrix with a row for each of \code{newdata} and a named column for each class. A
+row that is missing in \code{newdata} is \code{NA}.
 }
 \description{
 For each new prediction, a set of classes that holds the true class with probability at least
@@ -54,15 +54,15 @@ may be empty: no class is then as probable as true classes usually are.
 \details{
 These are split-conformal sets. A class is in a set if its probability is at least the \eqn{k}th
 smallest of those that \code{x} gave to the true classes, where \eqn{k} is \eqn{(1 - level)(n + 1)},
-rounded down, and \eqn{n} is the number of rows. With \code{classwise}, each class has a threshold from
-its own rows.
+rounded down, and \eqn{n} is the number of rows. With \code{classwise}, each class has a threshold
+from its own rows.
 
 The guarantee holds for any model and any \eqn{n}, provided that the model was \strong{not trained or
 recalibrated on} the rows of \code{x}, and that those and the new rows are exchangeable, as
 independent draws from one population are. It is an average over samples and over new rows, not
-a promise about one row. Without ties, coverage is below \eqn{level + 1 / (n + 1)}; ties raise it.
-Fewer than \eqn{level / (1 - level)} rows can rule nothing out, so with a warning their class, or
-every class, is in every set.
+a promise about one row. Without ties, coverage is below \eqn{level + 1 / (n + 1)}; ties raise
+it. Fewer than \eqn{level / (1 - level)} rows can rule nothing out, so with a warning their
+class, or every class, is in every set.
 }
 \examples{
 part <- rep(1:3, 50)

@@ -9,9 +9,9 @@
 \arguments{
 \item{x}{A \code{calibration_curve}, from \code{\link[=calibration_curve]{calibration_curve()}}.}
 
-\item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}. \code{col}, \code{lty} and \code{lwd} have a value for each
-curve. \code{main} stands above the panels' own titles. \code{log = "xy"} spreads out small risks, and
-draws a curve or band that falls below the axis along its bottom.}
+\item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}. \code{col}, \code{lty} and \code{lwd} have a value for
+each curve. \code{main} stands above the panels' own titles. \code{log = "xy"} spreads out small risks,
+and draws a curve or band that falls below the axis along its bottom.}
 
 \item{difference}{A flag: draw the difference from the diagonal? On many rows the band is too
 thin to see otherwise. \code{NULL} does so when the band and every curve lie within 3\% of the axis's
@@ -27,8 +27,8 @@ all the curves share is grey, and otherwise each has its curve's colour. For cla
 histogram below the curves shows where the predictions lie.
 }
 \details{
-Where the risks are small, the axes end soon after the 99th percentile of the predictions, and the
-axis title gives the share beyond it. \code{xlim} and \code{ylim} show more.
+Where the risks are small, the axes end soon after the 99th percentile of the predictions, and
+the axis title gives the share beyond it. \code{xlim} and \code{ylim} show more.
 }
 \examples{
 set.seed(1)
