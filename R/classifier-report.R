@@ -27,7 +27,9 @@ report_multiclass <- function(data, bins = 10L, norm = "absolute", classwise = F
   }
   losses <- list(log_score = multiclass_log_loss(data), brier = multiclass_brier_loss(stated))
   if (!is.null(data$spec[["order"]])) losses$rps <- ranked_probability_loss(stated)
-  parts <- vapply(classes, function(class) brier_parts(one_against_rest(stated, class)), numeric(3L))
+  parts <- vapply(
+    classes, function(class) brier_parts(one_against_rest(stated, class)), numeric(3L)
+  )
   top <- top_label(stated)
   test <- c(test_classes(stated, test_calibration(top, bins, norm)), norm = norm)
   measures <- if (length(classes) == 2L) two_column_measures(data)

@@ -13,8 +13,8 @@
 #'   [calibration_curve()], each divided by \eqn{p(1 - p)}. Its null distribution allows for counts
 #'   and atoms. Quantile forecasts are tested at their own levels, and draws by their ranks.
 #' * `log_score` is minus the mean log density (or log probability, at a count or an atom), and
-#'   `crps` the mean continuous ranked probability score. Either may be `Inf`. Draws are scored as the
-#'   distribution that [predictive_draws()] makes of them, which joins them up and adds tails.
+#'   `crps` the mean continuous ranked probability score. Either may be `Inf`. Draws are scored as
+#'   the distribution that [predictive_draws()] makes of them, which joins them up and adds tails.
 #'   `scoringRules::crps_sample()` scores their step function instead, so the two differ, and most
 #'   for few draws.
 #' * `coverage_50`, `width_50` and so on describe the central intervals at `levels`, ends included.
@@ -50,13 +50,14 @@
 #' @section Risk models:
 #' For two classes there are also these, about the event or else the second column. They are `NA`
 #' where they do not exist, as when nothing happened.
-#' * `events` and `expected` are the totals of the outcomes and of the risks, and `oe_ratio` is their
-#'   ratio. Sampling weights are scaled to a mean of 1 for them.
-#' * `citl` is calibration-in-the-large: the intercept of a logistic regression of the outcome on the
-#'   logit, with the slope held at 1. `intercept` and `slope` are from the same with both free.
-#' * `ici`, `e50` and `e90` are the mean, median and 90th percentile of the distance between the risks
-#'   and the smooth curve `lowess(x, y, iter = 0)` (Austin and Steyerberg 2019), here with weights.
-#'   `rms::val.prob()` calls the first `Eavg`. Beyond 1,000 distinct risks, near ones are merged.
+#' * `events` and `expected` are the totals of the outcomes and of the risks, and `oe_ratio` is
+#'   their ratio. Sampling weights are scaled to a mean of 1 for them.
+#' * `citl` is calibration-in-the-large: the intercept of a logistic regression of the outcome on
+#'   the logit, with the slope held at 1. `intercept` and `slope` are from the same with both free.
+#' * `ici`, `e50` and `e90` are the mean, median and 90th percentile of the distance between the
+#'   risks and the smooth curve `lowess(x, y, iter = 0)` (Austin and Steyerberg 2019), here with
+#'   weights. `rms::val.prob()` calls the first `Eavg`. Beyond 1,000 distinct risks, near ones are
+#'   merged.
 #' * `auc` is the area under the receiver operating characteristic curve.
 #'
 #' For censored outcomes, see [survival-methods].
@@ -71,25 +72,25 @@
 #' @section Monitoring:
 #' With `issued` and `known` the report has `p_anytime`, a p-value that may be looked at after every
 #' new outcome: if each forecast is calibrated given what was known when it was issued, the chance
-#' that it ever falls below 0.05 is at most 5%, however the rows depend on each other. It never rises
-#' as later outcomes arrive, so a small value says that there has been a fault, perhaps one that has
-#' passed; `calibration_curve(type = "time")` shows when. It bets on shifts and stretches of the PITs
-#' (after Arnold, Henzi and Ziegel 2023), at their own levels for quantiles and draws, and on the top
-#' label for many classes. It needs more dates than `p_value` does, and is `NA` under sampling
-#' weights and for censored outcomes. See `vignette("time")`.
+#' that it ever falls below 0.05 is at most 5%, however the rows depend on each other. It never
+#' rises as later outcomes arrive, so a small value says that there has been a fault, perhaps one
+#' that has passed; `calibration_curve(type = "time")` shows when. It bets on shifts and stretches
+#' of the PITs (after Arnold, Henzi and Ziegel 2023), at their own levels for quantiles and draws,
+#' and on the top label for many classes. It needs more dates than `p_value` does, and is `NA` under
+#' sampling weights and for censored outcomes. See `vignette("time")`.
 #'
 #' @inheritParams calibration_curve
-#' @param ... Options: `norm`, and `points` or `bins`, as for [calibration_error()]; and `classwise`,
-#'   a flag, where `x` has a column for each class.
+#' @param ... Options: `norm`, and `points` or `bins`, as for [calibration_error()]; and
+#'   `classwise`, a flag, where `x` has a column for each class.
 #' @param levels A numeric vector: the levels of the central intervals, for distributions.
 #' @return A data frame of class `calibration_report`, with a row for each forecast and group. Its
-#'   columns are `forecast` (for a list), those of `by`, `class` (if `classwise`), `n`, `error`, `error_floor`, `p_value`,
-#'   `log_score`, `fault` and those described below. For a list, each score also has columns such
-#'   as `log_score_diff`, its difference from the first forecast's, and `log_score_se`, the standard
-#'   error of that difference. The report keeps no copy of the rows.
-#' @references Austin, P. C. and Steyerberg, E. W. (2019). The Integrated Calibration Index (ICI) and
-#'   related metrics for quantifying the calibration of logistic regression models. *Statistics in
-#'   Medicine*, 38, 4051-4065.
+#'   columns are `forecast` (for a list), those of `by`, `class` (if `classwise`), `n`, `error`,
+#'   `error_floor`, `p_value`, `log_score`, `fault` and those described below. For a list, each
+#'   score also has columns such as `log_score_diff`, its difference from the first forecast's, and
+#'   `log_score_se`, the standard error of that difference. The report keeps no copy of the rows.
+#' @references Austin, P. C. and Steyerberg, E. W. (2019). The Integrated Calibration Index (ICI)
+#'   and related metrics for quantifying the calibration of logistic regression models. *Statistics
+#'   in Medicine*, 38, 4051-4065.
 #'
 #'   Van Calster, B., McLernon, D. J., van Smeden, M., Wynants, L. and Steyerberg, E. W. (2019).
 #'   Calibration: the Achilles heel of predictive analytics. *BMC Medicine*, 17, 230.

@@ -1,8 +1,8 @@
 #' Inspect a fit
 #'
-#' `print()` gives the method, its coefficients, and its effect on the predictions that it was fitted
-#' to: how it widens and moves a forecast on average, or what a low, a middling and a high probability
-#' become. Scores are read as logits there.
+#' `print()` gives the method, its coefficients, and its effect on the predictions that it was
+#' fitted to: how it widens and moves a forecast on average, or what a low, a middling and a high
+#' probability become. Scores are read as logits there.
 #'
 #' @param x,object A `recalibration`, from [recalibrate()]; for the summary's `print()` method, the
 #'   result of `summary()`.
@@ -130,7 +130,8 @@ probability_effect <- function(tables, subject) {
   paste0(if (!is.null(subject)) paste0("the ", tolower(subject), "'s "), toString(changes))
 }
 
-# The standard errors of each group's coefficients, NA where a model holds none; or NULL if none does.
+# The standard errors of each group's coefficients, NA where a model holds none; or NULL if none
+# does.
 coefficient_errors <- function(fit) {
   method <- fit_method(fit)
   if (is.null(method[["se"]])) return(NULL)

@@ -6,16 +6,16 @@
 #' @section Ideas:
 #' * **Calibration.** Stated probabilities come true as often as stated: of the rows given a risk of
 #'   20%, a fifth have the event, and 90% intervals hold 90% of the outcomes.
-#' * **Discrimination** and **sharpness.** How well risks tell events from non-events, and how narrow
-#'   forecasts are. Giving everyone the average risk is calibrated, and useless.
+#' * **Discrimination** and **sharpness.** How well risks tell events from non-events, and how
+#'   narrow forecasts are. Giving everyone the average risk is calibrated, and useless.
 #' * **Recalibration,** or repair. A rule, learnt from past predictions and outcomes, that turns new
 #'   predictions into calibrated ones. Judge it on rows that it was not fitted to.
 #' * **Logit.** The log of the odds, \eqn{\log(p / (1 - p))}.
 #' * **Top label.** The class with the highest probability in a row.
 #' * **Probability integral transform (PIT).** The probability that a forecast gave to values at or
-#'   below its outcome. Calibrated forecasts have PITs spread evenly from 0 to 1. A heap at both ends
-#'   means that forecasts are too narrow, a hump that they are too wide, and a slope that they are
-#'   biased.
+#'   below its outcome. Calibrated forecasts have PITs spread evenly from 0 to 1. A heap at both
+#'   ends means that forecasts are too narrow, a hump that they are too wide, and a slope that they
+#'   are biased.
 #' * **Atom.** A single value with a probability of its own, such as no rain at all, or any count.
 #' * **Ensemble model output statistics (EMOS)** and **isotonic distributional regression (IDR).**
 #'   Repairs that regress the outcome on the forecast: see [distribution-methods].
@@ -30,10 +30,11 @@
 #'   event it says little, since nearly all rows share one bin; read `oe_ratio`, `slope` and `ici`.
 #'
 #' @section Risks of an event:
-#' * `oe_ratio`, **observed over expected (O/E).** 1 is ideal. At 0.8 there were 20% fewer events than
-#'   predicted, so the risks are too high. It is `events` over `expected`, the sum of the risks.
-#' * `citl`, **calibration-in-the-large.** 0 is ideal, and below 0 the risks are too high. It is what
-#'   must be added to every logit for `expected` to equal `events`: the intercept of a logistic
+#' * `oe_ratio`, **observed over expected (O/E).** 1 is ideal. At 0.8 there were 20% fewer events
+#'   than predicted, so the risks are too high. It is `events` over `expected`, the sum of the
+#'   risks.
+#' * `citl`, **calibration-in-the-large.** 0 is ideal, and below 0 the risks are too high. It is
+#'   what must be added to every logit for `expected` to equal `events`: the intercept of a logistic
 #'   regression whose slope is held at 1.
 #' * `slope`, **calibration slope.** 1 is ideal. Below 1 the risks are too extreme, as overfitting
 #'   makes them; above 1 they are too moderate. It is the coefficient of the logit in a logistic
@@ -41,13 +42,14 @@
 #' * `intercept`. That regression's intercept, which describes only risks near 50%. It is not
 #'   calibration-in-the-large, and can have the opposite sign.
 #' * `ici`, **integrated calibration index (ICI).** 0 is ideal. At 0.02 the risks are off by 2
-#'   percentage points on average, so judge it against the size of the risks. It is the mean distance
-#'   between a row's risk and a smooth curve of the outcome on the risk. Noise alone keeps it above 0.
+#'   percentage points on average, so judge it against the size of the risks. It is the mean
+#'   distance between a row's risk and a smooth curve of the outcome on the risk. Noise alone keeps
+#'   it above 0.
 #' * `e50` and `e90`. Half of the risks, and nine tenths, are off by less than these: the median and
 #'   90th percentile of the same distances.
 #' * `auc`, **area under the receiver operating characteristic curve (AUC),** or c-statistic. 0.5 is
-#'   a coin's toss and 1 is perfect. It is the chance that a row with the event has a higher risk than
-#'   one without, and says nothing of calibration.
+#'   a coin's toss and 1 is perfect. It is the chance that a row with the event has a higher risk
+#'   than one without, and says nothing of calibration.
 #'
 #' @section Forecasts of a number:
 #' * `coverage_90`. 0.9 is ideal, or more for counts. It is the share of outcomes inside the central
@@ -55,21 +57,22 @@
 #' * `width_90`. Narrower is better, once coverage is right. It is that interval's mean width.
 #'
 #' @section Scores:
-#' Lower is better. A score means little alone: compare forecasts on the same rows. All are *proper*,
-#' so that no forecaster gains by stating other than what they believe. See [proper_score()].
-#' * `log_score`. A fall of 0.05 means that the outcomes got about 5% more probability, on average. It
-#'   is minus the mean log of that probability or density, and is harsh on confident misses.
+#' Lower is better. A score means little alone: compare forecasts on the same rows. All are
+#' *proper*, so that no forecaster gains by stating other than what they believe. See
+#' [proper_score()].
+#' * `log_score`. A fall of 0.05 means that the outcomes got about 5% more probability, on average.
+#'   It is minus the mean log of that probability or density, and is harsh on confident misses.
 #' * `brier`, **Brier score.** Giving every row the event rate scores `uncertainty`. A model gains
 #'   `discrimination` on that, and loses `miscalibration`. It is the mean squared difference between
 #'   the probability and the outcome, 0 or 1.
-#' * `crps`, **continuous ranked probability score (CRPS).** Read it as a mean absolute error, in the
-#'   outcome's units, which it equals for a point forecast. It is the Brier score of "the outcome is
-#'   at most \eqn{t}", integrated over \eqn{t}.
+#' * `crps`, **continuous ranked probability score (CRPS).** Read it as a mean absolute error, in
+#'   the outcome's units, which it equals for a point forecast. It is the Brier score of "the
+#'   outcome is at most \eqn{t}", integrated over \eqn{t}.
 #' * `rps`, **ranked probability score.** The same for ordered classes, so that a near miss costs
 #'   less than a far one.
-#' * **Pinball loss** and **weighted interval score (WIS).** Read WIS as the CRPS of a few quantiles.
-#'   It is twice the mean pinball loss, which at level 0.9 charges 0.9 for each unit by which the
-#'   outcome is above the quantile, and 0.1 for each below.
+#' * **Pinball loss** and **weighted interval score (WIS).** Read WIS as the CRPS of a few
+#'   quantiles. It is twice the mean pinball loss, which at level 0.9 charges 0.9 for each unit by
+#'   which the outcome is above the quantile, and 0.1 for each below.
 #' * `log_score_diff`, `log_score_se` and the like. Below 0, the forecast beats the first in the
 #'   list. They are the mean difference on the same rows, and its standard error.
 #' @name glossary

@@ -19,7 +19,9 @@ logit_column <- function(p) {
 try_local_binary <- function(data, base, folds) {
   column <- logit_column(base)
   event <- data$y == 1
-  hidden <- list(lower = ifelse(event, -column[[1L]], -Inf), upper = ifelse(event, Inf, -column[[1L]]))
+  hidden <- list(
+    lower = ifelse(event, -column[[1L]], -Inf), upper = ifelse(event, Inf, -column[[1L]])
+  )
   data$base <- base
   try_local_regression(data, hidden, c(data$covariates, column), FALSE, folds)
 }

@@ -58,14 +58,16 @@ logistic_unit <- function(pits) {
   c(middle = middle, scale = max(deviation, least) / (2 * log(2)))
 }
 
-# Stretching z makes a heavy tail heavier, until the mean is infinite. This map leaves the `range` of
-# the past PITs alone, and steepens beyond it by enough that no repaired tail ends up heavier than
-# the forecast's own.
+# Stretching z makes a heavy tail heavier, until the mean is infinite. This map leaves the `range`
+# of the past PITs alone, and steepens beyond it by enough that no repaired tail ends up heavier
+# than the forecast's own.
 tail_map <- function(range, shape, stretch) {
   steepness <- pmax(log(stretch) - shape$theta[c(2L, length(shape$theta))], 0)
   ramp <- max(diff(range), 1, 1e-6 * abs(range)) / 2
   knots <- range[[1L]] + c(-ramp, 0, 2 * ramp, 3 * ramp)
-  list(kind = "spline", knots = knots, theta = c(knots[[3L]], steepness[[1L]], 0, 0, steepness[[2L]]))
+  list(
+    kind = "spline", knots = knots, theta = c(knots[[3L]], steepness[[1L]], 0, 0, steepness[[2L]])
+  )
 }
 
 # The affine map's parameters, by row.
@@ -78,7 +80,9 @@ local_affine <- function(local, effects) {
 }
 
 local_form <- function(local, form, effects) {
-  moved <- map_form(map_form(form, local$tails), list(kind = "affine"), local_affine(local, effects))
+  moved <- map_form(
+    map_form(form, local$tails), list(kind = "affine"), local_affine(local, effects)
+  )
   map_form(moved, local$shape)
 }
 
@@ -100,7 +104,9 @@ apply_local_distribution <- function(local, x, covariates, baseline) {
     if (local$weight == 1) return(own)
     counts <- form_traits(form)[["counts"]]
     if (!local$stacked) form <- forecast_blocks(baseline(predictive_from_form(form, FALSE)))[[1L]]
-    blend <- new_blend_form(lapply(list(own, form), spread_counts), c(local$weight, 1 - local$weight))
+    blend <- new_blend_form(
+      lapply(list(own, form), spread_counts), c(local$weight, 1 - local$weight)
+    )
     constrain_form(blend, -Inf, Inf, counts)
   })
 }

@@ -21,7 +21,9 @@ effect_profiles <- function(local, places, weights) {
   })
   rest <- local_effects(local, many$places) - Reduce(`+`, lapply(terms, `[[`, "by_row"))
   list(
-    terms = lapply(terms, `[`, c("effects", "shares")), interactions = column_sds(rest, many$weights)
+    terms = lapply(terms, `[`, c("effects", "shares")), interactions = column_sds(
+      rest, many$weights
+    )
   )
 }
 

@@ -11,23 +11,23 @@
 #' * `"local"` is the repair itself, used whether or not it helps. It needs 50 rows. Its option
 #'   `folds` is as for `"auto"`.
 #'
-#' Much of the gain is re-modelling: the repair learns what the model missed. So it is for models that
-#' cannot be refitted. If yours can be, add the covariates and the new rows to it. The repair gives
-#' **no conditional guarantee**: coverage in a subgroup is estimated, and may still be off. For a
-#' guarantee within named groups, use `"conformal"` with `by`.
+#' Much of the gain is re-modelling: the repair learns what the model missed. So it is for models
+#' that cannot be refitted. If yours can be, add the covariates and the new rows to it. The repair
+#' gives **no conditional guarantee**: coverage in a subgroup is estimated, and may still be off.
+#' For a guarantee within named groups, use `"conformal"` with `by`.
 #'
 #' @section Reading the fit:
-#' `print()` and `summary()` list the covariates that matter, with the extremes of each one's effect,
-#' and [plot()][plot.recalibration] has a panel for each. An effect is relative to the average row,
-#' with the other covariates as they come. `width x0.60 at 18 to x1.70 at 94` means that intervals
-#' are 0.6 times as wide at 18, and 1.7 times at 94, as the overall repair would make them. A `shift`
-#' moves the forecast up by that many standard deviations. Both hold on the normal scale, and so
-#' only roughly for skewed forecasts. For classifiers, the effect is a factor on the `odds`.
-#' Covariates that go together share their effect.
+#' `print()` and `summary()` list the covariates that matter, with the extremes of each one's
+#' effect, and [plot()][plot.recalibration] has a panel for each. An effect is relative to the
+#' average row, with the other covariates as they come. `width x0.60 at 18 to x1.70 at 94` means
+#' that intervals are 0.6 times as wide at 18, and 1.7 times at 94, as the overall repair would make
+#' them. A `shift` moves the forecast up by that many standard deviations. Both hold on the normal
+#' scale, and so only roughly for skewed forecasts. For classifiers, the effect is a factor on the
+#' `odds`. Covariates that go together share their effect.
 #'
-#' The prediction itself always counts among the covariates: a forecast by its centre and spread, and
-#' a probability by its logit. So such a fit has no [recalibration_table()], and need not keep the
-#' order of a classifier's predictions.
+#' The prediction itself always counts among the covariates: a forecast by its centre and spread,
+#' and a probability by its logit. So such a fit has no [recalibration_table()], and need not keep
+#' the order of a classifier's predictions.
 #'
 #' @section Covariates:
 #' They are a data frame of at most 50 columns. `predict()` matches them by name.
@@ -42,9 +42,9 @@
 #' | An id, with a level a row | It is ignored, with a warning |
 #' | Missing values | An error in the fit, unless `na.rm = TRUE`. In `predict()`, that row is missing |
 #'
-#' With `by`, `"local"` fits each group alone, while `"auto"` fits the groups as usual and then tries
-#' one local repair for all of them. Folds keep clusters and blocks of dates together. Beyond 100,000
-#' rows, the local repair is fitted to a sample of that size.
+#' With `by`, `"local"` fits each group alone, while `"auto"` fits the groups as usual and then
+#' tries one local repair for all of them. Folds keep clusters and blocks of dates together. Beyond
+#' 100,000 rows, the local repair is fitted to a sample of that size.
 #'
 #' @section The model:
 #' For distributions, with \eqn{z} the PIT on the normal scale, the repaired one is

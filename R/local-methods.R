@@ -37,7 +37,8 @@ local_rows <- function(data) {
   at_effective_size(thin_rows(data, max_local_rows))
 }
 
-# A row with a missing covariate is missing in the result, whether or not the fit found a use for it.
+# A row with a missing covariate is missing in the result, whether or not the fit found a use for
+# it.
 apply_local <- function(repair, local, x, covariates, baseline) {
   complete <- !is.na(x) & !missing_rows(covariates)
   if (is.null(local) || !any(complete)) {
@@ -104,7 +105,9 @@ auto_baseline <- function(data, model, auto, options) {
     call_with_options(fit_groups, at_effective_size(data, TRUE), options),
     classes = "recalibrate_warning"
   )
-  fit <- list(task = data$task, method = "auto", groups = data$spec$groups, models = models, pooled = model)
+  fit <- list(
+    task = data$task, method = "auto", groups = data$spec$groups, models = models, pooled = model
+  )
   function(rows) apply_fit(fit, rows[c("x", "by")])
 }
 

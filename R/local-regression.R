@@ -7,7 +7,8 @@
 
 min_local_rows <- 50
 
-# The fit's matrix is held whole. More rows than this would sharpen its few hundred coefficients little.
+# The fit's matrix is held whole. More rows than this would sharpen its few hundred coefficients
+# little.
 max_local_rows <- 100000L
 
 # Rounds of Fisher scoring. The variances settle slowly, but the predictions have by then.
@@ -33,7 +34,8 @@ location_scores <- function(lower, upper) {
   list(score = score, weight = pmax.int(curvature, abs(score) / pmax.int(lower, -upper, 2)))
 }
 
-# A wild outcome counts no more than it would under a t distribution with this many degrees of freedom.
+# A wild outcome counts no more than it would under a t distribution with this many degrees of
+# freedom.
 max_scale_score <- 8
 
 scale_scores <- function(lower, upper) {
@@ -51,7 +53,9 @@ ridge_step <- function(state, information, gradient, term, discounts) {
   diag(information) <- diag(information) * (1 + 1e-10) + precision
   covariance <- chol2inv(chol(information))
   state$beta <- drop(covariance %*% target)
-  sums <- rowsum(cbind(state$beta^2, pmax(1 - precision * diag(covariance), 0))[-1L, , drop = FALSE], term)
+  sums <- rowsum(
+    cbind(state$beta^2, pmax(1 - precision * diag(covariance), 0))[-1L, , drop = FALSE], term
+  )
   state$sd <- clamp(sqrt(sums[, 1L] / (sums[, 2L] + term_sd_rate * state$sd)), 1e-4, 10)
   state
 }
@@ -117,7 +121,9 @@ try_local_regression <- function(data, hidden, columns, scaled, folds) {
   design <- local_design(local, places, weights)
   rows <- c(
     data[names(data) %in% c("weights", "weighting", "cluster", "issued", "known", "folds")], hidden,
-    list(x = clamp(hidden$lower, -1e6, 1e6) + clamp(hidden$upper, -1e6, 1e6), row = seq_along(weights))
+    list(
+      x = clamp(hidden$lower, -1e6, 1e6) + clamp(hidden$upper, -1e6, 1e6), row = seq_along(weights)
+    )
   )
   regression <- candidate(function(rows) solve_local(design, rows, scaled), function(model, row) {
     within_fitted_range(design$x[row, , drop = FALSE] %*% model$beta, model$limits)

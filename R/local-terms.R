@@ -17,7 +17,9 @@ make_terms <- function(columns, weights) {
   terms <- lapply(seq_along(columns), function(column) {
     x <- columns[[column]]
     values <- if (is.factor(x)) common_levels(x, weights) else place_covariate_knots(x, weights)
-    list(name = names(columns)[[column]], column = column, kind = covariate_kind(x), values = values)
+    list(
+      name = names(columns)[[column]], column = column, kind = covariate_kind(x), values = values
+    )
   })
   terms <- Filter(function(term) length(term$values) > 1L, terms)
   size <- sum(lengths(lapply(terms, `[[`, "values")))
@@ -175,7 +177,9 @@ local_design <- function(local, places, weights) {
   x <- do.call(cbind, c(list(1), field("x")))
   rm(blocks)
   list(x = x, term = term, to_basis = function(beta) {
-    own <- lapply(seq_along(roots), function(j) roots[[j]] %*% beta[1L + which(term == j), , drop = FALSE])
+    own <- lapply(
+      seq_along(roots), function(j) roots[[j]] %*% beta[1L + which(term == j), , drop = FALSE]
+    )
     do.call(rbind, c(list(crossprod(c(1, -means), beta)), own))
   })
 }

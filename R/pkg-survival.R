@@ -11,7 +11,9 @@ as_predictive.coxph <- function(x, newdata, ...) {
   check_newdata(newdata)
   need_package("survival")
   if (!is.null(x[["frail"]]) || length(attr(x$terms, "specials")$tt)) {
-    abort_not_handled("a Cox model with a frailty or a tt() term", "Give its curves to `predictive_survival()`.")
+    abort_not_handled(
+      "a Cox model with a frailty or a tt() term", "Give its curves to `predictive_survival()`."
+    )
   }
   if (!nrow(newdata)) return(no_forecasts())
   frame <- new_survival_frame(x, newdata)
@@ -80,7 +82,9 @@ cox_training_rows <- function(model) {
 cox_baselines <- function(model, past) {
   rows <- split(seq_along(past$strata), past$strata)
   lapply(rows, function(at) {
-    own <- list(y = past$y[at], linear = model$linear.predictors[at], weights = model[["weights"]][at])
+    own <- list(
+      y = past$y[at], linear = model$linear.predictors[at], weights = model[["weights"]][at]
+    )
     if (!any(own$y[, ncol(own$y)] > 0)) {
       return(list(times = max(own$y[, ncol(own$y) - 1L]), values = 0))
     }
@@ -144,7 +148,9 @@ as_predictive.survfit <- function(x, newdata = NULL, ...) {
   # The curves of a Cox model's rows share the times of their stratum.
   alike <- unname(split(seq_along(curves), match_identical(lapply(curves, `[[`, "times"))))
   pieces <- lapply(alike, function(at) {
-    curve_forecasts(-log(do.call(rbind, lapply(curves[at], `[[`, "values"))), curves[[at[[1L]]]]$times)
+    curve_forecasts(
+      -log(do.call(rbind, lapply(curves[at], `[[`, "values"))), curves[[at[[1L]]]]$times
+    )
   })
   forecasts <- if (length(curves) > 1L) combine_rows(pieces, alike, length(curves)) else pieces[[1L]]
   if (!is.null(newdata)) return(forecasts[survfit_strata(x, newdata, parent.frame())])

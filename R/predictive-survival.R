@@ -59,7 +59,9 @@ check_curve_times <- function(times, survival) {
       if (length(times) == nrow(survival)) " If each curve is a column, give `t(x)`."
     )
   }
-  refuse_values(times, is.na(times) | times < 0 | times > max_value, "times", "finite and 0 or more")
+  refuse_values(
+    times, is.na(times) | times < 0 | times > max_value, "times", "finite and 0 or more"
+  )
   if (!any(times > 0)) abort("`times` must hold a time above 0.")
   refuse_values(times, duplicated(times), "times", "distinct")
 }

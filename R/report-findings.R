@@ -34,7 +34,9 @@ show_shares <- function(x) {
 }
 
 events_wording <- function(about, ideal) {
-  ratio <- paste("ratio of observed to expected", if (nzchar(about)) paste("cases of", about) else "events")
+  ratio <- paste(
+    "ratio of observed to expected", if (nzchar(about)) paste("cases of", about) else "events"
+  )
   risks <- if (nzchar(about)) "its probabilities are" else "the risks are"
   list(
     show = show_ratios,
@@ -70,10 +72,14 @@ top_label_wording <- function(about, ideal) {
   list(
     show = function(x) show_estimates(100 * t(x), decimals = 1L, unit = "%"),
     states = function(value) {
-      paste("the most probable class is given", stated, "on average, and is right in", value, "of rows")
+      paste(
+        "the most probable class is given", stated, "on average, and is right in", value, "of rows"
+      )
     },
     allows = function(range) {
-      paste0("the most probable class to be right in ", range, " of rows, against a stated ", stated)
+      paste0(
+        "the most probable class to be right in ", range, " of rows, against a stated ", stated
+      )
     }
   )
 }
@@ -102,9 +108,14 @@ coverage_wording <- function(about, ideal) {
 }
 
 tails_wording <- function(about, ideal) {
-  c(coverage_wording(about, ideal), low = "the tails are too thin", high = "the tails are too thick")
+  c(
+    coverage_wording(about, ideal), low = "the tails are too thin", high = "the tails are too thick"
+  )
 }
 
 centre_wording <- function(about, ideal) {
-  c(coverage_wording(about, ideal), low = "the centre is too narrow", high = "the centre is too wide")
+  c(
+    coverage_wording(about, ideal), low = "the centre is too narrow",
+    high = "the centre is too wide"
+  )
 }

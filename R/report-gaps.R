@@ -1,6 +1,6 @@
 # Intervals for the mean, median and 90th percentile of the distance between a curve and the
-# diagonal. Noise inflates a distance, most of all near 0, so a bootstrap's interval would never hold
-# the 0 of a calibrated model. These invert a test instead.
+# diagonal. Noise inflates a distance, most of all near 0, so a bootstrap's interval would never
+# hold the 0 of a calibrated model. These invert a test instead.
 
 # Equally likely predictions that stand for all. A smooth curve changes little between them.
 gap_points <- 20L

@@ -24,8 +24,8 @@ risk_measures <- function(data) {
   list(row = row, intervals = intervals, findings = findings)
 }
 
-# The rows, each with its `bin`. Independent rows that share an outcome and a narrow bin have all but
-# the same influence, so for standard errors they become one row with a frequency weight.
+# The rows, each with its `bin`. Independent rows that share an outcome and a narrow bin have all
+# but the same influence, so for standard errors they become one row with a frequency weight.
 merge_alike <- function(data, bin) {
   if (is_sampled(data) || !is.null(data$cluster) || !is.null(data$issued)) {
     return(c(data, list(bin = bin)))
@@ -44,7 +44,9 @@ logistic_intervals <- function(data, bin, classes) {
   if (any(classes$weight == 0)) return(intervals)
   problem <- logistic_problem(data, FALSE, classes)
   rows <- merge_alike(replace(data, "x", list(link_logits(problem$link, data$x))), bin)
-  offset <- list(link = problem$link, centre = 0, scale = 1, theta = c(problem$base - problem$centre, 1))
+  offset <- list(
+    link = problem$link, centre = 0, scale = 1, theta = c(problem$base - problem$centre, 1)
+  )
   intervals$citl <- citl_interval(solve_logistic(offset, problem, 1L)$theta[[1L]], rows)
   if (min(classes$low) < max(classes$high) && !is_separable(classes, "platt", data$spec$input)) {
     line <- logistic_coefficients(straight_logistic(problem, monotone = FALSE))
@@ -68,7 +70,9 @@ line_intervals <- function(line, rows) {
   centred <- rows$x - centre
   slope <- (rows$y - fitted) * centred / weighted_mean(variance * centred^2, rows$weights)
   intercept <- (rows$y - fitted) / information - centre * slope
-  list(interval(line[[1L]], mean_error(intercept, rows)), interval(line[[2L]], mean_error(slope, rows)))
+  list(
+    interval(line[[1L]], mean_error(intercept, rows)), interval(line[[2L]], mean_error(slope, rows))
+  )
 }
 
 # A row's influence is the share of the other class that it outranks (DeLong et al. 1988).

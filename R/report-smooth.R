@@ -12,7 +12,8 @@ smooth_bins <- 1000L
 # Units beyond this many are merged, which keeps them independent and the memory small.
 smooth_units <- 500L
 
-# The curve `observed` at the predictions `at`, and its pointwise band. `data$x` holds probabilities.
+# The curve `observed` at the predictions `at`, and its pointwise band. `data$x` holds
+# probabilities.
 smooth_calibration <- function(data, at, level = 0.95) {
   smooth <- fit_smooth(data)
   observed <- clamp(drop(read_curve(smooth$anchors, smooth$fitted, at)), 0, 1)
@@ -29,7 +30,8 @@ smooth_calibration <- function(data, at, level = 0.95) {
   )
 }
 
-# The curve is `fitted` at `anchors`, by `operator` times the rates of events in the bins of `table`.
+# The curve is `fitted` at `anchors`, by `operator` times the rates of events in the bins of
+# `table`.
 fit_smooth <- function(data, bin = rank_bins(data, smooth_bins, fine_ends = TRUE)) {
   table <- bin_table(data, bin)
   rows <- if (is_sampled(data)) length(data$x) else sum(table$n)
@@ -109,7 +111,9 @@ smooth_error <- function(smooth, data, at) {
 # mean_error() for a whole curve: a row of `noise` for each unit.
 unit_noise <- function(ids, data, bin, rates, influence) {
   ids <- (ids - 1L) %% smooth_units + 1L
-  cells <- matrix(tally(data, (ids - 1L) * length(rates) + bin, max(ids) * length(rates))$weight, 2L)
+  cells <- matrix(
+    tally(data, (ids - 1L) * length(rates) + bin, max(ids) * length(rates))$weight, 2L
+  )
   sums <- matrix(cells[2L, ] * (1 - rates) - cells[1L, ] * rates, length(rates))
   shares <- colSums(matrix(colSums(cells), length(rates))) / sum(cells)
   count <- 1 / sum(shares^2)
@@ -129,7 +133,9 @@ smooth_intervals <- function(data, bin) {
   centiles <- repeated_quantile(sizes, table$n * rows / sum(table$n), c(0.5, 0.9))
   # The mean prediction in each of `gap_points` slices of equal weight.
   shares <- table$n / sum(table$n)
-  below <- read_curve(c(0, cumsum(shares)), c(0, cumsum(shares * table$mean)), 0:gap_points / gap_points)
+  below <- read_curve(
+    c(0, cumsum(shares)), c(0, cumsum(shares * table$mean)), 0:gap_points / gap_points
+  )
   at <- diff(drop(below)) * gap_points
   error <- smooth_error(smooth, data, at)
   estimates <- list(ici = weighted_mean(sizes, table$n), e50 = centiles[[1L]], e90 = centiles[[2L]])

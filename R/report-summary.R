@@ -30,14 +30,20 @@ print.calibration_report <- function(x, ..., digits = 3L) {
 }
 
 fault_opening <- function(name, fault, p) {
-  paste0("Fault", if (nzchar(name)) " of ", name, ": ", fault, if (!is.na(p)) paste0(" (", p_clause(p), ")"))
+  paste0(
+    "Fault", if (nzchar(name)) " of ", name, ": ", fault,
+    if (!is.na(p)) paste0(" (", p_clause(p), ")")
+  )
 }
 
 prose_opening <- function(name, fault, p) {
   subject <- if (nzchar(name)) paste0("For ", name, ", the") else "The"
   if (is.na(p)) return(paste(subject, "calibration is not tested"))
   found <- if (p < 0.05) "a fault" else "no fault"
-  paste0(subject, " test of calibration finds ", found, " (", p_clause(p), ")", if (p < 0.05) paste0(": ", fault))
+  paste0(
+    subject, " test of calibration finds ", found, " (", p_clause(p), ")",
+    if (p < 0.05) paste0(": ", fault)
+  )
 }
 
 #' A report's table and sentences, for a reader
@@ -46,20 +52,21 @@ prose_opening <- function(name, fault, p) {
 #' names and with confidence intervals, and then in words what is wrong, how large a fault the data
 #' still allow, and whether each forecast beats the first.
 #'
-#' In R Markdown or Quarto, a chunk that holds `summary(report)` gives the table and the sentences in
-#' HTML, PDF or Word. For the table alone, or to add a caption, use `knitr::kable(summary(report))`.
+#' In R Markdown or Quarto, a chunk that holds `summary(report)` gives the table and the sentences
+#' in HTML, PDF or Word. For the table alone, or to add a caption, use
+#' `knitr::kable(summary(report))`.
 #'
-#' Up to four forecasts and groups stand side by side. Up to 24 get a line each, with fewer measures.
-#' More groups are summed up by their median and range. Beyond six, the sentences count the faults and
-#' name the clearest, if it survives Holm's correction for the number of groups. For some groups in
-#' full, summarise those rows of the report.
+#' Up to four forecasts and groups stand side by side. Up to 24 get a line each, with fewer
+#' measures. More groups are summed up by their median and range. Beyond six, the sentences count
+#' the faults and name the clearest, if it survives Holm's correction for the number of groups. For
+#' some groups in full, summarise those rows of the report.
 #'
 #' @inheritParams confint.calibration_report
 #' @param digits A whole number: about how many significant digits the table shows.
 #' @param x The result of `summary()`.
 #' @param ... Must be empty for `summary()`; ignored otherwise.
-#' @return A data frame of text, of class `summary.calibration_report`. Its attribute `sentences` has
-#'   the paragraphs, and `footnote` has the note for the table. For numbers, use
+#' @return A data frame of text, of class `summary.calibration_report`. Its attribute `sentences`
+#'   has the paragraphs, and `footnote` has the note for the table. For numbers, use
 #'   [confint()][confint.calibration_report].
 #' @seealso [glossary], and `vignette("validation")`.
 #' @examples
@@ -80,7 +87,9 @@ summary.calibration_report <- function(object, ..., level = 0.95, digits = 3L) {
   listed <- table$layout == "listed"
   shown <- names(measures)[measures %in% unlist(dimnames(table$cells))]
   heads <- sub("\n", ", ", colnames(table$cells), fixed = TRUE)
-  columns <- c(list(rownames(table$cells)), lapply(seq_along(heads), function(j) unname(table$cells[, j])))
+  columns <- c(
+    list(rownames(table$cells)), lapply(seq_along(heads), function(j) unname(table$cells[, j]))
+  )
   stub <- if (!listed) "Measure" else if (length(attr(object, "groups"))) "Group" else "Forecast"
   names(columns) <- c(stub, replace(heads, !nzchar(heads), "Estimate"))
   structure(
@@ -89,7 +98,9 @@ summary.calibration_report <- function(object, ..., level = 0.95, digits = 3L) {
     footnote = paste(collapse = " ", c(
       bracket_note(table, details, level),
       if (any(endsWith(shown, "_diff"))) {
-        paste0("Differences are from ", encodeString(details$baseline), "; lower scores are better.")
+        paste0(
+          "Differences are from ", encodeString(details$baseline), "; lower scores are better."
+        )
       },
       if (any(shown %in% names(abbreviations))) {
         paste0(paste(abbreviations[names(abbreviations) %in% shown], collapse = "; "), ".")

@@ -33,14 +33,16 @@ ordered_measures <- function(report, details) {
   scores <- names(labels)[paste0(names(labels), "_diff") %in% columns]
   labels[sprintf("%s_diff", scores)] <- sprintf("%s, difference", labels[scores])
   tests <- c("p_value", "p_anytime", "error", "error_floor")
-  last <- c(union(c("brier", "rps", "crps", "log_score"), scores), sprintf("%s_diff", scores), tests)
+  last <- c(
+    union(c("brier", "rps", "crps", "log_score"), scores), sprintf("%s_diff", scores), tests
+  )
   shown <- intersect(c(setdiff(names(labels), last), last), columns)
   stats::setNames(labels[shown], shown)
 }
 
-# Text for a matrix with estimates in its first column, and perhaps their limits beside them. All get
-# the same decimals: at least `decimals`, enough for `significant` digits, and enough to tell each
-# pair of limits apart.
+# Text for a matrix with estimates in its first column, and perhaps their limits beside them. All
+# get the same decimals: at least `decimals`, enough for `significant` digits, and enough to tell
+# each pair of limits apart.
 show_estimates <- function(x, decimals = 0L, significant = NULL, unit = "") {
   magnitude <- function(sizes) floor(log10(min(sizes[is.finite(sizes) & sizes > 0], Inf)))
   if (!is.null(significant)) {
@@ -81,7 +83,9 @@ measure_cells <- function(report, details, measures, digits, level = NULL) {
     x <- cbind(report[[measure]])
     own <- details$intervals[details$intervals$measure == measure, ]
     if (!is.null(level) && NROW(own)) {
-      x <- cbind(x, as.matrix(with_limits(own, level)[match(seq_along(x), own$row), c("lower", "upper")]))
+      x <- cbind(
+        x, as.matrix(with_limits(own, level)[match(seq_along(x), own$row), c("lower", "upper")])
+      )
     }
     blank <- is_baseline_difference(report, details, measure)
     replace(show_measure(x, measure, digits), blank, "")
@@ -108,7 +112,9 @@ row_names <- function(report) {
 }
 
 join_names <- function(names, between = ", ") {
-  paste0(names$group, ifelse(nzchar(names$group) & nzchar(names$forecast), between, ""), names$forecast)
+  paste0(
+    names$group, ifelse(nzchar(names$group) & nzchar(names$forecast), between, ""), names$forecast
+  )
 }
 
 # The table for `measures` (labels, named by column): `cells`, with names for its rows and columns,
@@ -162,10 +168,15 @@ table_lines <- function(cells) {
   }
   heads <- strsplit(colnames(cells), "\n", fixed = TRUE)
   depth <- max(lengths(heads))
-  heads <- matrix(vapply(heads, function(head) c(character(depth - length(head)), head), character(depth)), depth, ncol(cells))
+  heads <- matrix(
+    vapply(heads, function(head) c(character(depth - length(head)), head), character(depth)), depth,
+    ncol(cells)
+  )
   stub <- format(clip(c(character(depth), rownames(cells)), 36L))
   text <- rbind(clip(heads, 40L), cells)
-  columns <- lapply(seq_len(ncol(text)), function(j) paste0("  ", format(text[, j], justify = "right")))
+  columns <- lapply(
+    seq_len(ncol(text)), function(j) paste0("  ", format(text[, j], justify = "right"))
+  )
   blocks <- list(stub)
   for (column in columns) {
     last <- blocks[[length(blocks)]]

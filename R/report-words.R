@@ -72,8 +72,8 @@ row_sentences <- function(report, details, row, level, opening) {
   )
 }
 
-# The differences in score of `rows` from the first forecast, each with its `label` and the `way` that
-# it clearly goes: -1 for better, 1 for worse, and otherwise 0.
+# The differences in score of `rows` from the first forecast, each with its `label` and the `way`
+# that it clearly goes: -1 for better, 1 for worse, and otherwise 0.
 score_changes <- function(report, details, rows, level) {
   changes <- details$intervals
   if (is.null(changes)) return(NULL)
@@ -101,9 +101,13 @@ comparison_sentence <- function(report, details, row, level) {
   verdict <- if (length(verdict)) {
     paste("it predicts", paste(verdict, collapse = " but "))
   } else {
-    paste(if (anyNA(changes$lower)) "against" else "it is not clearly better or worse than", baseline)
+    paste(
+      if (anyNA(changes$lower)) "against" else "it is not clearly better or worse than", baseline
+    )
   }
-  amounts <- join_words(paste("the", changes$label, c("changes by", rep("by", nrow(changes) - 1L)), amounts))
+  amounts <- join_words(
+    paste("the", changes$label, c("changes by", rep("by", nrow(changes) - 1L)), amounts)
+  )
   sentence(verdict, if (startsWith(verdict, "against")) ", " else ": ", amounts)
 }
 
@@ -116,8 +120,12 @@ digest_sentences <- function(report, details, rows, level) {
   about <- if (nzchar(forecast)) paste0("for ", forecast, ", ")
   c(
     if (tested) sentence(
-      about, "the test finds a fault in ", show_count(sum(faults)), " of ", count_of(tested, "group"),
-      ", where chance alone would give about ", show_count(signif(0.05 * tested, 2L)), fault_counts(faults)
+      about, "the test finds a fault in ", show_count(sum(faults)), " of ", count_of(
+        tested, "group"
+      ),
+      ", where chance alone would give about ", show_count(signif(0.05 * tested, 2L)), fault_counts(
+        faults
+      )
     ),
     if (length(faults)) clearest_sentences(report, details, rows, level),
     if (anyNA(p)) sentence(
@@ -167,7 +175,9 @@ bracket_note <- function(table, details, level) {
     if (length(details$design)) paste(", allowing for", join_words(details$design))
   )
   if (table$layout == "range") {
-    return(paste("The table has the median and range over the groups; the text has", sentence(intervals)))
+    return(
+      paste("The table has the median and range over the groups; the text has", sentence(intervals))
+    )
   }
   if (any(is.finite(details$intervals$se))) sentence("brackets hold ", intervals)
 }

@@ -96,7 +96,9 @@ scan_panels <- function(x, which, arg) {
   details <- scan_details(x)
   searched <- if (!is.null(details)) which(!is.na(x$p_value))
   if (!length(searched)) {
-    abort("`", arg, "` must be a result of `calibration_scan()`, with its columns and a searched row.")
+    abort(
+      "`", arg, "` must be a result of `calibration_scan()`, with its columns and a searched row."
+    )
   }
   rows <- if (is.null(which)) {
     worst <- searched[order(x$p_value[searched])]
@@ -121,7 +123,9 @@ draw_scan_panel <- function(panel, legend, ...) {
   ), ...)
   draw_covariate_axis(panel$kind, panel$cells$at)
   area <- graphics::par("usr")
-  graphics::rect(panel$shaded[[1L]], area[[3L]], panel$shaded[[2L]], area[[4L]], col = band_colour, border = NA)
+  graphics::rect(
+    panel$shaded[[1L]], area[[3L]], panel$shaded[[2L]], area[[4L]], col = band_colour, border = NA
+  )
   graphics::box()
   graphics::matlines(
     panel$x, values, type = if (panel$kind == "levels") "p" else "o", col = series_colour(1:2),
@@ -141,21 +145,29 @@ autoplot.calibration_scan <- function(object, which = NULL, ...) { # nolint: obj
     list(
       panel = rep(paste0(panel$title, "\n", panel$measure), nrow(cells)),
       cell = paste0(id, ":", format_covariate(cells$at, panel$kind)), observed = cells$observed,
-      stated = cells$stated, inside = cells$inside, ordered = rep(panel$kind != "levels", nrow(cells))
+      stated = cells$stated, inside = cells$inside, ordered = rep(
+        panel$kind != "levels", nrow(cells)
+      )
     )
   }, panels, seq_along(panels)))
   rows[c("panel", "cell")] <- lapply(rows[c("panel", "cell")], function(x) factor(x, unique(x)))
   series <- function(column, label, shape) {
     mapping <- ggplot2::aes(y = .data[[column]], colour = label, group = 1L)
-    list(ggplot2::geom_line(mapping, rows[rows$ordered, ]), ggplot2::geom_point(mapping, shape = shape))
+    list(
+      ggplot2::geom_line(mapping, rows[rows$ordered, ]), ggplot2::geom_point(mapping, shape = shape)
+    )
   }
   ggplot2::ggplot(rows, ggplot2::aes(x = .data$cell)) + list(
     ggplot2::geom_blank(),
-    ggplot2::geom_tile(ggplot2::aes(y = .data$stated), rows[rows$inside, ], height = Inf, width = 1, fill = "grey78"),
+    ggplot2::geom_tile(
+      ggplot2::aes(y = .data$stated), rows[rows$inside, ], height = Inf, width = 1, fill = "grey78"
+    ),
     series("stated", "Stated", 3L), series("observed", "Observed", 16L),
     ggplot2::scale_colour_manual(NULL, values = series_colour(1:2)),
     ggplot2::scale_x_discrete(
-      NULL, labels = function(cell) sub("^[0-9]+:", "", cell), guide = ggplot2::guide_axis(check.overlap = TRUE)
+      NULL, labels = function(cell) sub("^[0-9]+:", "", cell), guide = ggplot2::guide_axis(
+        check.overlap = TRUE
+      )
     ),
     ggplot2::facet_wrap("panel", scales = "free"), ggplot2::labs(y = NULL),
     ggplot2::theme(legend.position = "bottom")

@@ -72,7 +72,9 @@ permutation_scan <- function(cuts, scores, data) {
   weights <- row_weights(data)
   residuals <- centre_in_blocks(scores$relative, weights, scores$blocks)
   # Sorting makes the rows' order irrelevant.
-  rows <- do.call(order, c(list(scores$blocks, residuals[, 1L]), unname(lapply(cuts, `[[`, "cells"))))
+  rows <- do.call(
+    order, c(list(scores$blocks, residuals[, 1L]), unname(lapply(cuts, `[[`, "cells")))
+  )
   rows <- rep(rows, round(weights[rows]))
   shuffled <- vapply(seq_len(scan_draws), function(draw) {
     rows[order(scores$blocks[rows] + private_uniform(length(rows), 1e6 + draw), method = "radix")]

@@ -23,18 +23,19 @@
 #' faults are those of the [calibration_curve()].
 #'
 #' The largest standardised difference is ranked among 999 that chance would give (Westfall and
-#' Young 1993), so the smallest p-value is 0.001. Up to 5,000 independent rows are permuted. For more
-#' rows, sampling weights, counts and other atoms, the signs of their contributions are flipped, and
-#' so are those of whole clusters or blocks of dates. At least 16 of these are needed, and with fewer
-#' than about 50 only a plain fault will show. R's random number generator is not used.
+#' Young 1993), so the smallest p-value is 0.001. Up to 5,000 independent rows are permuted. For
+#' more rows, sampling weights, counts and other atoms, the signs of their contributions are
+#' flipped, and so are those of whole clusters or blocks of dates. At least 16 of these are needed,
+#' and with fewer than about 50 only a plain fault will show. R's random number generator is not
+#' used.
 #'
 #' @param x The predictions: a [predictive] vector, [pit_values], or a binary classifier's numeric
 #'   vector; or a named list of such predictions of the same outcomes.
 #' @param covariates A data frame of at most 50 columns of numbers, dates, flags, factors or text,
 #'   with a row for each prediction.
 #' @param ... Must be empty.
-#' @param by A vector, or a data frame of vectors: each row's group. Each group, like each element of
-#'   a list in `x`, gets a search of its own, and its p-values allow for that search alone.
+#' @param by A vector, or a data frame of vectors: each row's group. Each group, like each element
+#'   of a list in `x`, gets a search of its own, and its p-values allow for that search alone.
 #' @inheritParams recalibrate
 #' @return A data frame of class `calibration_scan`, which has a
 #'   [plot()][plot.calibration_scan]. It has a row for each covariate, the worst first:
@@ -126,7 +127,9 @@ worst_group <- function(cut, z, scores, data) {
   sums <- unname(in_cells(cbind(1, scores$observed[, kind], scores$stated[, kind])))
   list(
     where = describe_range(cut, best[[1L]]), fault = scores$faults[kind, 1L + (z[best] > 0)],
-    n = row_count(take_rows(data[names(data) %in% c("x", "weights", "weighting")], inside[cut$cells])),
+    n = row_count(
+      take_rows(data[names(data) %in% c("x", "weights", "weighting")], inside[cut$cells])
+    ),
     kind = cut$kind, measure = scores$measures[[kind]],
     cells = list2DF(list(
       at = cut$middle %||% replace(cut$low, is.na(cut$low), "(other)"), inside = inside,

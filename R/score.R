@@ -127,7 +127,8 @@ quantile_loss <- function(data, probs = NULL) {
   }, data$y)
 }
 
-# The levels of the quantiles or draws that a form was made from, even if it has been repaired since.
+# The levels of the quantiles or draws that a form was made from, even if it has been repaired
+# since.
 given_levels <- function(form) {
   own <- form_levels(form)
   if (!is.null(own)) return(own$levels)

@@ -4,7 +4,9 @@
 # times `y` is Aalen and Johansen's estimate of the risk.
 follow_up <- function(data) {
   follow <- list(
-    order = order(data$time, -data$ended - data$y, method = "radix"), ended = as.integer(data$ended),
+    order = order(data$time, -data$ended - data$y, method = "radix"), ended = as.integer(
+      data$ended
+    ),
     time = data$time, weights = data$weights, horizon = data$spec$horizon
   )
   c(follow, list(censoring = .Call(ffi_censoring_weights, follow, NULL, 1L)))
@@ -34,7 +36,9 @@ followed_count <- function(data) {
 # Joins neighbouring `bins` until each has enough rows followed to the horizon, or none censored.
 followed_strata <- function(data, bins) {
   followed <- bin_sums(followed_count(data), bins)
-  sums <- cbind(followed, tabulate(bins[!data$ended & data$time < data$spec$horizon], length(followed)))
+  sums <- cbind(
+    followed, tabulate(bins[!data$ended & data$time < data$spec$horizon], length(followed))
+  )
   strata <- integer(nrow(sums))
   open <- c(0, 0)
   sizes <- tabulate(bins)
@@ -61,7 +65,8 @@ stratified_weights <- function(data, strata, follow = follow_up(data)) {
   .Call(ffi_censoring_weights, follow, strata, max(strata))
 }
 
-# The rows whose outcome at the horizon is known, as binary data. `censoring` multiplies their weights.
+# The rows whose outcome at the horizon is known, as binary data. `censoring` multiplies their
+# weights.
 known_outcomes <- function(data, censoring) {
   data$weights <- if (is.null(data$weights)) censoring else data$weights * censoring
   data[c("time", "ended")] <- NULL
@@ -91,7 +96,9 @@ horizon_null_rows <- function(data, strata = risk_strata(data),
   weights <- row_weights(data) * censoring
   totals <- bin_sums(weights, strata, data$y)
   squares <- bin_sums(weights * brought, strata, data$y)
-  overall <- ifelse(rowSums(totals) > 0, rowSums(squares) / rowSums(totals), sum(squares) / sum(totals))
+  overall <- ifelse(
+    rowSums(totals) > 0, rowSums(squares) / rowSums(totals), sum(squares) / sum(totals)
+  )
   typical <- ifelse(totals > 0, squares / totals, overall)
   inflation <- typical[2L, strata] + data$x * (typical[1L, ] - typical[2L, ])[strata]
   rows <- known_outcomes(data, censoring / inflation)

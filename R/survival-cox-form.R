@@ -37,7 +37,9 @@ cox_form <- function() {
     mean = function(form, rows) {
       whole <- form_end(form, rows) == Inf
       if (all(whole)) return(NULL)
-      replace(rep(NA_real_, length(rows)), whole, if (any(whole)) form_mean(form, rows[whole]) else 0)
+      replace(
+        rep(NA_real_, length(rows)), whole, if (any(whole)) form_mean(form, rows[whole]) else 0
+      )
     },
     format = format_curve("cox")
   ))

@@ -77,7 +77,9 @@ cox_design <- function(data, reference) {
     offset <- log(over_forecasts(x, guarded_hazard, t[rows], left, reference))
     # At time 0 no hazard has built up, whatever the coefficients.
     shape <- replace(offset - score[rows] - reference$centre[[1L]], offset == -Inf, 0)
-    list(offset = offset, x = cbind(rep(1, length(rows)), shape, score[rows] - reference$centre[[2L]]))
+    list(
+      offset = offset, x = cbind(rep(1, length(rows)), shape, score[rows] - reference$centre[[2L]])
+    )
   }
   low <- terms(seq_along(score), data$from, FALSE)
   within <- which(data$status & data$high > data$low | data$from < data$y)
@@ -134,8 +136,8 @@ interval_gain <- function(theta, high, low_hazard, low_x, weights) {
   )
 }
 
-# The posterior mode `theta` when the coefficients `free` may leave `start`, with the `hessian` there
-# and Laplace's approximation to the `log_evidence`.
+# The posterior mode `theta` when the coefficients `free` may leave `start`, with the `hessian`
+# there and Laplace's approximation to the `log_evidence`.
 solve_cox <- function(design, precision, free = 1:3, start = numeric(3L)) {
   precision <- precision[free]
   objective <- function(move) {
@@ -216,7 +218,9 @@ describe_survival_auto <- function(model) {
   if (all(model$theta == 0)) return("The forecasts are left alone: the evidence favours no change")
   weights <- model$candidates$weight
   shown <- order(-weights)[seq_len(sum(weights >= 0.05))]
-  paste0("Blend: ", toString(sprintf("%s %.0f%%", model$candidates$method[shown], 100 * weights[shown])))
+  paste0(
+    "Blend: ", toString(sprintf("%s %.0f%%", model$candidates$method[shown], 100 * weights[shown]))
+  )
 }
 
 apply_cox <- function(model, x) {

@@ -2,8 +2,8 @@
 # hazard h every row has its event at rate 1, whenever it is censored. So the events up to any h
 # should match the rows' total exposure up to that h.
 
-# Each row's `observed` and `expected` events up to the cumulative hazard `h`. An event that is known
-# only to lie in an interval counts by its distribution there, if the forecast is right.
+# Each row's `observed` and `expected` events up to the cumulative hazard `h`. An event that is
+# known only to lie in an interval counts by its distribution there, if the forecast is right.
 events_until <- function(data, h) {
   observed <- as.double(data$status & data$high <= h)
   expected <- pmin.int(data$low, h)
@@ -106,7 +106,9 @@ sketch_survival <- function(data, after) {
   groups <- rows_by_index(row_groups(data), max(row_groups(data)))
   stack_sketches(lapply(groups, function(rows) {
     totals <- lapply(stages, function(stage) {
-      stage <- take_rows(stage[intersect(c("status", "low", "high", "weights"), names(stage))], rows)
+      stage <- take_rows(
+        stage[intersect(c("status", "low", "high", "weights"), names(stage))], rows
+      )
       stage$x <- rows
       event_totals(stage, even_cuts(stage, points))
     })

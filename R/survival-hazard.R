@@ -67,7 +67,9 @@ format_curve <- function(name) {
     end <- form_end(form, rows)
     left <- format_number(100 * exp(-form_hazard(form, rows, pmin(end, max_value))), digits)
     paste0(
-      name, "(", ifelse(is.na(median), "", paste("median", format_number(replace(median, is.na(median), 0), digits))),
+      name, "(", ifelse(
+        is.na(median), "", paste("median", format_number(replace(median, is.na(median), 0), digits))
+      ),
       ifelse(is.na(median) | end == Inf, "", ", "),
       ifelse(end == Inf, "", paste0(left, "% at ", format_number(end, digits))), ")"
     )

@@ -32,8 +32,8 @@
 #' With \eqn{L(t)} the log of a forecast's cumulative hazard \eqn{-\log S(t)}, and its risk score
 #' \eqn{r} the value of \eqn{L} when 90% of the events have happened, the new log cumulative hazard
 #' is \eqn{L + a + b (L - r - w_0) + c (r - r_0)}. The coefficients are \eqn{a}, \eqn{1 + b} and
-#' \eqn{1 + c}, and \eqn{w_0} and \eqn{r_0} are means over the events. Each curve is first mixed with
-#' 1% of the average one, so that no early event is impossible. Weak normal priors (standard
+#' \eqn{1 + c}, and \eqn{w_0} and \eqn{r_0} are means over the events. Each curve is first mixed
+#' with 1% of the average one, so that no early event is impossible. Weak normal priors (standard
 #' deviations 0.5, 0.3 and 0.5) steady a fit to few events; the flag `shrink = FALSE` removes them.
 #'
 #' `"auto"` weighs no change, the intercept alone, intercept and slope, and all three, by their
@@ -50,10 +50,11 @@
 #'   from the start of each row's curve to its end, at `points` steps (100 by default). The band is
 #'   simultaneous. It shows a wrong level well, and a wrong slope hardly at all.
 #' * [calibration_error()] is the norm of that curve's gaps, as shares of all the expected events.
-#' * [calibration_report()] has `events`, `expected` and their `oe_ratio`, and the `slope` and `shape`
-#'   of `"cox"` without priors. `p_value` is from a score test of observed less expected events,
-#'   early, midway and late along the curves, and of their trend with the risk. `fault` may be
-#'   `"risk too high"`, `"risk too low"`, `"overconfident"`, `"underconfident"` or `"wrong shape"`.
+#' * [calibration_report()] has `events`, `expected` and their `oe_ratio`, and the `slope` and
+#'   `shape` of `"cox"` without priors. `p_value` is from a score test of observed less expected
+#'   events, early, midway and late along the curves, and of their trend with the risk. `fault` may
+#'   be `"risk too high"`, `"risk too low"`, `"overconfident"`, `"underconfident"` or `"wrong
+#'   shape"`.
 #' * `log_score`, the rule `"log"` of [proper_score()], is minus the log of the density at an event,
 #'   and of the survival at a censored time. `brier`, the rule `"brier"`, is the censoring-weighted
 #'   Brier score averaged over time, up to the 90th percentile of the follow-up or, in
@@ -78,8 +79,8 @@
 #'
 #' The report is that of a classifier, with the measures of McLernon et al. (2023):
 #'
-#' * `events` is the number of rows times the observed risk, which is Kaplan and Meier's estimate, or
-#'   with competing risks Aalen and Johansen's. `oe_ratio` divides it by the sum of the risks.
+#' * `events` is the number of rows times the observed risk, which is Kaplan and Meier's estimate,
+#'   or with competing risks Aalen and Johansen's. `oe_ratio` divides it by the sum of the risks.
 #' * `slope` and `intercept` are from a Cox model on \eqn{\log(-\log(1 - p))}, with follow-up cut at
 #'   the horizon, and `citl` is the intercept with the slope held at 1. With competing risks the
 #'   model is Fine and Gray's. `ici`, `e50`, `e90` and the curve of `type = "smooth"` use a spline

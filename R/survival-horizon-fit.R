@@ -54,6 +54,8 @@ sketch_horizon <- function(data, after) {
     rows <- convert_groups(data, or_token_row(function(rows) convert(as_probabilities(rows))))
     sketch_binary(rows, rows$after)
   }
-  weighted <- sketch(function(rows) known_outcomes(rows, stratified_weights(rows, risk_strata(rows))))
+  weighted <- sketch(
+    function(rows) known_outcomes(rows, stratified_weights(rows, risk_strata(rows)))
+  )
   replace(weighted, "tables", sketch(horizon_null_rows)["tables"])
 }

@@ -19,7 +19,9 @@ horizon_report <- function(data, bins = 10L, norm = "absolute") {
   if (sparse) measures$untested <- "too few rows are followed to the horizon; try an earlier one"
   losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
   losses <- lapply(losses, report_losses, follow)
-  report <- classifier_report(data, c(test, fault = fault, norm = norm), losses, brier_parts(known), measures)
+  report <- classifier_report(
+    data, c(test, fault = fault, norm = norm), losses, brier_parts(known), measures
+  )
   replace(report, "losses", list(lapply(losses, function(loss) replace(loss, sorted, loss))))
 }
 
@@ -38,7 +40,9 @@ horizon_measures <- function(data, follow, known) {
     findings = list(finding("events", intervals$oe_ratio, 1), finding("slope", intervals$slope, 1)),
     labels = c(events = "Events, allowing for censoring"),
     notes = paste0(
-      "Risks are of ", data$spec$event %||% "the event", " by time ", show_values(data$spec$horizon),
+      "Risks are of ", data$spec$event %||% "the event", " by time ", show_values(
+        data$spec$horizon
+      ),
       ". Rows that were censored before then count through the weights of the others."
     )
   )
@@ -76,16 +80,22 @@ hazard_line_intervals <- function(line, data) {
   influence <- line$influence
   plain <- !is_sampled(data) && !length(independent_units(data)) && is.null(data$spec$event)
   error <- if (plain) list(se = line$information^-0.5, df = Inf) else mean_error(influence[, 2L], data)
-  list(interval(line$theta[[1L]], mean_error(influence[, 1L], data)), interval(line$theta[[2L]], error))
+  list(
+    interval(line$theta[[1L]], mean_error(influence[, 1L], data)), interval(line$theta[[2L]], error)
+  )
 }
 
 hazard_gap_intervals <- function(smooth, x, risk, data) {
   sizes <- abs(smooth_risks(smooth, x)$risk - risk)
   levels <- weighted_quantile(sizes, data$weights, c(0.5, 0.9))
-  estimates <- list(ici = weighted_mean(sizes, data$weights), e50 = levels[[1L]], e90 = levels[[2L]])
+  estimates <- list(
+    ici = weighted_mean(sizes, data$weights), e50 = levels[[1L]], e90 = levels[[2L]]
+  )
   at <- weighted_quantile(x, data$weights, (seq_len(gap_points) - 0.5) / gap_points)
   curve <- smooth_risks(smooth, at)
   error <- coefficient_noise(smooth$influence, data)
   gradient <- curve$columns * exp(curve$log_hazard - exp(curve$log_hazard))
-  gap_intervals(estimates, curve$risk - risk_from_log_hazard(at), tcrossprod(error$root, gradient), error$df)
+  gap_intervals(
+    estimates, curve$risk - risk_from_log_hazard(at), tcrossprod(error$root, gradient), error$df
+  )
 }

@@ -1,6 +1,6 @@
 # The risk of an event by one horizon, against censored outcomes. It is a binary classifier's task:
-# `x` is the risk, and `y` is 1 for the event by the horizon. `time` is the follow-up, and `ended` is
-# TRUE where an event of any cause ended it.
+# `x` is the risk, and `y` is 1 for the event by the horizon. `time` is the follow-up, and `ended`
+# is TRUE where an event of any cause ended it.
 
 horizon_task <- function() {
   utils::modifyList(binary_task(), list(
@@ -16,7 +16,9 @@ horizon_task <- function() {
       list(vapply(data, inherits, NA, "predictive"), names(data) == ".pred")
     },
     sketch = sketch_horizon,
-    error = function(data, bins = 10L, norm = "absolute") horizon_error(as_probabilities(check_horizon(data)), bins, norm),
+    error = function(data, bins = 10L, norm = "absolute") horizon_error(
+      as_probabilities(check_horizon(data)), bins, norm
+    ),
     curve = horizon_curve,
     report = horizon_report
   ))
@@ -24,7 +26,9 @@ horizon_task <- function() {
 
 describe_horizon <- function(spec) {
   paste0(
-    "Horizon: ", show_values(spec$horizon), if (!is.null(spec$event)) paste0("; event: ", spec$event),
+    "Horizon: ", show_values(spec$horizon), if (!is.null(spec$event)) paste0(
+      "; event: ", spec$event
+    ),
     "; input: ", input_words[[spec$input]]
   )
 }
@@ -55,11 +59,15 @@ read_cause <- function(event, causes) {
     )
   }
   if (is.null(event)) {
-    abort("`event` is missing: say which cause the risks are about. `y` has ", show_values(causes), ".")
+    abort(
+      "`event` is missing: say which cause the risks are about. `y` has ", show_values(causes), "."
+    )
   }
   if (!event %in% causes) {
     abort(
-      "`event` must be one of the causes in `y` (", show_values(causes), "), not ", show_values(event),
+      "`event` must be one of the causes in `y` (", show_values(causes), "), not ", show_values(
+        event
+      ),
       ". `Surv()` takes the first level of the status to mean censored."
     )
   }

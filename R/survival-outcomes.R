@@ -13,7 +13,9 @@ read_surv <- function(y) {
   type <- attr(y, "type")
   if (!isTRUE(type %in% c("right", "mright")) || !identical(ncol(y), 2L)) {
     abort(
-      "`y` must be right-censored, as from `Surv(time, status)`, but its type is ", show_values(type),
+      "`y` must be right-censored, as from `Surv(time, status)`, but its type is ", show_values(
+        type
+      ),
       ". Left and interval censoring, and delayed entry, are not handled."
     )
   }

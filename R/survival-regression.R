@@ -77,8 +77,8 @@ smooth_risks <- function(smooth, x) {
   list(columns = columns, log_hazard = log_hazard, risk = risk_from_log_hazard(log_hazard))
 }
 
-# A `root` whose crossprod() is the covariance of the coefficients with this `influence`, and its `df`.
-# The variance of the sum of each two gives their covariance, whatever the rows' design.
+# A `root` whose crossprod() is the covariance of the coefficients with this `influence`, and its
+# `df`. The variance of the sum of each two gives their covariance, whatever the rows' design.
 coefficient_noise <- function(influence, data) {
   k <- ncol(influence)
   if (is.null(data$weights) && !length(independent_units(data))) {

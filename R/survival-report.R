@@ -93,7 +93,9 @@ survival_report <- function(data, points = 100L, norm = "squared") {
     row = row, losses = losses, norm = norm, intervals = intervals,
     findings = unname(Map(finding, c("events", "slope", "shape"), intervals, 1)),
     labels = c(shape = "Shape in time", brier = "Integrated Brier score"),
-    notes = paste0("The Brier score is averaged up to time ", show_values(signif(brier_limit(data), 4L)), ".")
+    notes = paste0(
+      "The Brier score is averaged up to time ", show_values(signif(brier_limit(data), 4L)), "."
+    )
   )
 }
 

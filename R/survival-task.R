@@ -2,8 +2,8 @@
 #
 # `y` is the time, and `status` is TRUE for an event. An event is known only to lie after `from`,
 # which is earlier than `y` if times were rounded. `low` and `high` are the forecast's cumulative
-# hazard at the two ends; they differ too at an atom of the forecast. Outcomes are censored at `last`,
-# where the row's curve ends.
+# hazard at the two ends; they differ too at an atom of the forecast. Outcomes are censored at
+# `last`, where the row's curve ends.
 
 survival_task <- function() {
   list(
@@ -20,7 +20,9 @@ survival_task <- function() {
     keys = forecast_keys,
     residual_variance = function(data) {
       exposure <- pmin(exposures(data), hazard_cap)
-      ratio <- weighted_mean(data$status, data$weights) / max(weighted_mean(exposure, data$weights), 1e-100)
+      ratio <- weighted_mean(data$status, data$weights) / max(
+        weighted_mean(exposure, data$weights), 1e-100
+      )
       (data$status - ratio * exposure)^2 + 1e-12
     },
     describe = function(spec) {
@@ -146,7 +148,9 @@ warn_rounded <- function(data) {
   excess <- sum((weights * pmax(rise, 0))[data$status]) / 2
   if (excess > harmful_rounding * sqrt(sum(weights * data$high))) {
     warn(
-      "The ", show_count(length(times)), " events in `y` share ", count_of(length(unique(times)), "time"),
+      "The ", show_count(length(times)), " events in `y` share ", count_of(
+        length(unique(times)), "time"
+      ),
       ". Rounded times that are taken as exact make a right forecast look wrong. If they were ",
       "rounded up, give the step, as in `resolution = ", show_values(signif(step, 6L)), "`."
     )

@@ -53,7 +53,9 @@ component_sums <- function(bands, rank, data) {
   basis <- matrix(0, nrow(covariance), 0L)
   scales <- numeric()
   for (j in seq_along(curve_component_weights)) {
-    feature <- curve_components[, j] - basis %*% crossprod(basis, covariance %*% curve_components[, j])
+    feature <- curve_components[, j] - basis %*% crossprod(
+      basis, covariance %*% curve_components[, j]
+    )
     size <- drop(crossprod(feature, covariance %*% feature))
     if (size <= 1e-9 * max(covariance, 1e-100)) next
     basis <- cbind(basis, feature / sqrt(size))
@@ -67,7 +69,8 @@ component_sums <- function(bands, rank, data) {
 }
 
 # A count of events has the variance of its exposure. An event that is shared between two bands
-# varies less than a whole one would, so that much is taken off, but never most of a band's variance.
+# varies less than a whole one would, so that much is taken off, but never most of a band's
+# variance.
 band_covariance <- function(bands, rank, weights) {
   expected <- drop(crossprod(bands$expected, weights))
   shared <- diag(drop(crossprod(bands$observed, weights))) -

@@ -23,7 +23,9 @@ forecasters <- function(train) {
   list(
     lm = function(rows) as_predictive(line, rows),
     forest = function(rows) {
-      predictive("norm", mean = predict(forest, rows)$predictions, sd = sqrt(forest$prediction.error))
+      predictive(
+        "norm", mean = predict(forest, rows)$predictions, sd = sqrt(forest$prediction.error)
+      )
     },
     quantile_forest = function(rows) as_predictive(forest, rows)
   )

@@ -31,7 +31,9 @@ fifths <- function(runs = 10L, n = 2000L) {
     }
     cbind(
       by_fifth(predict(recalibrate(normal(n), y), normal(5000L))),
-      by_fifth(predict(recalibrate(normal(n), y, covariates = past), normal(5000L), covariates = new))
+      by_fifth(
+        predict(recalibrate(normal(n), y, covariates = past), normal(5000L), covariates = new)
+      )
     )
   })
   cat("Coverage by fifths without covariates:", round(rowMeans(coverage[, 1L, ])), "\n")
@@ -57,7 +59,9 @@ noise_cost <- function(runs = 20L, n = 500L) {
       repaired <- predict(recalibrate(p, y, covariates = past), p, covariates = new)
       log_loss(repaired) / log_loss(predict(recalibrate(p, y), p))
     }
-    c(pinball(predict(fit, normal(n), covariates = new)) / pinball(normal(1L)), binary(runif(n) < p))
+    c(
+      pinball(predict(fit, normal(n), covariates = new)) / pinball(normal(1L)), binary(runif(n) < p)
+    )
   })
   costs <- 100 * (rowMeans(costs) - 1)
   report("Noise covariates: CRPS over the right forecast, % (0.2)", costs[[1L]], costs[[1L]] <= 0.2)
@@ -80,7 +84,8 @@ outcomes <- list(
   common = events(-0.5), rare = events(-4)
 )
 
-# Each design gives the scan's arguments, and may change the rows and add an `error` that they share.
+# Each design gives the scan's arguments, and may change the rows and add an `error` that they
+# share.
 clustered <- function(count) {
   function(rows) {
     cluster <- sample(count, nrow(rows), TRUE, prob = rgamma(count, 2))
@@ -118,7 +123,9 @@ false_alarms <- function(outcome, design, runs, n = 500L) {
 }
 
 true_alarms <- function(outcome, design, runs = 60L, n = 500L) {
-  faults <- list(age = function(rows) 0.5 * (rows$age > 79), region = function(rows) 0.6 * (rows$region == "c"))
+  faults <- list(
+    age = function(rows) 0.5 * (rows$age > 79), region = function(rows) 0.6 * (rows$region == "c")
+  )
   function() {
     results <- vapply(rep_len(names(faults), runs), function(name) {
       scan <- run_scan(outcome, design, n, faults[[name]])

@@ -15,7 +15,9 @@ forecasts <- as_predictive(lm(rmsd ~ ., table[-(1:40000), ]), table)
 
 sizes <- c(5000L, 20000L)
 seconds <- vapply(sizes, function(n) {
-  cpu_seconds(function() recalibrate(forecasts[1:n], table$rmsd[1:n], covariates = table[1:n, inputs]))
+  cpu_seconds(
+    function() recalibrate(forecasts[1:n], table$rmsd[1:n], covariates = table[1:n, inputs])
+  )
 }, 1)
 print(data.frame(rows = sizes, seconds = seconds), row.names = FALSE)
 growth <- log(seconds[[2L]] / seconds[[1L]]) / log(sizes[[2L]] / sizes[[1L]])

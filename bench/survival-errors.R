@@ -20,7 +20,10 @@ cohorts <- function(censored, drift = 0, slope = 1) {
   function(n) {
     rows <- draw(n, rate)
     forecast <- predictive("weibull", shape = 1.3, scale = exp(-rows$x / 1.3))
-    c(rows, list(forecast = forecast, y = Surv(pmin(rows$time, rows$leaves), rows$time <= rows$leaves)))
+    c(
+      rows,
+      list(forecast = forecast, y = Surv(pmin(rows$time, rows$leaves), rows$time <= rows$leaves))
+    )
   }
 }
 
@@ -107,7 +110,9 @@ horizon <- function() {
     label <- sprintf("at a horizon, %.0f%% censored by x", 100 * censored)
     show_size(label, horizon_rates(cohorts(censored, 0.7), 400), least = -Inf)
   }
-  show_size("at a horizon, 55% censored by x, n = 5000", horizon_rates(cohorts(0.55, 0.7), 5000), -Inf)
+  show_size(
+    "at a horizon, 55% censored by x, n = 5000", horizon_rates(cohorts(0.55, 0.7), 5000), -Inf
+  )
 }
 
 # Every event and a fifth of the other rows.
@@ -149,7 +154,9 @@ intervals <- function() {
   draw <- cohorts(0.55)
   measures <- c("oe_ratio", "slope", "citl", "ici", "auc", "brier")
   many <- draw(2e5)
-  truth <- c(1, 1, 0, 0, calibration_report(many$forecast, many$y, horizon = 0.7)[c("auc", "brier")])
+  truth <- c(
+    1, 1, 0, 0, calibration_report(many$forecast, many$y, horizon = 0.7)[c("auc", "brier")]
+  )
   covered <- replicate(runs, {
     rows <- draw(400)
     limits <- confint(calibration_report(rows$forecast, rows$y, horizon = 0.7), measures)

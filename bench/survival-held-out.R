@@ -16,7 +16,9 @@ deaths <- colon[colon$etype == 2, ]
 cohorts <- list(
   rotterdam = cohort(rotterdam, rotterdam$rtime, rotterdam$recur, breast),
   gbsg = cohort(gbsg, gbsg$rfstime, gbsg$status, breast),
-  flchain = cohort(flchain, flchain$futime + 0.5, flchain$death, c("age", "sex", "kappa", "lambda")),
+  flchain = cohort(
+    flchain, flchain$futime + 0.5, flchain$death, c("age", "sex", "kappa", "lambda")
+  ),
   mgus2 = cohort(mgus2, mgus2$futime, mgus2$death, c("age", "sex", "hgb", "creat", "mspike")),
   colon = cohort(deaths, deaths$time, deaths$status, c("rx", "age", "obstruct", "nodes", "extent"))
 )
@@ -72,7 +74,9 @@ models <- list(
     rows <- cohorts[[name]]
     within_cohort(data.frame(rows, matrix(rnorm(20 * nrow(rows)), ncol = 20)), 120, cox)
   },
-  transported = function(name) change(cox(moves[[name]][[1L]]), moves[[name]][[1L]], moves[[name]][[2L]])
+  transported = function(name) change(
+    cox(moves[[name]][[1L]]), moves[[name]][[1L]], moves[[name]][[2L]]
+  )
 )
 
 set.seed(1)

@@ -23,7 +23,9 @@ compare_scores <- function(label, report, theirs) {
   agree(paste(label, "AUC, riskRegression"), report$auc, theirs[["auc"]], 1e-8)
   agree(paste(label, "Brier score, riskRegression"), report$brier, theirs[["brier"]], 1e-8)
   limits <- confint(report, "brier")
-  agree(paste(label, "its standard error"), (limits$upper - limits$lower) / 3.92, theirs[["se"]], 1e-4)
+  agree(
+    paste(label, "its standard error"), (limits$upper - limits$lower) / 3.92, theirs[["se"]], 1e-4
+  )
 }
 
 # The figures are from the code that accompanies McLernon et al. (2023).
@@ -53,15 +55,22 @@ cost <- function() {
   risk <- pexp(0.7, exp(rows$x))
   ours <- best_seconds(function() calibration_report(risk, y, horizon = 0.7))
   theirs <- best_seconds(function() peer_scores(risk, rows, 0.7))
-  target("times as fast as Score()", theirs / ours, least = 5, note = sprintf("%.2f s, %.2f s", ours, theirs))
+  target(
+    "times as fast as Score()", theirs / ours, least = 5,
+    note = sprintf("%.2f s, %.2f s", ours, theirs)
+  )
 
   model <- coxph(Surv(time, status) ~ x, rows[1:20000, ])
   used <- sum(gc(reset = TRUE)[, 2L])
   curves <- as_predictive(model, rows)
   repaired <- predict(recalibrate(curves, y, "cox"), curves)
   peak <- sum(gc()[, 6L]) - used
-  target("MB in 1e5 Cox curves of 2e4 times", object.size(curves) / 1e6, 10, note = "16,000 as a matrix")
-  target("MB in them once repaired", object.size(repaired) / 1e6, 10, note = sprintf("peak %.0f", peak))
+  target(
+    "MB in 1e5 Cox curves of 2e4 times", object.size(curves) / 1e6, 10, note = "16,000 as a matrix"
+  )
+  target(
+    "MB in them once repaired", object.size(repaired) / 1e6, 10, note = sprintf("peak %.0f", peak)
+  )
 }
 
 run_studies(mget(c("published", "competing", "cost")))

@@ -49,7 +49,9 @@ score_gaps <- function(n = 500L) {
     gamma = both(predictive("gamma", shape = mean), y, "gamma", shape = mean, rate = 1),
     poisson = both(predictive("pois", lambda = mean), counts, "pois", lambda = mean),
     pinball = largest_gap(
-      proper_score(x, y, "pinball", probs = 0.9), scoringRules::qs_quantiles(y, quantiles[, 6L], 0.9)
+      proper_score(x, y, "pinball", probs = 0.9), scoringRules::qs_quantiles(
+        y, quantiles[, 6L], 0.9
+      )
     ),
     wis = largest_gap(proper_score(x, y, "wis"), scoringutils::wis(y, quantiles, levels)),
     rps = largest_gap(proper_score(p, class, "rps"), scoringRules::rps_probs(class, p))

@@ -1,7 +1,9 @@
 # Standard normal forecasts of outcomes whose noise grows with `age`.
 growing_noise <- function(n) {
   covariates <- data.frame(age = stats::runif(n, 20, 90))
-  list(x = standard_normal(n), y = stats::rnorm(n, sd = covariates$age / 50), covariates = covariates)
+  list(
+    x = standard_normal(n), y = stats::rnorm(n, sd = covariates$age / 50), covariates = covariates
+  )
 }
 
 # Probabilities that are too low for smokers, and too high for the others.

@@ -3,7 +3,9 @@ test_that("a fit says what it does", {
   fit <- recalibrate(x, even_normals(1000L, 1.4) - 2, "affine")
   expect_match(printed(fit), "widens 90% intervals by 40% and lowers the median by 2")
   expect_no_match(printed(recalibrate(x, even_normals(1000L), "none")), "On average")
-  grouped <- recalibrate(x, even_normals(1000L, 0.5), "affine", by = data.frame(site = rep(1:2, 500L)))
+  grouped <- recalibrate(
+    x, even_normals(1000L, 0.5), "affine", by = data.frame(site = rep(1:2, 500L))
+  )
   expect_match(printed(grouped), "By site: 1 500 rows.*narrows 90% intervals by [45]")
   p <- rep(c(0.1, 0.9), each = 100L)
   fit <- recalibrate(p, 1:200 %in% 71:170, "platt", shrink = FALSE)

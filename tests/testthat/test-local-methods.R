@@ -43,7 +43,9 @@ test_that("auto falls back exactly where covariates do not help", {
     }
   }
   expect_s3_class(recalibration_table(fit, tolerance = 0.1), "data.frame")
-  expect_identical(is.na(predict(fit, p[1:2], by = 1:2, covariates = data.frame(a = c(NA, 1)))), 1:2 == 1L)
+  expect_identical(
+    is.na(predict(fit, p[1:2], by = 1:2, covariates = data.frame(a = c(NA, 1)))), 1:2 == 1L
+  )
 })
 
 test_that("classifiers gain from probabilities, from scores and by group", {
@@ -71,7 +73,9 @@ test_that("every form stays a proper distribution, alone and in a blend", {
     x <- case$x[c(1L, 1:3)]
     for (weight in c(1, 0.5)) {
       local$weight <- weight
-      new <- apply_local_distribution(local, x, data.frame(high = c(FALSE, TRUE, TRUE, FALSE)), identity)
+      new <- apply_local_distribution(
+        local, x, data.frame(high = c(FALSE, TRUE, TRUE, FALSE)), identity
+      )
       q <- quantile(new, levels)
       bounds <- quantile(x, 0:1)
       expect_true(all(q[, -1L] >= q[, -4L], q >= bounds[, 1L], q <= bounds[, 2L]))
@@ -88,7 +92,9 @@ test_that("counts are mended as intervals", {
   covariates <- data.frame(urban = runif(1500) < 0.5)
   y <- rpois(1500, ifelse(covariates$urban, 0.8, 0.25))
   fit <- recalibrate(predictive("pois", lambda = 0.5), y, covariates = covariates)
-  new <- predict(fit, predictive("pois", lambda = c(0.5, 0.5)), covariates = data.frame(urban = c(TRUE, FALSE)))
+  new <- predict(
+    fit, predictive("pois", lambda = c(0.5, 0.5)), covariates = data.frame(urban = c(TRUE, FALSE))
+  )
   expect_equal(ppredictive(0, new), dpois(0, c(0.8, 0.25)), tolerance = 0.06)
 })
 

@@ -41,7 +41,9 @@ test_that("Cox curves are survfit()'s, whatever the terms", {
   lung$w <- 1 + lung$age %% 3
   new <- lung[c(1:3, 7:8), ]
   formulas <- list(
-    ~ 1, ~ age + ordered(sex) + strata(old), ~ survival::pspline(age, df = 2), ~ age * strata(sex), ~ age + strata(site, old),
+    ~ 1, ~ age + ordered(sex) + strata(old), ~ survival::pspline(age, df = 2), ~ age * strata(sex), ~ age + strata(
+      site, old
+    ),
     ~ age + strata(site) + strata(old)
   )
   for (formula in formulas) {
@@ -51,10 +53,14 @@ test_that("Cox curves are survfit()'s, whatever the terms", {
     expect_equal(ppredictive(300, as_predictive(model, new)), theirs)
     expect_equal(ppredictive(300, as_predictive(model, new[1L, ])), theirs[[1L]])
   }
-  only <- as_predictive(survival::coxph(Surv(time, status) ~ strata(sex), lung, ties = "breslow"), new[4L, ])
+  only <- as_predictive(
+    survival::coxph(Surv(time, status) ~ strata(sex), lung, ties = "breslow"), new[4L, ]
+  )
   women <- survival::survfit(Surv(time, status) ~ 1, lung[lung$sex == 2, ])
   expect_equal(ppredictive(women$time, only), -expm1(-women$cumhaz))
-  expect_error(as_predictive(model, transform(new, site = "West")), "West", class = "recalibrate_error")
+  expect_error(
+    as_predictive(model, transform(new, site = "West")), "West", class = "recalibrate_error"
+  )
 })
 
 test_that("Cox curves share their baseline, before and after a repair", {
@@ -74,7 +80,9 @@ test_that("Kaplan-Meier curves go to the rows of their strata", {
   expect_equal(ppredictive(first, curves), 1 - fit$surv[cumsum(fit$strata) - 5L])
   new <- data.frame(sex = c(2, NA, 1), age = c(70, 70, 50))
   expect_equal(ppredictive(200, as_predictive(fit, new)), ppredictive(200, curves)[c(4L, NA, 1L)])
-  expect_error(as_predictive(fit, data.frame(sex = 3, age = 1)), "never saw", class = "recalibrate_error")
+  expect_error(
+    as_predictive(fit, data.frame(sex = 3, age = 1)), "never saw", class = "recalibrate_error"
+  )
   causes <- survival::survfit(y ~ 1, progression_study())
   expect_error(as_predictive(causes), "horizon", class = "recalibrate_error")
 })
@@ -105,7 +113,9 @@ test_that("survival forests conform", {
   )
   expect_conforming_adapter(
     function(rows) as_predictive(model, rows), simulated_times(500L, shaped = FALSE),
-    levels = c(0.25, 0.5), slack = 0.05, summary = function(x) ppredictive(ranger::timepoints(model)[[20L]], x),
+    levels = c(0.25, 0.5), slack = 0.05, summary = function(x) ppredictive(
+      ranger::timepoints(model)[[20L]], x
+    ),
     own = function(rows) 1 - predict(model, rows)$survival[, 20L]
   )
 })

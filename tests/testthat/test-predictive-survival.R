@@ -45,5 +45,8 @@ test_that("the density of an estimated curve follows the hazard, not the steps",
   x <- proportional_forecasts(2, cumsum(1 / (2000:201)), times)
   at <- seq(0.2, 2, 0.1)
   expect_lt(max(abs(log(dpredictive(at, x) / dexp(at, 2)))), 0.35)
-  expect_equal(integrate(dpredictive, 0, 2, dist = x, rel.tol = 1e-2)$value, ppredictive(2, x), tolerance = 0.02)
+  expect_equal(
+    integrate(dpredictive, 0, 2, dist = x, rel.tol = 1e-2)$value, ppredictive(2, x),
+    tolerance = 0.02
+  )
 })

@@ -13,7 +13,9 @@ test_that("coverage has Wilson's interval, and a difference in score the paired 
   wilson <- prop.test(sum(abs(made$y) < qnorm(0.95)), 240L, conf.level = 0.8, correct = FALSE)
   expect_equal(c(limits$lower[[1L]], limits$upper[[1L]]), wilson$conf.int[1:2], tolerance = 1e-3)
   changes <- dnorm(made$y, log = TRUE) - dnorm(made$y, sd = 1.5, log = TRUE)
-  expect_equal(c(limits$lower[[2L]], limits$upper[[2L]]), t.test(changes, conf.level = 0.8)$conf.int[1:2])
+  expect_equal(
+    c(limits$lower[[2L]], limits$upper[[2L]]), t.test(changes, conf.level = 0.8)$conf.int[1:2]
+  )
   all_in <- confint(calibration_report(standard_normal(), rep(0, 100L)), "coverage_90")
   expect_equal(c(all_in$lower, all_in$upper), c(100 / (100 + qt(0.975, 99)^2), 1))
 })
@@ -25,7 +27,9 @@ test_that("intervals survive saving, sorting, subsetting and renaming", {
   saveRDS(report[c(5L, 1L), ], file)
   part <- readRDS(file)
   key <- paste(whole$forecast, whole$site)
-  expect_equal(confint(part), rbind(whole[key == "wide b", ], whole[key == "raw a", ]), ignore_attr = TRUE)
+  expect_equal(
+    confint(part), rbind(whole[key == "wide b", ], whole[key == "raw a", ]), ignore_attr = TRUE
+  )
   part$site <- toupper(part$site)
   expect_identical(unique(confint(part)$site), c("B", "A"))
   expect_identical(nrow(confint(report[0L, ])), 0L)
@@ -40,7 +44,9 @@ test_that("a changed report, and bad arguments, are refused", {
   report <- compared_report()$report
   expect_refusal(confint(report[c("n", "crps")]), "columns unchanged")
   expect_refusal(confint(replace(report, "crps", 1)), "columns unchanged")
-  expect_refusal(confint(rbind(report, compared_report(weights = rep(2, 240L))$report)), "named list")
+  expect_refusal(
+    confint(rbind(report, compared_report(weights = rep(2, 240L))$report)), "named list"
+  )
   expect_refusal(confint(report, level = 95), "`level`")
   expect_refusal(confint(report, "slope"), "`parm`.*coverage_50")
   expect_refusal(summary(report, levl = 0.9), "`levl`")
@@ -54,7 +60,9 @@ test_that("dates give `p_anytime`, and too few of them no intervals", {
 
 test_that("PITs, which have no scores, are compared under any design", {
   pits <- pit_values(1:30 / 31)
-  report <- calibration_report(list(a = pits, b = pits), weights = rep(1:2, 15L), cluster = rep(1:15, 2L))
+  report <- calibration_report(
+    list(a = pits, b = pits), weights = rep(1:2, 15L), cluster = rep(1:15, 2L)
+  )
   expect_identical(report$crps_se, c(NA_real_, NA_real_))
   expect_output(print(report), "Fault of b: nothing detectable")
 })

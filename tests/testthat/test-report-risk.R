@@ -72,7 +72,9 @@ test_that("the ICI's interval can hold 0, and is the usual one far from it", {
   p <- runif(2000L, 0.3, 0.6)
   expect_identical(limits_of(calibration_report(p, runif(2000L) < p), "ici")[[1L]], 0)
   y <- runif(2000L) < p + 0.2
-  expect_equal(limits_of(calibration_report(p, y), "ici"), t.test(y - p)$conf.int[1:2], tolerance = 0.02)
+  expect_equal(
+    limits_of(calibration_report(p, y), "ici"), t.test(y - p)$conf.int[1:2], tolerance = 0.02
+  )
 })
 
 test_that("the smooth curve's band covers, and allows for clusters and the scale of weights", {
@@ -107,7 +109,9 @@ test_that("rows that decide little give NA, not an error", {
     report <- calibration_report(case[[1L]], case[[2L]])
     expect_output(expect_no_warning(print(summary(report))), "Observations")
     limits <- confint(report)
-    expect_true(all(limits$lower <= limits$estimate & limits$estimate <= limits$upper, na.rm = TRUE))
+    expect_true(
+      all(limits$lower <= limits$estimate & limits$estimate <= limits$upper, na.rm = TRUE)
+    )
   }
 })
 

@@ -4,8 +4,12 @@ test_that("the words say what is wrong, by how much, and whether a repair helped
   expect_match(text, "90% intervals cover 81% (79% to 84%): the tails are too thin", fixed = TRUE)
   expect_match(text, "Fault of repaired: nothing detectable.*allow.*cover 88% to 92%")
   expect_match(text, "predicts better than raw: the log score changes by -0.058 \\(")
-  expect_match(printed(summary(calibration_report(rev(x), even_normals(1000L, 1.25)))), "worse than repaired")
-  expect_match(printed(calibration_report(x, even_normals(1000L, 1.115))), "not clearly better or worse")
+  expect_match(
+    printed(summary(calibration_report(rev(x), even_normals(1000L, 1.25)))), "worse than repaired"
+  )
+  expect_match(
+    printed(calibration_report(x, even_normals(1000L, 1.115))), "not clearly better or worse"
+  )
   low <- printed(calibration_report(x$raw, even_normals(1000L) + 1))
   expect_match(low, "16% \\(.*\\) of outcomes fall below the median: the forecasts are too low")
   expect_no_match(low, "too thin")
@@ -32,7 +36,9 @@ test_that("counts, quantiles and too few dates are explained", {
   expect_match(printed(counts), paste0("\\(", round(100 * sum(dpois(1:3, 2))), "% is due\\)"))
   levels <- c(0.05, 0.5, 0.95)
   x <- predictive_quantiles(qnorm(levels), levels)
-  expect_match(printed(calibration_report(x, even_normals(99L))), "of the 50% intervals are interpolated")
+  expect_match(
+    printed(calibration_report(x, even_normals(99L))), "of the 50% intervals are interpolated"
+  )
   expect_no_match(printed(calibration_report(x, even_normals(99L), levels = 0.9)), "interpolated")
   untested <- quietly(calibration_report(x, even_normals(20L), issued = 1:20, known = 11:30))
   expect_match(printed(untested), "not tested, since the forecasts' dates span too little time")
@@ -45,7 +51,9 @@ test_that("groups are named by their variable, and fifty take a few lines", {
   report <- calibration_report(x, y, by = data.frame(site), points = 10L)
   expect_lt(length(capture.output(print(report))), 35L)
   text <- printed(summary(report))
-  expect_match(text, "For raw, the test finds a fault in 1 of 50 groups.*clearest is site = 7 \\(too narrow")
+  expect_match(
+    text, "For raw, the test finds a fault in 1 of 50 groups.*clearest is site = 7 \\(too narrow"
+  )
   expect_match(text, "log score beats that of raw in 1 of 50 groups")
   expect_named(summary(report[report$site < 3L, ]), c(
     "Measure", "site = 1, raw", "site = 1, wide", "site = 2, raw", "site = 2, wide"

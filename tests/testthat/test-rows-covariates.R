@@ -1,5 +1,7 @@
 medians <- function(fit, covariates) {
-  unname(drop(quantile(predict(fit, standard_normal(nrow(covariates)), covariates = covariates), 0.5)))
+  unname(
+    drop(quantile(predict(fit, standard_normal(nrow(covariates)), covariates = covariates), 0.5))
+  )
 }
 
 test_that("new values get the nearest effect, and missing ones give missing rows", {
@@ -7,7 +9,9 @@ test_that("new values get the nearest effect, and missing ones give missing rows
   day <- as.Date("2024-01-01") + 1:200
   rows <- sample(200L)
   y <- rnorm(200, rows / 50)
-  fit <- recalibrate(standard_normal(), y, "local", covariates = data.frame(day = format(day[rows])))
+  fit <- recalibrate(
+    standard_normal(), y, "local", covariates = data.frame(day = format(day[rows]))
+  )
   new <- day[[1L]] + c(0, -9999, 100, 199, Inf, NA)
   result <- medians(fit, data.frame(other = 1, day = new))
   expect_identical(result[c(2L, 5L, 6L)], c(result[c(1L, 4L)], NA))
@@ -24,7 +28,9 @@ test_that("new values get the nearest effect, and missing ones give missing rows
 test_that("levels match by value, and unseen ones get the average", {
   set.seed(2)
   site <- rep(c(1, 2, 3), 50L)
-  fit <- recalibrate(standard_normal(), rnorm(150, site, 0.3), "local", covariates = data.frame(site = factor(site)))
+  fit <- recalibrate(
+    standard_normal(), rnorm(150, site, 0.3), "local", covariates = data.frame(site = factor(site))
+  )
   expected <- medians(fit, data.frame(site = c("1", "3")))
   expect_equal(expected, c(1, 3), tolerance = 0.1)
   expect_identical(medians(fit, data.frame(site = factor(c(1, 3), 3:1))), expected)

@@ -5,16 +5,24 @@ test_that("the scan names the place and the fault", {
   old <- covariates$age > 60
   finding <- function(x, y) unname(unlist(calibration_scan(x, y, covariates)[1L, 1:4]))
   x <- standard_normal()
-  expect_identical(finding(x, rnorm(400, sd = 1 + 2 * old)), c("age", "70 to 80", "100", "too narrow"))
-  expect_identical(finding(x, rnorm(400, sd = 1 - 0.7 * old)), c("age", "70 to 80", "100", "too wide"))
+  expect_identical(
+    finding(x, rnorm(400, sd = 1 + 2 * old)), c("age", "70 to 80", "100", "too narrow")
+  )
+  expect_identical(
+    finding(x, rnorm(400, sd = 1 - 0.7 * old)), c("age", "70 to 80", "100", "too wide")
+  )
   # Each sex differs from the other, and only one from what was stated.
   for (sex in c("f", "m")) {
     off <- covariates$sex == sex
     expect_identical(finding(x, rnorm(400, -off)), c("sex", sex, "200", "too high"))
-    expect_identical(finding(rep(0.2, 400), runif(400) < 0.2 + 0.4 * off), c("sex", sex, "200", "too low"))
+    expect_identical(
+      finding(rep(0.2, 400), runif(400) < 0.2 + 0.4 * off), c("sex", sex, "200", "too low")
+    )
   }
   counts <- rpois(400, 1 + 2 * old)
-  expect_identical(finding(predictive("pois", lambda = 1), counts), c("age", "70 to 80", "100", "too low"))
+  expect_identical(
+    finding(predictive("pois", lambda = 1), counts), c("age", "70 to 80", "100", "too low")
+  )
 })
 
 test_that("one comparison of events has the p-value of Fisher's test", {
@@ -51,7 +59,9 @@ test_that("a real fault shows through clusters, dates and weights; too few units
   expect_refusal(scan_case(case, cluster = rep(1:6, 100L)), "6 clusters, and a scan needs 16")
   expect_refusal(scan_case(case, issued = 1:600, known = 51:650), "span too little time")
   expect_refusal(calibration_scan(case$x, case$y), "`covariates` is missing")
-  expect_refusal(calibration_scan(case$x, case$y, data.frame(a = rep(1, 600L))), "no range or level")
+  expect_refusal(
+    calibration_scan(case$x, case$y, data.frame(a = rep(1, 600L))), "no range or level"
+  )
   expect_refusal(scan_case(replace(case, "x", list(predictive("point", location = 0)))), "point")
 })
 

@@ -30,7 +30,9 @@ test_that("each forecast is scored at its own levels, also once repaired", {
   alone <- unlist(Map(proper_score, x, 1:2, "wis", probs = levels))
   expect_equal(proper_score(do.call(c, x), 1:2, "wis"), alone)
   repaired <- predict(recalibrate(x[[1L]], 2 * qnorm(ppoints(50L)), "affine"), x[[1L]])
-  expect_equal(proper_score(repaired, 1, "wis"), proper_score(repaired, 1, "wis", probs = levels[[1L]]))
+  expect_equal(
+    proper_score(repaired, 1, "wis"), proper_score(repaired, 1, "wis", probs = levels[[1L]])
+  )
 })
 
 test_that("missing values keep their place, and bad arguments are refused", {

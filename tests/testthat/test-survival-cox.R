@@ -34,7 +34,9 @@ test_that("a repaired forecast is a distribution, whatever it was made from", {
   set.seed(3)
   rows <- censored_rows(300L, shift = 0.5, slope = 0.5, shape = 1)
   fit <- recalibrate(rows$forecast, rows$y, "cox")
-  whole <- predict(fit, c(rows$forecast[1:2], predictive("lnorm"), predictive("gamma", shape = 9, rate = 90)))
+  whole <- predict(
+    fit, c(rows$forecast[1:2], predictive("lnorm"), predictive("gamma", shape = 9, rate = 90))
+  )
   for (p in c(1e-6, 0.2, 0.9, 1 - 1e-6)) {
     expect_equal(ppredictive(qpredictive(p, whole), whole), rep(p, 4L), tolerance = 1e-8)
   }
@@ -44,7 +46,9 @@ test_that("a repaired forecast is a distribution, whatever it was made from", {
   area <- integrate(ppredictive, 0, Inf, dist = whole[1L], lower.tail = FALSE)$value
   expect_equal(mean(whole[1L]), area, tolerance = 1e-3)
 
-  ending <- predict(fit, c(predictive_survival(rbind(c(1, 0.7, 0.6), c(0.9, 0.2, 0.1)), 1:3 / 4), NA))
+  ending <- predict(
+    fit, c(predictive_survival(rbind(c(1, 0.7, 0.6), c(0.9, 0.2, 0.1)), 1:3 / 4), NA)
+  )
   expect_equal(qpredictive(ppredictive(0.1, ending), ending), c(0.1, 0.1, NA))
   expect_equal(qpredictive(ppredictive(0.75, ending), ending), c(0.75, 0.75, NA))
   expect_true(all(is.na(c(ppredictive(0.8, ending), qpredictive(0.999, ending), mean(ending)))))
@@ -72,7 +76,9 @@ test_that("rounded times, events at time 0 and impossible events do not bias the
   rows <- censored_rows(3000L)
   leaves <- ceiling(rows$leaves * 2) / 2
   y <- survival::Surv(ceiling(pmin(rows$time, leaves) * 2) / 2, rows$time <= leaves)
-  expect_lt(max(abs(coef(recalibrate(rows$forecast, y, "cox", resolution = 0.5)) - c(0, 1, 1))), 0.07)
+  expect_lt(
+    max(abs(coef(recalibrate(rows$forecast, y, "cox", resolution = 0.5)) - c(0, 1, 1))), 0.07
+  )
   expect_warning(naive <- recalibrate(rows$forecast, y, "cox"), "resolution = 0.5")
   expect_gt(coef(naive)[["shape"]], 1.3)
 
@@ -93,7 +99,9 @@ test_that("weights, groups and clusters count as they should", {
   evidence <- function(at, ...) {
     summary(recalibrate(rows$forecast[at], rows$y[at], resolution = 1e-6, ...))$candidates$log_evidence
   }
-  expect_equal(evidence(rep(1:300, 2L), cluster = rep(1:300, 2L)), evidence(1:300), tolerance = 0.02)
+  expect_equal(
+    evidence(rep(1:300, 2L), cluster = rep(1:300, 2L)), evidence(1:300), tolerance = 0.02
+  )
 
   other <- censored_rows(300L, shift = -0.6)
   group <- rep(c("high", "low"), each = 300L)

@@ -3,19 +3,28 @@ skip_if_not_installed("survival")
 test_that("the report has the figures of McLernon et al. (2023) and of riskRegression", {
   study <- breast_cancer_study()
   report <- calibration_report(study$curves, study$y, horizon = 5)
-  expect_equal(c(report$oe_ratio, report$slope, report$brier), c(1.0173902, 1.0562040, 0.2238573), tolerance = 1e-7)
+  expect_equal(
+    c(report$oe_ratio, report$slope, report$brier), c(1.0173902, 1.0562040, 0.2238573),
+    tolerance = 1e-7
+  )
   expect_lt(max(abs(c(report$ici, report$e50, report$e90) - c(0.03018, 0.02628, 0.07467))), 1e-3)
   expect_equal(report$fault, "nothing detectable")
   cut <- survival::Surv(pmin(study$test$time, 5), study$test$status * (study$test$time <= 5))
   measures <- c("oe_ratio", "slope", "brier", "auc", "p_value")
-  expect_equal(as.list(calibration_report(study$curves, cut, horizon = 5))[measures], as.list(report)[measures])
+  expect_equal(
+    as.list(calibration_report(study$curves, cut, horizon = 5))[measures], as.list(report)[measures]
+  )
 })
 
 test_that("censoring weights are as worked out on paper", {
   # The event at time 2 comes before the censoring there, so 1 of 3 rows is censored.
   y <- survival::Surv(c(1, 2, 2, 3, 5), c(1, 0, 1, 1, 0))
-  expect_equal(proper_score(rep(0.2, 5L), y, "brier", horizon = 4), c(0.64, 0, 0.64, 1.5 * 0.64, 1.5 * 0.04))
-  expect_equal(proper_score(c(0.5, 1, 0.5, 0.5, 0.5), y, "log", horizon = 4), c(1, 0, 1, 1.5, 1.5) * log(2))
+  expect_equal(
+    proper_score(rep(0.2, 5L), y, "brier", horizon = 4), c(0.64, 0, 0.64, 1.5 * 0.64, 1.5 * 0.04)
+  )
+  expect_equal(
+    proper_score(c(0.5, 1, 0.5, 0.5, 0.5), y, "log", horizon = 4), c(1, 0, 1, 1.5, 1.5) * log(2)
+  )
   expect_equal(calibration_report(rep(0.2, 5L), y, horizon = 4)$fault, "not tested")
 })
 
@@ -27,16 +36,24 @@ test_that("competing risks agree with survfit() and with Fine and Gray's model",
   data <- read_data(rows$risk, rows$y, list(horizon = 120, event = "progression"))
   error <- standard_error(pseudo_values(data$y, follow_up(data)), data)
   expect_equal(error, peer$std.err[[2L]], tolerance = 1e-3)
-  halves <- calibration_curve(rows$risk, rows$y, horizon = 120, event = "progression", type = "count", bins = 2)
+  halves <- calibration_curve(
+    rows$risk, rows$y, horizon = 120, event = "progression", type = "count", bins = 2
+  )
   rows$high <- rank(rows$risk, ties.method = "first") > halves$n[[1L]]
-  expect_equal(halves$observed, summary(survival::survfit(y ~ high, rows), times = 120)$pstate[, 2L])
+  expect_equal(
+    halves$observed, summary(survival::survfit(y ~ high, rows), times = 120)$pstate[, 2L]
+  )
 
   rows$x <- log(-log1p(-rows$risk))
   long <- survival::finegray(y ~ x, rows, etype = "progression")
-  long <- transform(long[long$fgstart < 120, ], fgstatus = fgstatus * (fgstop <= 120), fgstop = pmin(fgstop, 120))
+  long <- transform(
+    long[long$fgstart < 120, ], fgstatus = fgstatus * (fgstop <= 120), fgstop = pmin(fgstop, 120)
+  )
   model <- survival::coxph(survival::Surv(fgstart, fgstop, fgstatus) ~ x, long, weights = fgwt)
   expect_equal(report$slope, coef(model)[[1L]], tolerance = 1e-5)
-  expect_equal(report$intercept, log(max(survival::basehaz(model, centered = FALSE)$hazard)), tolerance = 1e-5)
+  expect_equal(
+    report$intercept, log(max(survival::basehaz(model, centered = FALSE)$hazard)), tolerance = 1e-5
+  )
 })
 
 test_that("the influence of each row on the hazard regression is its derivative", {
@@ -44,12 +61,17 @@ test_that("the influence of each row on the hazard regression is its derivative"
   fit <- function(weights) {
     data <- read_data(rows$risk, rows$y, list(horizon = 100, event = "death"))
     follow <- replace(follow_up(data), "weights", list(weights))
-    fit_hazards(cbind(log_hazards(data), rows$risk), c(data, weighting = "sampling"), follow, c(0, 0))
+    fit_hazards(
+      cbind(log_hazards(data), rows$risk), c(data, weighting = "sampling"), follow, c(0, 0)
+    )
   }
   whole <- fit(rep(1, 300L))
   for (row in match(0:2, rows$status * (rows$time < 100))) {
     moved <- fit(replace(rep(1, 300L), row, 1.01))$theta
-    expect_equal(whole$influence[row, ], 300 * (moved - whole$theta) / 0.01, tolerance = 0.02, ignore_attr = TRUE)
+    expect_equal(
+      whole$influence[row, ], 300 * (moved - whole$theta) / 0.01, tolerance = 0.02,
+      ignore_attr = TRUE
+    )
   }
 })
 
@@ -95,7 +117,9 @@ test_that("fits and curves can be drawn", {
   for (horizon in list(NULL, 0.7)) {
     fit <- recalibrate(rows$forecast, rows$y, horizon = horizon)
     expect_identical(plot(fit), fit)
-    expect_equal(summary(fit)$errors$before, calibration_error(rows$forecast, rows$y, horizon = horizon))
+    expect_equal(
+      summary(fit)$errors$before, calibration_error(rows$forecast, rows$y, horizon = horizon)
+    )
     curve <- calibration_curve(rows$forecast, rows$y, horizon = horizon)
     expect_identical(plot(curve), curve)
   }

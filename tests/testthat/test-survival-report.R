@@ -12,7 +12,9 @@ test_that("events, exposures and scores are as worked out on paper", {
   expect_equal(calibration_error(x, y, points = 2, norm = "max"), 6 / 8)
   expect_equal(proper_score(x, y, "log"), c(1, 2, 3, 2))
   expect_equal(proper_score(x[2L], y[2L], "log"), 2)
-  expect_equal(proper_score(x, y, "log", resolution = 1), c(0, 2, 2, 2) - c(1, 0, 1, 0) * log(pexp(1)))
+  expect_equal(
+    proper_score(x, y, "log", resolution = 1), c(0, 2, 2, 2) - c(1, 0, 1, 0) * log(pexp(1))
+  )
   # Given the step, an event's exposure is the mean of an exponential that is cut off there.
   expect_equal(calibration_report(x, y, resolution = 1)$expected, 6 + 2 * (1 - 1 / expm1(1)))
 })
@@ -62,11 +64,15 @@ test_that("frequency weights are rows, and clusters of copies add nothing", {
   copies <- rep(1:200, counts)
   for (horizon in list(NULL, 0.8)) {
     report <- function(at, ...) calibration_report(rows$forecast[at], rows$y[at], horizon = horizon, ...)
-    expect_equal(confint(report(1:200, weights = counts)), confint(report(copies)), tolerance = 1e-3)
+    expect_equal(
+      confint(report(1:200, weights = counts)), confint(report(copies)), tolerance = 1e-3
+    )
     expect_equal(report(1:200, weights = counts)$p_value, report(copies)$p_value)
     width <- function(report) diff(unlist(confint(report, "oe_ratio")[c("lower", "upper")]))
     expect_equal(width(report(rep(1:200, 4L), cluster = rep(1:200, 4L))), width(report(1:200)))
-    expect_equal(width(report(1:200, weights = rep(9, 200L), weight_type = "sampling")), width(report(1:200)))
+    expect_equal(
+      width(report(1:200, weights = rep(9, 200L), weight_type = "sampling")), width(report(1:200))
+    )
   }
 })
 
