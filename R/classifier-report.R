@@ -75,9 +75,9 @@ two_column_measures <- function(data) {
   if (data$spec$input == "score") x <- clamp(x - data$x[, 3L - event], -1e308, 1e308)
   class <- show_values(data$spec$classes[[event]])
   note <- paste0(
-    "The two columns are read as two classes: the test and the calibration error are about the more probable ",
-    "one, the Brier score sums over both, and the measures of risk are about ", class, ". ",
-    "Giving event = ", class, " would test that risk itself, and halve the Brier score."
+    "The two columns are read as two classes: the test and the calibration error are about the ",
+    "more probable one, the Brier score sums over both, and the measures of risk are about ",
+    class, ". Giving event = ", class, " would test that risk itself, and halve the Brier score."
   )
   c(risk_measures(as_binary(data, x, data$y == event)), list(notes = note))
 }

@@ -66,6 +66,7 @@ within_width <- function(lines) {
 
 describe_groups <- function(fit, method, most = 6L) {
   shown <- seq_len(min(nrow(fit$groups), most))
+  hidden <- nrow(fit$groups) - most
   names <- format(encodeString(group_names(take_groups(fit$groups, shown))))
   rows <- format(vapply(fit$n[shown], count_of, "", "row"), justify = "right")
   lines <- lapply(shown, function(group) {
@@ -77,9 +78,11 @@ describe_groups <- function(fit, method, most = 6L) {
     c(start, sprintf("    %s", c(recipe, effect)))
   })
   c(
-    if (!is.null(method$pooling)) c("All groups pooled:", sprintf("  %s", method$describe(fit$pooled))),
+    if (!is.null(method$pooling)) {
+      c("All groups pooled:", sprintf("  %s", method$describe(fit$pooled)))
+    },
     paste0("By ", toString(encodeString(names(fit$groups))), ":"), unlist(lines),
-    if (nrow(fit$groups) > most) paste("  and", show_count(nrow(fit$groups) - most), "more: see summary()")
+    if (hidden > 0L) paste("  and", show_count(hidden), "more: see summary()")
   )
 }
 
@@ -87,8 +90,8 @@ group_recipe <- function(fit, method, group) {
   if (is.null(fit$models[[group]])) return("Used: the pooled fit")
   model <- fit_models(fit, group)[[1L]]
   coefs <- method$coef(model)
-  numbers <- if (length(coefs) %in% 1:4) paste(sprintf("%s %.4g", names(coefs), coefs), collapse = "  ")
-  c(method$describe(model), numbers)
+  numbers <- paste(sprintf("%s %.4g", names(coefs), coefs), collapse = "  ")
+  c(method$describe(model), if (length(coefs) %in% 1:4) numbers)
 }
 
 # What the fit did to the predictions that it was fitted to, as far as its sketch tells.

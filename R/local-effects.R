@@ -68,7 +68,8 @@ value_labels <- function(term) {
 describe_effect <- function(effect, term) {
   values <- term$effects[, effect]
   ends <- sort(c(which.min(values), which.max(values)))
-  shown <- if (effect == "shift") sprintf("%+.2f sd", values[ends]) else sprintf("x%.2f", exp(values[ends]))
+  extremes <- values[ends]
+  shown <- if (effect == "shift") sprintf("%+.2f sd", extremes) else sprintf("x%.2f", exp(extremes))
   paste(effect, paste(shown, "at", value_labels(term)[ends], collapse = " to "))
 }
 

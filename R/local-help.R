@@ -34,13 +34,14 @@
 #'
 #' | Case | What happens |
 #' |---|---|
-#' | Numbers, dates, times | A piecewise linear effect. Text such as `"2024-01-31"` is read as dates |
+#' | Numbers, dates, times | A piecewise linear effect. Text like `"2024-01-31"` is a date |
 #' | A new value beyond the fitted ones | The nearest effect; a trend is never extrapolated |
-#' | Factors, text, flags | An effect for each of the 100 commonest levels with 3 rows or more; the rest share one |
+#' | Factors, text, flags | An effect for each of the 100 commonest levels with 3 rows or more |
+#' | Rarer levels | One effect that they share |
 #' | A level never seen | That shared effect; or if there is none, the average one, with a warning |
 #' | A constant column | It is ignored |
 #' | An id, with a level a row | It is ignored, with a warning |
-#' | Missing values | An error in the fit, unless `na.rm = TRUE`. In `predict()`, that row is missing |
+#' | Missing values | An error in the fit, unless `na.rm = TRUE`; a missing row in `predict()` |
 #'
 #' With `by`, `"local"` fits each group alone, while `"auto"` fits the groups as usual and then
 #' tries one local repair for all of them. Folds keep clusters and blocks of dates together. Beyond

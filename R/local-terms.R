@@ -68,9 +68,9 @@ level_places <- function(term, x) {
   if (anyNA(term$values)) places[places == 0L] <- length(term$values)
   if (any(places == 0L)) {
     warn(
-      "`", covariate_arg(term$name), "` has ", count_of(sum(places == 0L), "level"), " that the fit ",
-      "never saw: ", show_values(label_text(distinct)[places == 0L]), ". Those rows get the ",
-      "average of the levels' effects."
+      "`", covariate_arg(term$name), "` has ", count_of(sum(places == 0L), "level"),
+      " that the fit never saw: ", show_values(label_text(distinct)[places == 0L]),
+      ". Those rows get the average of the levels' effects."
     )
   }
   places[match(x, distinct)]
@@ -138,7 +138,9 @@ make_joint <- function(terms, places, weights) {
 local_bases <- function(local, places) {
   c(
     lapply(seq_along(local$terms), function(j) term_basis(local$terms[[j]], places[, j])),
-    if (!is.null(local$joint)) list(joint_kernel(local$joint, joint_coordinates(local$terms, places)))
+    if (!is.null(local$joint)) {
+      list(joint_kernel(local$joint, joint_coordinates(local$terms, places)))
+    }
   )
 }
 

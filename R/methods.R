@@ -62,9 +62,10 @@ with_local_binary <- function(rows) {
 # The row of a method that the user named, with its `name`.
 find_method <- function(task, name) {
   methods <- method_table(task)
-  name <- tryCatch(check_choice(name, names(methods), "method"), recalibrate_error = function(error) {
+  with_advice <- function(error) {
     abort(paste(c(conditionMessage(error), find_task(task)$method_advice), collapse = " "))
-  })
+  }
+  name <- tryCatch(check_choice(name, names(methods), "method"), recalibrate_error = with_advice)
   c(methods[[name]], list(name = name))
 }
 

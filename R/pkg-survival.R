@@ -15,7 +15,7 @@ as_predictive.coxph <- function(x, newdata, ...) {
       "a Cox model with a frailty or a tt() term", "Give its curves to `predictive_survival()`."
     )
   }
-  if (!nrow(newdata)) return(no_forecasts())
+  if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
   frame <- new_survival_frame(x, newdata)
   past <- cox_training_rows(x)
   linear <- linear_predictors(x, frame) + past$shift
@@ -82,15 +82,14 @@ cox_training_rows <- function(model) {
 cox_baselines <- function(model, past) {
   rows <- split(seq_along(past$strata), past$strata)
   lapply(rows, function(at) {
-    own <- list(
-      y = past$y[at], linear = model$linear.predictors[at], weights = model[["weights"]][at]
-    )
+    own <- data.frame(linear = model$linear.predictors[at])
+    own$y <- past$y[at]
     if (!any(own$y[, ncol(own$y)] > 0)) {
       return(list(times = max(own$y[, ncol(own$y) - 1L]), values = 0))
     }
     refit <- suppressWarnings(survival::coxph(
-      y ~ linear, own, own$weights, init = 1, iter.max = 0L, robust = FALSE, model = TRUE,
-      ties = if (model$method == "efron") "efron" else "breslow"
+      y ~ linear, own, model[["weights"]][at], init = 1, iter.max = 0L, robust = FALSE,
+      model = TRUE, ties = if (model$method == "efron") "efron" else "breslow"
     ))
     # A predictor that is constant in the stratum has no estimate.
     refit$coefficients[] <- 1
@@ -127,8 +126,8 @@ survfit_curves <- function(fit, field) {
 
 abort_competing_model <- function() {
   abort_not_handled("a model of several states or competing risks", paste(
-    "Give its risks of one cause by one time as plain numbers, with `horizon` and `event`: they are",
-    "in `summary(survfit(...), times = )$pstate`."
+    "Give its risks of one cause by one time as plain numbers, with `horizon` and `event`: they",
+    "are in `summary(survfit(...), times = )$pstate`."
   ))
 }
 
@@ -152,7 +151,8 @@ as_predictive.survfit <- function(x, newdata = NULL, ...) {
       -log(do.call(rbind, lapply(curves[at], `[[`, "values"))), curves[[at[[1L]]]]$times
     )
   })
-  forecasts <- if (length(curves) > 1L) combine_rows(pieces, alike, length(curves)) else pieces[[1L]]
+  forecasts <- pieces[[1L]]
+  if (length(curves) > 1L) forecasts <- combine_rows(pieces, alike, length(curves))
   if (!is.null(newdata)) return(forecasts[survfit_strata(x, newdata, parent.frame())])
   if (inherits(x, "survfitcox")) forecasts else stats::setNames(forecasts, names(x[["strata"]]))
 }
@@ -180,7 +180,7 @@ as_predictive.survreg <- function(x, newdata, ...) {
   check_no_dots(...)
   check_newdata(newdata)
   need_package("survival")
-  if (!nrow(newdata)) return(no_forecasts())
+  if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
   frame <- new_survival_frame(x, newdata)
   location <- linear_predictors(x, frame)
   stratum <- if (length(x$scale) > 1L) match(row_strata(x, frame), unpadded(names(x$scale))) else 1L

@@ -111,7 +111,8 @@ survival_form <- function() {
 
 # The cumulative hazard at the `k`th time, where 0 is the start.
 knot_hazard <- function(form, rows, k) {
-  if (!is.null(form$spec[["baseline"]])) return(form$data$risk[rows] * c(0, form$spec$baseline)[k + 1L])
+  baseline <- form$spec[["baseline"]]
+  if (!is.null(baseline)) return(form$data$risk[rows] * c(0, baseline)[k + 1L])
   replace(form$data$hazard[cbind(rows, pmax.int(k, 1L))], k == 0L, 0)
 }
 

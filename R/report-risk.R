@@ -33,7 +33,8 @@ merge_alike <- function(data, bin) {
   cells <- tally(data, bin)
   used <- which(cells$weight > 0)
   list(
-    x = cells$mean[used], y = 1L - used %% 2L, weights = cells$weight[used], bin = (used + 1L) %/% 2L
+    x = cells$mean[used], y = 1L - used %% 2L, weights = cells$weight[used],
+    bin = (used + 1L) %/% 2L
   )
 }
 

@@ -22,7 +22,9 @@ print.calibration_report <- function(x, ..., digits = 3L) {
     wrap_lines(report_paragraphs(x, details, 0.95, fault_opening)), "",
     wrap_lines(exdent = 0L, paste(collapse = " ", c(
       bracket_note(table, details, 0.95),
-      if (length(hidden)) paste0("as.data.frame() has ", count_of(length(hidden), "more column"), "."),
+      if (length(hidden)) {
+        paste0("as.data.frame() has ", count_of(length(hidden), "more column"), ".")
+      },
       "See summary(), confint() and ?glossary."
     )))
   ))

@@ -2,14 +2,18 @@
 
 # A reader's names for the measures, in the order in which they tell.
 measure_labels <- c(
-  n = "Observations", events = "Events", expected = "Expected events", oe_ratio = "Observed / expected",
-  citl = "Calibration-in-the-large", slope = "Calibration slope", ici = "ICI", e50 = "E50",
-  e90 = "E90", auc = "AUC", brier = "Brier score", rps = "RPS", crps = "CRPS",
-  log_score = "Log score", p_value = "Calibration p-value", p_anytime = "Anytime-valid p-value"
+  n = "Observations", events = "Events", expected = "Expected events",
+  oe_ratio = "Observed / expected", citl = "Calibration-in-the-large", slope = "Calibration slope",
+  ici = "ICI", e50 = "E50", e90 = "E90", auc = "AUC", brier = "Brier score", rps = "RPS",
+  crps = "CRPS", log_score = "Log score", p_value = "Calibration p-value",
+  p_anytime = "Anytime-valid p-value"
 )
 
 abbreviations <- c(
-  ici = "ICI, integrated calibration index: the mean distance of the risks from the smooth calibration curve",
+  ici = paste(
+    "ICI, integrated calibration index: the mean distance of the risks from the smooth",
+    "calibration curve"
+  ),
   e90 = "E50 and E90, the median and 90th percentile of that distance",
   auc = "AUC, area under the receiver operating characteristic curve",
   rps = "RPS, ranked probability score", crps = "CRPS, continuous ranked probability score"
@@ -139,7 +143,8 @@ report_table <- function(report, details, measures, digits, level, beside) {
 
 # The few that a line for each group has room for.
 leading_measures <- function(measures, count) {
-  telling <- measures[!grepl("^(n|events|expected|citl|ici|e50|e90|width_.*|p_.*|error.*)$", measures)]
+  secondary <- "^(n|events|expected|citl|ici|e50|e90|width_.*|p_.*|error.*)$"
+  telling <- measures[!grepl(secondary, measures)]
   intersect(measures, c("n", "events", utils::head(telling, count), "p_value"))
 }
 

@@ -60,7 +60,9 @@ row_sentences <- function(report, details, row, level, opening) {
   first <- opening(row_name(report, row), report$fault[[row]], p)
   findings <- row_findings(details, row, level)
   states <- vapply(findings, `[[`, "", "states")
-  if (is.na(p)) return(c(paste0(first, ", since ", untested_clause(details, row), "."), sentence(states)))
+  if (is.na(p)) {
+    return(c(paste0(first, ", since ", untested_clause(details, row), "."), sentence(states)))
+  }
   clear <- vapply(findings, `[[`, NA, "clear")
   if (p < 0.05 && any(clear)) return(c(paste0(first, "."), sentence(states[clear])))
   allowed <- unlist(lapply(findings[!clear], `[[`, "allows"))
@@ -68,7 +70,9 @@ row_sentences <- function(report, details, row, level, opening) {
     paste0(first, "."), if (any(clear)) sentence("taken alone, though, ", states[clear][[1L]]),
     sentence(states[clear][-1L]),
     if (p < 0.05) "The calibration curve shows where the fault lies.",
-    if (length(allowed)) sentence("the data ", if (p >= 0.05) "still ", "allow ", join_words(allowed))
+    if (length(allowed)) {
+      sentence("the data ", if (p >= 0.05) "still ", "allow ", join_words(allowed))
+    }
   )
 }
 
@@ -95,7 +99,8 @@ comparison_sentence <- function(report, details, row, level) {
   baseline <- encodeString(details$baseline)
   way <- function(sign, word) {
     clear <- changes$way == sign
-    if (any(clear)) paste0(word, if (!all(clear)) paste(" by the", join_words(changes$label[clear])))
+    if (!any(clear)) return(NULL)
+    paste0(word, if (!all(clear)) paste(" by the", join_words(changes$label[clear])))
   }
   verdict <- c(way(-1L, paste("better than", baseline)), way(1L, paste("worse than", baseline)))
   verdict <- if (length(verdict)) {
@@ -120,12 +125,9 @@ digest_sentences <- function(report, details, rows, level) {
   about <- if (nzchar(forecast)) paste0("for ", forecast, ", ")
   c(
     if (tested) sentence(
-      about, "the test finds a fault in ", show_count(sum(faults)), " of ", count_of(
-        tested, "group"
-      ),
-      ", where chance alone would give about ", show_count(signif(0.05 * tested, 2L)), fault_counts(
-        faults
-      )
+      about, "the test finds a fault in ", show_count(sum(faults)), " of ",
+      count_of(tested, "group"), ", where chance alone would give about ",
+      show_count(signif(0.05 * tested, 2L)), fault_counts(faults)
     ),
     if (length(faults)) clearest_sentences(report, details, rows, level),
     if (anyNA(p)) sentence(
@@ -151,7 +153,8 @@ clearest_sentences <- function(report, details, rows, level) {
   c(
     sentence(
       "allowing for the number of groups leaves ", show_count(standing), ", and the clearest is ",
-      row_names(report[row, ])$group, " (", report$fault[[row]], ", ", p_clause(min(p, na.rm = TRUE)), ")"
+      row_names(report[row, ])$group, " (", report$fault[[row]], ", ",
+      p_clause(min(p, na.rm = TRUE)), ")"
     ),
     if (length(clear)) sentence("there, ", clear[[length(clear)]]$states)
   )

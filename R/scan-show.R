@@ -36,14 +36,19 @@ print.calibration_scan <- function(x, ...) {
   shown <- utils::head(flagged, 10L)
   others <- encodeString(setdiff(x$covariate[!is.na(x$p_value)], x$covariate[flagged]))
   unsearched <- encodeString(setdiff(x$covariate, x$covariate[!is.na(x$p_value)]))
-  listed <- function(label, names) if (length(names)) strwrap(paste(label, toString(names)), exdent = 2L)
+  listed <- function(label, names) {
+    if (length(names)) strwrap(paste(label, toString(names)), exdent = 2L)
+  }
   findings <- sprintf(
     "  %s (%s, p = %.3f)\n    %s", scan_titles(x)[shown], vapply(x$n[shown], count_of, "", "row"),
     x$p_value[shown], vapply(details[shown], describe_scan_cells, "")
   )
   writeLines(c(
-    if (length(flagged)) "The predictions are more off here than elsewhere (p allows for the search):",
-    if (!length(flagged)) "No range or level is clearly more off than the rest.",
+    if (length(flagged)) {
+      "The predictions are more off here than elsewhere (p allows for the search):"
+    } else {
+      "No range or level is clearly more off than the rest."
+    },
     findings,
     if (length(flagged) > length(shown)) {
       paste("  and", length(flagged) - length(shown), "more: see as.data.frame()")
@@ -61,8 +66,8 @@ describe_scan_cells <- function(details) {
   here <- percents(details$cells[details$cells$inside, ])
   rest <- percents(details$cells[!details$cells$inside, ])
   text <- sprintf(
-    "%s: %s here (stated %s), %s elsewhere (%s)", details$measure, here[[1L]], here[[2L]], rest[[1L]],
-    rest[[2L]]
+    "%s: %s here (stated %s), %s elsewhere (%s)", details$measure, here[[1L]], here[[2L]],
+    rest[[1L]], rest[[2L]]
   )
   gsub("1e+02%", "100%", text, fixed = TRUE)
 }
@@ -104,7 +109,8 @@ scan_panels <- function(x, which, arg) {
     worst <- searched[order(x$p_value[searched])]
     utils::head(worst, clamp(sum(x$p_value[searched] <= scan_level), 1L, 6L))
   } else {
-    searched[x$covariate[searched] %in% check_choices(which, unique(x$covariate[searched]), "which")]
+    covariates <- x$covariate[searched]
+    searched[covariates %in% check_choices(which, unique(covariates), "which")]
   }
   Map(function(panel, title, name) {
     at <- if (panel$kind == "levels") seq_along(panel$cells$at) else panel$cells$at

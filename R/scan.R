@@ -75,7 +75,9 @@ calibration_scan <- function(x, y, covariates, ..., weights = NULL, by = NULL, n
     check_independence(data)
     scans
   }))
-  stack <- function(part) stack_diagnoses(lapply(scans, lapply, `[[`, part), sets, "calibration_scan")
+  stack <- function(part) {
+    stack_diagnoses(lapply(scans, lapply, `[[`, part), sets, "calibration_scan")
+  }
   result <- stack("table")
   if (all(is.na(result$p_value))) {
     abort(

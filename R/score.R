@@ -9,7 +9,7 @@
 #' @section Rules:
 #' | `rule` | For | The loss |
 #' |---|---|---|
-#' | `"log"` | distributions, classifiers | Minus the log of the outcome's probability, or of its density |
+#' | `"log"` | distributions, classifiers | Minus the log of the outcome's probability or density |
 #' | `"crps"` | distributions | The continuous ranked probability score, in the outcome's units |
 #' | `"pinball"` | distributions | The quantile loss, averaged over the levels `probs` |
 #' | `"wis"` | distributions | The weighted interval score: twice `"pinball"` |

@@ -142,9 +142,12 @@ solve_cox <- function(design, precision, free = 1:3, start = numeric(3L)) {
   precision <- precision[free]
   objective <- function(move) {
     loss <- cox_loss(replace(start, free, start[free] + move), design)
-    if (!is.finite(loss$value)) return(list(value = Inf, gradient = 0 * move, hessian = diag(length(free))))
+    if (!is.finite(loss$value)) {
+      return(list(value = Inf, gradient = 0 * move, hessian = diag(length(free))))
+    }
     list(
-      value = loss$value + sum(precision * move^2) / 2, gradient = loss$gradient[free] + precision * move,
+      value = loss$value + sum(precision * move^2) / 2,
+      gradient = loss$gradient[free] + precision * move,
       hessian = loss$hessian[free, free, drop = FALSE] + diag(precision, length(free))
     )
   }

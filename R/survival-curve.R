@@ -77,7 +77,8 @@ survival_curve <- function(data, points = 100L) {
   totals <- event_totals(data, cuts)
   fewest <- totals$expected
   if (!is.null(data$spec$resolution)) {
-    fewest <- fewest - censoring_lag * (fewest - event_totals(censored_earlier(data), cuts)$expected)
+    earlier <- event_totals(censored_earlier(data), cuts)$expected
+    fewest <- fewest - censoring_lag * (fewest - earlier)
   }
   reach <- band_reach(data)
   list(

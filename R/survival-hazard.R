@@ -66,10 +66,9 @@ format_curve <- function(name) {
     median <- form_quantile(form, rows, numeric(length(rows)))
     end <- form_end(form, rows)
     left <- format_number(100 * exp(-form_hazard(form, rows, pmin(end, max_value))), digits)
+    middle <- paste("median", format_number(replace(median, is.na(median), 0), digits))
     paste0(
-      name, "(", ifelse(
-        is.na(median), "", paste("median", format_number(replace(median, is.na(median), 0), digits))
-      ),
+      name, "(", ifelse(is.na(median), "", middle),
       ifelse(is.na(median) | end == Inf, "", ", "),
       ifelse(end == Inf, "", paste0(left, "% at ", format_number(end, digits))), ")"
     )

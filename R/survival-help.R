@@ -7,7 +7,7 @@
 #'
 #' | `x` | Also give | What is judged and repaired |
 #' |---|---|---|
-#' | [survival curves][predictive_survival], or any forecast of a positive time | | The whole curve |
+#' | [Survival curves][predictive_survival], or any forecast of a time | | The whole curve |
 #' | The same, or a vector of risks | `horizon` | The risk of the event by that time |
 #' | A vector of risks of one cause | `horizon`, `event` | That risk, where other causes compete |
 #'

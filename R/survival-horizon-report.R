@@ -15,7 +15,9 @@ horizon_report <- function(data, bins = 10L, norm = "absolute") {
   known <- known_outcomes(stated, follow$censoring)
   measures <- horizon_measures(data, follow, known)
   fault <- name_fault(test, c("biased up", "biased down"), c("overconfident", "underconfident"))
-  if (isTRUE(test$p_value < 0.05) && runs_backwards(measures$row, known)) fault <- "runs the wrong way"
+  if (isTRUE(test$p_value < 0.05) && runs_backwards(measures$row, known)) {
+    fault <- "runs the wrong way"
+  }
   if (sparse) measures$untested <- "too few rows are followed to the horizon; try an earlier one"
   losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
   losses <- lapply(losses, report_losses, follow)
@@ -40,9 +42,8 @@ horizon_measures <- function(data, follow, known) {
     findings = list(finding("events", intervals$oe_ratio, 1), finding("slope", intervals$slope, 1)),
     labels = c(events = "Events, allowing for censoring"),
     notes = paste0(
-      "Risks are of ", data$spec$event %||% "the event", " by time ", show_values(
-        data$spec$horizon
-      ),
+      "Risks are of ", data$spec$event %||% "the event", " by time ",
+      show_values(data$spec$horizon),
       ". Rows that were censored before then count through the weights of the others."
     )
   )
@@ -79,7 +80,8 @@ hazard_intervals <- function(data, follow, risk) {
 hazard_line_intervals <- function(line, data) {
   influence <- line$influence
   plain <- !is_sampled(data) && !length(independent_units(data)) && is.null(data$spec$event)
-  error <- if (plain) list(se = line$information^-0.5, df = Inf) else mean_error(influence[, 2L], data)
+  error <- list(se = line$information^-0.5, df = Inf)
+  if (!plain) error <- mean_error(influence[, 2L], data)
   list(
     interval(line$theta[[1L]], mean_error(influence[, 1L], data)), interval(line$theta[[2L]], error)
   )

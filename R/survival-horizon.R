@@ -16,9 +16,9 @@ horizon_task <- function() {
       list(vapply(data, inherits, NA, "predictive"), names(data) == ".pred")
     },
     sketch = sketch_horizon,
-    error = function(data, bins = 10L, norm = "absolute") horizon_error(
-      as_probabilities(check_horizon(data)), bins, norm
-    ),
+    error = function(data, bins = 10L, norm = "absolute") {
+      horizon_error(as_probabilities(check_horizon(data)), bins, norm)
+    },
     curve = horizon_curve,
     report = horizon_report
   ))
@@ -26,9 +26,8 @@ horizon_task <- function() {
 
 describe_horizon <- function(spec) {
   paste0(
-    "Horizon: ", show_values(spec$horizon), if (!is.null(spec$event)) paste0(
-      "; event: ", spec$event
-    ),
+    "Horizon: ", show_values(spec$horizon),
+    if (!is.null(spec$event)) paste0("; event: ", spec$event),
     "; input: ", input_words[[spec$input]]
   )
 }
@@ -54,8 +53,8 @@ read_cause <- function(event, causes) {
   if (is.null(event) && length(causes) <= 1L) return(1L)
   if (!length(causes)) {
     abort(
-      "`event` names one of competing causes, but `y` has only one kind of event. Leave it out, or ",
-      "make the status in `Surv()` a factor whose first level means censored."
+      "`event` names one of competing causes, but `y` has only one kind of event. Leave it out, ",
+      "or make the status in `Surv()` a factor whose first level means censored."
     )
   }
   if (is.null(event)) {
@@ -65,10 +64,8 @@ read_cause <- function(event, causes) {
   }
   if (!event %in% causes) {
     abort(
-      "`event` must be one of the causes in `y` (", show_values(causes), "), not ", show_values(
-        event
-      ),
-      ". `Surv()` takes the first level of the status to mean censored."
+      "`event` must be one of the causes in `y` (", show_values(causes), "), not ",
+      show_values(event), ". `Surv()` takes the first level of the status to mean censored."
     )
   }
   match(event, causes)
@@ -81,7 +78,9 @@ read_risks <- function(x, spec, arg) {
     check_not_classes(x, arg)
     return(check_predictions(as_numbers(x, arg), spec$input, arg))
   }
-  if (spec$input == "score") abort("`", arg, "` holds curves, but `input = \"score\"` is for numbers.")
+  if (spec$input == "score") {
+    abort("`", arg, "` holds curves, but `input = \"score\"` is for numbers.")
+  }
   ends <- last_times(check_time_forecasts(x, arg))
   short <- which(ends * (1 + 1e-12) < spec$horizon)
   if (length(short)) {

@@ -7,16 +7,15 @@ read_surv <- function(y) {
   if (!inherits(y, "Surv")) {
     abort(
       "`horizon` is for censored times, so `y` must be `survival::Surv(time, status)`, not ",
-      show_type(y), ". If every outcome by the horizon is known, give those and leave `horizon` out."
+      show_type(y), ". If every outcome by the horizon is known, give those and leave `horizon` ",
+      "out."
     )
   }
   type <- attr(y, "type")
   if (!isTRUE(type %in% c("right", "mright")) || !identical(ncol(y), 2L)) {
     abort(
-      "`y` must be right-censored, as from `Surv(time, status)`, but its type is ", show_values(
-        type
-      ),
-      ". Left and interval censoring, and delayed entry, are not handled."
+      "`y` must be right-censored, as from `Surv(time, status)`, but its type is ",
+      show_values(type), ". Left and interval censoring, and delayed entry, are not handled."
     )
   }
   time <- as.double(unclass(y)[, 1L])
@@ -66,8 +65,8 @@ check_time_forecasts <- function(x, arg) {
 refuse_censoring <- function(x, y) {
   if (inherits(drop_to_vector(y), "Surv")) {
     abort(
-      "`y` holds censored times, which have no PITs. `calibration_report()`, `calibration_curve()` ",
-      "and `recalibrate()` take them with the forecasts."
+      "`y` holds censored times, which have no PITs. `calibration_report()`, ",
+      "`calibration_curve()` and `recalibrate()` take them with the forecasts."
     )
   }
   if (has_curves(x) && any(last_times(x) < Inf, na.rm = TRUE)) {

@@ -14,19 +14,19 @@ survival_task <- function() {
     align = share_last_times,
     prepare_fit = function(data, method) forget_seen(check_curves(data)),
     method_advice = paste(
-      "Other methods cannot take censored times as whole curves; with a `horizon`, every method for",
-      "a binary classifier repairs the risk by that time."
+      "Other methods cannot take censored times as whole curves; with a `horizon`, every method",
+      "for a binary classifier repairs the risk by that time."
     ),
     keys = forecast_keys,
     residual_variance = function(data) {
       exposure <- pmin(exposures(data), hazard_cap)
-      ratio <- weighted_mean(data$status, data$weights) / max(
-        weighted_mean(exposure, data$weights), 1e-100
-      )
+      expected <- max(weighted_mean(exposure, data$weights), 1e-100)
+      ratio <- weighted_mean(data$status, data$weights) / expected
       (data$status - ratio * exposure)^2 + 1e-12
     },
     describe = function(spec) {
-      if (!is.null(spec$resolution)) paste("Times rounded up to steps of", show_values(spec$resolution))
+      if (is.null(spec$resolution)) return(NULL)
+      paste("Times rounded up to steps of", show_values(spec$resolution))
     },
     read_new = function(newdata, spec) check_time_forecasts(drop_to_vector(newdata), "newdata"),
     deliver = distribution_task()$deliver,
@@ -125,7 +125,8 @@ within_curves <- function(data) {
 
 with_hazards <- function(data) {
   data$high <- over_forecasts(data$x, form_hazard, data$y)
-  data$low <- if (any(data$from < data$y)) over_forecasts(data$x, form_hazard, data$from) else data$high
+  data$low <- data$high
+  if (any(data$from < data$y)) data$low <- over_forecasts(data$x, form_hazard, data$from)
   if (any(has_trait(data$x, "atoms"))) {
     exact <- data$status & data$from == data$y
     data$low[exact] <- over_forecasts(data$x, form_hazard, data$y, left = TRUE)[exact]
@@ -148,9 +149,8 @@ warn_rounded <- function(data) {
   excess <- sum((weights * pmax(rise, 0))[data$status]) / 2
   if (excess > harmful_rounding * sqrt(sum(weights * data$high))) {
     warn(
-      "The ", show_count(length(times)), " events in `y` share ", count_of(
-        length(unique(times)), "time"
-      ),
+      "The ", show_count(length(times)), " events in `y` share ",
+      count_of(length(unique(times)), "time"),
       ". Rounded times that are taken as exact make a right forecast look wrong. If they were ",
       "rounded up, give the step, as in `resolution = ", show_values(signif(step, 6L)), "`."
     )

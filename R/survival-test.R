@@ -113,7 +113,9 @@ censored_earlier <- function(data) {
 # that lies within its limits, the direction that it moves the sums in is no longer tested.
 doubt_censoring <- function(test, bands, rank, data, cuts) {
   doubtful <- censoring_lag * (bands$expected - band_events(censored_earlier(data), cuts)$expected)
-  direction <- function(test) drop(crossprod(row_weights(data), with_trend(doubtful, rank)) %*% test$basis)
+  direction <- function(test) {
+    drop(crossprod(row_weights(data), with_trend(doubtful, rank)) %*% test$basis)
+  }
   moved <- direction(test)
   share <- -sum(colSums(test$sums) * moved) / sum(moved^2)
   if (!isTRUE(share > 0)) return(test)

@@ -138,7 +138,9 @@ clustered <- function(draw) {
 
 design <- function() {
   draw <- cohorts(0.7, 0.7)
-  sampled <- function(weights) function(rows) list(weights = weights(rows), weight_type = "sampling")
+  sampled <- function(weights) {
+    function(rows) list(weights = weights(rows), weight_type = "sampling")
+  }
   designs <- list(
     `case-cohort` = list(case_cohort(draw), 1000, sampled(function(rows) rows$weights)),
     `uneven weights` = list(draw, 400, sampled(function(rows) rlnorm(400))),

@@ -74,9 +74,9 @@ models <- list(
     rows <- cohorts[[name]]
     within_cohort(data.frame(rows, matrix(rnorm(20 * nrow(rows)), ncol = 20)), 120, cox)
   },
-  transported = function(name) change(
-    cox(moves[[name]][[1L]]), moves[[name]][[1L]], moves[[name]][[2L]]
-  )
+  transported = function(name) {
+    change(cox(moves[[name]][[1L]]), moves[[name]][[1L]], moves[[name]][[2L]])
+  }
 )
 
 set.seed(1)

@@ -3,6 +3,7 @@ skip_if_not_installed("survival")
 # Models find these by name.
 Surv <- survival::Surv # nolint: object_name_linter.
 strata <- survival::strata
+pspline <- survival::pspline
 
 # The label `g` changes the shape of the curve, and `exposure` multiplies the hazard.
 simulated_times <- function(n, shaped = TRUE) {
@@ -41,10 +42,8 @@ test_that("Cox curves are survfit()'s, whatever the terms", {
   lung$w <- 1 + lung$age %% 3
   new <- lung[c(1:3, 7:8), ]
   formulas <- list(
-    ~ 1, ~ age + ordered(sex) + strata(old), ~ survival::pspline(age, df = 2), ~ age * strata(sex), ~ age + strata(
-      site, old
-    ),
-    ~ age + strata(site) + strata(old)
+    ~ 1, ~ age + ordered(sex) + strata(old), ~ pspline(age, df = 2), ~ age * strata(sex),
+    ~ age + strata(site, old), ~ age + strata(site) + strata(old)
   )
   for (formula in formulas) {
     model <- survival::coxph(update(formula, Surv(time, status) ~ .), lung, weights = w)
@@ -92,9 +91,12 @@ test_that("survreg models conform, and have predict()'s quantiles in every distr
   train <- simulated_times(1500L, shaped = FALSE)
   model <- survival::survreg(Surv(time, status) ~ x + g + offset(-log(exposure)), train)
   expect_conforming_adapter(
-    function(rows) as_predictive(model, rows), simulated_times(1000L, shaped = FALSE), summary = median,
-    own = function(rows) exp(model.matrix(~ x + factor(g, letters[1:3]), rows) %*% coef(model)) /
-      rows$exposure * log(2)^model$scale
+    function(rows) as_predictive(model, rows), simulated_times(1000L, shaped = FALSE),
+    summary = median,
+    own = function(rows) {
+      scale <- exp(model.matrix(~ x + factor(g, letters[1:3]), rows) %*% coef(model))
+      scale / rows$exposure * log(2)^model$scale
+    }
   )
   train <- simulated_times(200L)
   for (dist in c("weibull", "lognormal", "loglogistic", "gaussian", "logistic", "t", "extreme")) {
@@ -113,9 +115,8 @@ test_that("survival forests conform", {
   )
   expect_conforming_adapter(
     function(rows) as_predictive(model, rows), simulated_times(500L, shaped = FALSE),
-    levels = c(0.25, 0.5), slack = 0.05, summary = function(x) ppredictive(
-      ranger::timepoints(model)[[20L]], x
-    ),
+    levels = c(0.25, 0.5), slack = 0.05,
+    summary = function(x) ppredictive(ranger::timepoints(model)[[20L]], x),
     own = function(rows) 1 - predict(model, rows)$survival[, 20L]
   )
 })

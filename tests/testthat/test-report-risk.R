@@ -105,7 +105,8 @@ test_that("rows that decide little give NA, not an error", {
   expect_identical(c(none$citl, none$slope, none$auc), rep(NA_real_, 3L))
   flat <- calibration_report(rep(0.2, 40L), rep(0:1, 20L))
   expect_equal(c(flat$citl, flat$ici), c(-qlogis(0.2), 0.3))
-  for (case in list(list(0.3, 1), list(0:1, 0:1), list(rep(0, 9L), 1:9 > 7), list(1:9 / 10, 1:9 > 4))) {
+  cases <- list(list(0.3, 1), list(0:1, 0:1), list(rep(0, 9L), 1:9 > 7), list(1:9 / 10, 1:9 > 4))
+  for (case in cases) {
     report <- calibration_report(case[[1L]], case[[2L]])
     expect_output(expect_no_warning(print(summary(report))), "Observations")
     limits <- confint(report)

@@ -40,7 +40,9 @@ test_that("a fault that is the same everywhere, or a cluster's luck, raises few 
   alarms <- replicate(15L, {
     cluster <- sample(30L, 240L, TRUE)
     covariates <- data.frame(size = runif(30L)[cluster])
-    alarm <- function(y, ...) calibration_scan(standard_normal(), y, covariates, ...)$p_value <= 0.05
+    alarm <- function(y, ...) {
+      calibration_scan(standard_normal(), y, covariates, ...)$p_value <= 0.05
+    }
     y <- rnorm(30L)[cluster] + rnorm(240L, sd = 0.5)
     c(global = alarm(rnorm(240L, 1, 2)), clustered = alarm(y, cluster = cluster), naive = alarm(y))
   })

@@ -97,7 +97,8 @@ test_that("weights, groups and clusters count as they should", {
   expect_equal(fit(1:300, weights = rep(50, 300L), weight_type = "sampling"), fit(1:300))
   # Two copies of the rows hold no more evidence than one.
   evidence <- function(at, ...) {
-    summary(recalibrate(rows$forecast[at], rows$y[at], resolution = 1e-6, ...))$candidates$log_evidence
+    fit <- recalibrate(rows$forecast[at], rows$y[at], resolution = 1e-6, ...)
+    summary(fit)$candidates$log_evidence
   }
   expect_equal(
     evidence(rep(1:300, 2L), cluster = rep(1:300, 2L)), evidence(1:300), tolerance = 0.02

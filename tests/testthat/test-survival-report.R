@@ -63,7 +63,9 @@ test_that("frequency weights are rows, and clusters of copies add nothing", {
   counts <- rep(1:4, 50L)
   copies <- rep(1:200, counts)
   for (horizon in list(NULL, 0.8)) {
-    report <- function(at, ...) calibration_report(rows$forecast[at], rows$y[at], horizon = horizon, ...)
+    report <- function(at, ...) {
+      calibration_report(rows$forecast[at], rows$y[at], horizon = horizon, ...)
+    }
     expect_equal(
       confint(report(1:200, weights = counts)), confint(report(copies)), tolerance = 1e-3
     )
