@@ -28,10 +28,14 @@ warn_untested <- function(data) {
 # freedom `df`. It honours the kind of weights, clusters and dates, and is NA where it cannot be
 # had. For any other estimate, give its influence function as `x`.
 mean_error <- function(x, data) {
-  x <- as.matrix(x)
-  if (!can_test(data)) return(list(se = rep(NA_real_, ncol(x)), df = rep(NA_real_, ncol(x))))
+  if (!can_test(data)) return(list(se = rep(NA_real_, NCOL(x)), df = rep(NA_real_, NCOL(x))))
   units <- independent_units(data)
-  largest_error(mean_errors(x, data, if (length(units)) units else list(NULL)))
+  # var() makes no copy, and a report asks this of a dozen columns.
+  if (is.null(dim(x)) && is.null(data$weights) && !length(units)) {
+    se <- sqrt(stats::var(x) / length(x))
+    return(list(se = if (is.finite(se)) se else NA_real_, df = max(length(x) - 1, 1)))
+  }
+  largest_error(mean_errors(as.matrix(x), data, if (length(units)) units else list(NULL)))
 }
 
 standard_error <- function(x, data) {

@@ -4,10 +4,9 @@
 # times `y` is Aalen and Johansen's estimate of the risk.
 follow_up <- function(data) {
   follow <- list(
-    order = order(data$time, -data$ended - data$y, method = "radix"), ended = as.integer(
-      data$ended
-    ),
-    time = data$time, weights = data$weights, horizon = data$spec$horizon
+    order = order(data$time, -data$ended - data$y, method = "radix"),
+    ended = as.integer(data$ended), time = data$time, weights = data$weights,
+    horizon = data$spec$horizon
   )
   c(follow, list(censoring = .Call(ffi_censoring_weights, follow, NULL, 1L)))
 }

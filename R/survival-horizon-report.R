@@ -88,7 +88,7 @@ hazard_line_intervals <- function(line, data) {
 }
 
 hazard_gap_intervals <- function(smooth, x, risk, data) {
-  sizes <- abs(smooth_risks(smooth, x)$risk - risk)
+  sizes <- abs(smooth$risk - risk)
   levels <- weighted_quantile(sizes, data$weights, c(0.5, 0.9))
   estimates <- list(
     ici = weighted_mean(sizes, data$weights), e50 = levels[[1L]], e90 = levels[[2L]]

@@ -56,14 +56,17 @@ hazard_spline <- function(x, weights) {
 }
 
 # The smooth calibration curve: the result of fit_hazards(), with the `basis` whose columns it
-# multiplies. It is the most flexible of a spline, a line and a constant that the rows determine.
+# multiplies and each row's fitted `risk`. It is the most flexible of a spline, a line and a
+# constant that the rows determine.
 fit_smooth_hazards <- function(x, data, follow, slope = 1) {
   for (basis in list(hazard_spline(x, data$weights), cbind)) {
     columns <- basis(x)
     fitted <- fit_hazards(columns, data, follow, c(slope, 0)[seq_len(ncol(columns))])
-    if (!is.null(fitted)) return(c(fitted, list(basis = basis)))
+    if (!is.null(fitted)) break
   }
-  c(fit_hazards(cbind(x), data, follow, 0, free = FALSE), list(basis = cbind))
+  fitted <- fitted %||% fit_hazards(columns, data, follow, 0, free = FALSE)
+  risk <- risk_from_log_hazard(fitted$theta[[1L]] + drop(columns %*% fitted$theta[-1L]))
+  c(fitted, list(basis = basis, risk = risk))
 }
 
 risk_from_log_hazard <- function(x) {

@@ -31,9 +31,8 @@ breast_cancer_study <- function() {
 progression_study <- function() {
   old <- survival::mgus2[!is.na(survival::mgus2$mspike), ]
   rows <- data.frame(
-    time = ifelse(old$pstat == 1, old$ptime, old$futime), status = ifelse(
-      old$pstat == 1, 1, 2 * old$death
-    ),
+    time = ifelse(old$pstat == 1, old$ptime, old$futime),
+    status = ifelse(old$pstat == 1, 1, 2 * old$death),
     risk = round(stats::plogis(-3 + 0.8 * old$mspike - 0.01 * old$age), 6L)
   )
   rows$y <- survival::Surv(
