@@ -76,10 +76,14 @@ calibration_curve <- function(x, y, ..., by = NULL, weights = NULL, na.rm = FALS
                               known = NULL, horizon = NULL, resolution = NULL) {
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   options <- list(...)
-  if (identical(options[["type"]], "time")) return(time_curve(sets, options, issued))
+  variable <- by_variable(substitute(by), by)
+  if (identical(options[["type"]], "time")) {
+    return(structure(time_curve(sets, options, issued), variable = variable))
+  }
   check_independence(sets[[1L]])
   curve <- stack_diagnoses(diagnose(sets, "curve", options), sets, "calibration_curve")
   # The curve remembers a type that is drawn in a way of its own.
   styled <- names(find_task(sets[[1L]]$task)$curve_style[["types"]])
-  structure(curve, type = if (isTRUE(options[["type"]] %in% styled)) options[["type"]])
+  type <- if (isTRUE(options[["type"]] %in% styled)) options[["type"]]
+  structure(curve, type = type, variable = variable)
 }

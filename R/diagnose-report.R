@@ -112,7 +112,8 @@ calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), clust
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   check_independence(sets[[1L]])
   options <- c(list(...), if (!missing(levels)) list(levels = levels))
-  new_report(diagnose(sets, "report", options), sets)
+  report <- new_report(diagnose(sets, "report", options), sets)
+  structure(report, variable = by_variable(substitute(by), by))
 }
 
 anytime_column <- function(data) {

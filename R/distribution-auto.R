@@ -1,7 +1,8 @@
 # "auto" for distributions. Among all blends, in tenths, of the baseline's and the candidates'
-# cross-validated quantiles, it delivers the one whose gain in pinball loss over the baseline, less
-# two standard errors, is largest. The baseline is the raw forecast, or for a group the pooled fit.
-# The margin grows in step with the distance from it, so it stays exactly unless a gain is clear.
+# cross-validated quantiles, it delivers the one with the largest clear gain in pinball loss over
+# the baseline: the raw forecast, or for a group the pooled fit. A gain's margin of error grows in
+# step with the distance from the baseline, so that stays exactly unless some gain exceeds its
+# margin.
 
 # With fewer rows, a fold is too small for the spline, and the standard error too rough.
 min_auto_rows <- 20
@@ -190,8 +191,9 @@ blend_merits <- function(trial, blends) {
   clear_gains(losses[, 1L] - losses, trial$test)
 }
 
-# The mean of each column of `gains`, less two standard errors by the most cautious count of units:
-# rows, clusters, blocks of dates or the user's folds. It is 0 for a column of zeros.
+# The mean g of each column of `gains`, less m^2 / g (Breiman's garrote), or less m where g is below
+# it. The margin m is two standard errors, by the most cautious count of units: rows, clusters,
+# blocks of dates or the user's folds. It is 0 for a column of zeros.
 clear_gains <- function(gains, test) {
   units <- c(list(NULL), independent_units(test), if (!is.null(test$folds)) list(test$folds))
   margins <- do.call(pmax, lapply(mean_errors(gains, test, units), error_margin))

@@ -16,9 +16,10 @@
 #'
 #' @section `"auto"`:
 #' Cross-validates `"spline"`, `"emos"` and, for quantiles, draws and points, `"idr"`. Among all
-#' blends, in tenths, of their quantiles and the raw forecast's, it delivers the one whose gain in
-#' pinball loss over the raw forecast, less two standard errors, is largest. So the raw forecast
-#' comes back exactly unless some gain is clear, and the step away from it grows with the evidence.
+#' blends, in tenths, of their quantiles and the raw forecast's, it considers those whose gain
+#' \eqn{g} in pinball loss over the raw forecast exceeds a margin \eqn{m} of two standard errors,
+#' and delivers the one for which \eqn{g - m^2 / g} is largest. So the raw forecast comes back
+#' exactly unless some gain is clear, and the step away from it grows with the evidence.
 #' The standard error counts rows, clusters, blocks of dates or your own folds, whichever is the
 #' most cautious. With `by`, each group of 20 rows or more is judged in the same way, with the
 #' pooled fit in place of the raw forecast. `summary()` shows the scores.

@@ -21,7 +21,8 @@
 #'   score and its `weight` in the result. For classifiers the score is `log_score`. For
 #'   distributions it is `log_score_change` or `pinball_ratio`, both against the raw forecast, and
 #'   `NA` where the candidate was not judged by it. In a fit by group, the rows whose group is `NA`
-#'   are those of the pooled fit.
+#'   are those of the pooled fit. Where `"local"` acts on the others' blend, its weight is beside
+#'   theirs.
 #' @examples
 #' set.seed(1)
 #' fit <- recalibrate(predictive("norm", mean = rep(0, 300), sd = 1), rnorm(300, sd = 2))

@@ -44,6 +44,20 @@ group_titles <- function(groups) {
   do.call(paste, c(unname(parts), sep = ", "))
 }
 
+# The variable that the user gave as `by`, if it was written `site` or `data$site`; otherwise NULL.
+by_variable <- function(expression, by) {
+  if (is.null(by) || has_group_columns(by)) return(NULL)
+  if (is.call(expression) && identical(expression[[1L]], quote(`$`))) expression <- expression[[3L]]
+  if (is.name(expression)) as.character(expression)
+}
+
+# A bare vector's column is always `group`, but words and titles use its variable's name.
+name_by_variable <- function(groups, diagnosis) {
+  variable <- setdiff(attr(diagnosis, "variable"), c(names(groups), "forecast"))
+  if (length(variable)) names(groups)[names(groups) == "group"] <- variable
+  groups
+}
+
 # Each new row's place in `groups`: NA where `by` is missing, and one past them where it is unseen.
 match_groups <- function(by, groups, n, unseen) {
   columns <- read_by(by, n, "newdata", typos = FALSE)

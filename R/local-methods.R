@@ -111,8 +111,8 @@ auto_baseline <- function(data, model, auto, options) {
   function(rows) apply_fit(fit, rows[c("x", "by")])
 }
 
-# The local repair's best `weight`, and its `merit`: the gain less one standard error. "auto" asks
-# two of its own blends because they are many, and here there are few.
+# The local repair's best `weight`, and its `merit`, positive if the gain exceeds one standard
+# error. "auto" asks two of its own blends because they are many, and here there are few.
 judge_local <- function(stacked, data, baseline, repair, folds) {
   trial <- repair$try(data, if (stacked) baseline(data) else data$x, folds)
   if (is.null(trial)) return(NULL)
@@ -128,7 +128,7 @@ judge_local <- function(stacked, data, baseline, repair, folds) {
 
 add_local_candidate <- function(table, choice) {
   if (is.null(table)) return(NULL)
-  table$weight <- table$weight * (1 - choice$weight)
+  if (!choice$stacked) table$weight <- table$weight * (1 - choice$weight)
   own <- c(list(method = "local", weight = choice$weight), choice$score)
   list2DF(Map(function(column, name) c(column, own[[name]] %||% NA), table, names(table)))
 }

@@ -56,7 +56,7 @@ timeline_layers <- function(x) {
   rows$label <- if (isTRUE(relative)) "Observed minus predicted" else "Share of outcomes"
   in_order <- function(labels) factor(labels, unique(labels))
   rows$series <- in_order(as.character(table[["forecast"]] %||% rep("Observed", nrow(rows))))
-  group <- if (length(groups)) paste0(group_titles(table[groups]), ": ")
+  group <- if (length(groups)) paste0(group_titles(name_by_variable(table[groups], x)), ": ")
   rows$panel <- in_order(paste0(group, table$measure))
   rows
 }

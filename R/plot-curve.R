@@ -1,8 +1,8 @@
 #' Plot calibration curves
 #'
 #' A calibrated forecast follows the diagonal. Forecasts overlay, and each group or class gets a
-#' panel (at most 36); give `by` as a data frame to have the panels name its variables. A band that
-#' all the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
+#' panel (at most 36), titled by its variable if `by` was a name or a data frame. A band that all
+#' the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
 #' histogram below the curves shows where the predictions lie.
 #'
 #' Where the risks are small, the axes end soon after the 99th percentile of the predictions, and
@@ -56,7 +56,7 @@ curve_panels <- function(x) {
   if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
   keys <- union(attr(x, "groups"), intersect("class", names(table)))
   if (!length(keys)) return(list(table))
-  groups <- index_groups(table[keys])
+  groups <- index_groups(name_by_variable(table[keys], x))
   present <- unique(groups$index)
   titles <- make.unique(group_titles(take_groups(groups$table, present)), " ")
   stats::setNames(split(table, match(groups$index, present)), titles)

@@ -4,8 +4,21 @@
 #' whether the stated uncertainty is honest, [recalibrate()] learns a repair, and
 #' [predict()][predict.recalibration] applies it. Start with `vignette("recalibrate")`.
 #'
-#' Forecasts of a number come from [as_predictive()], [predictive()], [predictive_quantiles()] or
-#' [predictive_draws()]. Class probabilities and scores are plain vectors, matrices or data frames.
+#' Forecasts of a number come from [as_predictive()], [predictive()], [predictive_quantiles()],
+#' [predictive_draws()] or [predictive_survival()]. Class probabilities and scores are plain
+#' vectors, matrices or data frames. The [glossary] says how to read each number.
+#'
+#' @section Which call:
+#' | Your situation | Use |
+#' |---|---|
+#' | A table and a paragraph for a paper | `summary()` of a [calibration_report()] |
+#' | Forecasts made one after another | [recalibrate_online()], or `issued` and `known` |
+#' | Rows that share a hospital, a school or a patient | `cluster` |
+#' | A survey, a case-control study or undersampling | `weights` with `weight_type = "sampling"` |
+#' | Censored times, or competing risks | A `Surv` outcome: see [survival-methods] |
+#' | Right on average, but perhaps not for everyone | [calibration_scan()], then `covariates` |
+#' | No rows to spare for calibration | [out_of_fold()] |
+#' | A set of classes that holds the true one | [label_sets()] |
 #'
 #' @section Which method:
 #' The default, `"auto"`, cross-validates the candidates and changes little or nothing where no
@@ -18,12 +31,16 @@
 #' | Coverage that is guaranteed at any sample size | `"conformal"` |
 #' | An error that grows with the forecast; a missing atom; point forecasts | `"emos"` |
 #' | The same with many rows, no parametric form and no need to extrapolate | `"idr"` |
+#' | A fault that varies with covariates | `"local"` |
+#' | Two classes, with risks all too high or too low | `"intercept"` |
 #' | Two classes and few rows, or scores from a support vector machine | `"platt"` |
 #' | Two classes, with a fault that is not a sigmoid | `"beta"`, `"spline"`, `"isotonic"` |
 #' | Many classes, with the predicted class unchanged | `"temperature"` |
 #' | Many classes and many rows | `"vector"`, `"matrix"` |
+#' | Survival curves | `"cox"` |
 #'
-#' [distribution-methods] and [classifier-methods] have the formulas, options and limits.
+#' [distribution-methods], [classifier-methods], [local-method] and [survival-methods] have the
+#' formulas, options and limits.
 #'
 #' @aliases recalibrate-package NULL
 #' @keywords internal

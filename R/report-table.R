@@ -106,7 +106,7 @@ is_baseline_difference <- function(report, details, measure) {
 # Each row's `forecast`, and its `group` as "site = a, year = 2"; "" where there is none.
 row_names <- function(report) {
   keys <- lapply(report_keys(report), function(labels) encodeString(label_text(labels)))
-  groups <- keys[names(keys) != "forecast"]
+  groups <- name_by_variable(keys[names(keys) != "forecast"], report)
   groups <- unname(Map(paste, encodeString(names(groups) %||% character()), "=", groups))
   none <- character(nrow(report))
   list(

@@ -30,8 +30,8 @@ calibration_report(
 
 \item{y}{The outcomes: a vector with one for each prediction.}
 
-\item{...}{Options: \code{norm}, and \code{points} or \code{bins}, as for \code{\link[=calibration_error]{calibration_error()}}; and \code{classwise},
-a flag, where \code{x} has a column for each class.}
+\item{...}{Options: \code{norm}, and \code{points} or \code{bins}, as for \code{\link[=calibration_error]{calibration_error()}}; and
+\code{classwise}, a flag, where \code{x} has a column for each class.}
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
@@ -64,10 +64,10 @@ time.}
 }
 \value{
 A data frame of class \code{calibration_report}, with a row for each forecast and group. Its
-columns are \code{forecast} (for a list), those of \code{by}, \code{class} (if \code{classwise}), \code{n}, \code{error}, \code{error_floor}, \code{p_value},
-\code{log_score}, \code{fault} and those described below. For a list, each score also has columns such
-as \code{log_score_diff}, its difference from the first forecast's, and \code{log_score_se}, the standard
-error of that difference. The report keeps no copy of the rows.
+columns are \code{forecast} (for a list), those of \code{by}, \code{class} (if \code{classwise}), \code{n}, \code{error},
+\code{error_floor}, \code{p_value}, \code{log_score}, \code{fault} and those described below. For a list, each
+score also has columns such as \code{log_score_diff}, its difference from the first forecast's, and
+\code{log_score_se}, the standard error of that difference. The report keeps no copy of the rows.
 }
 \description{
 Tests calibration, scores the predictions and names the fault in words. Given a named list it
@@ -85,8 +85,8 @@ independent rows.
 \code{\link[=calibration_curve]{calibration_curve()}}, each divided by \eqn{p(1 - p)}. Its null distribution allows for counts
 and atoms. Quantile forecasts are tested at their own levels, and draws by their ranks.
 \item \code{log_score} is minus the mean log density (or log probability, at a count or an atom), and
-\code{crps} the mean continuous ranked probability score. Either may be \code{Inf}. Draws are scored as the
-distribution that \code{\link[=predictive_draws]{predictive_draws()}} makes of them, which joins them up and adds tails.
+\code{crps} the mean continuous ranked probability score. Either may be \code{Inf}. Draws are scored as
+the distribution that \code{\link[=predictive_draws]{predictive_draws()}} makes of them, which joins them up and adds tails.
 \code{scoringRules::crps_sample()} scores their step function instead, so the two differ, and most
 for few draws.
 \item \code{coverage_50}, \code{width_50} and so on describe the central intervals at \code{levels}, ends included.
@@ -129,13 +129,14 @@ the rest. Two columns with \code{event} are the risk of that event; without it t
 For two classes there are also these, about the event or else the second column. They are \code{NA}
 where they do not exist, as when nothing happened.
 \itemize{
-\item \code{events} and \code{expected} are the totals of the outcomes and of the risks, and \code{oe_ratio} is their
-ratio. Sampling weights are scaled to a mean of 1 for them.
-\item \code{citl} is calibration-in-the-large: the intercept of a logistic regression of the outcome on the
-logit, with the slope held at 1. \code{intercept} and \code{slope} are from the same with both free.
-\item \code{ici}, \code{e50} and \code{e90} are the mean, median and 90th percentile of the distance between the risks
-and the smooth curve \code{lowess(x, y, iter = 0)} (Austin and Steyerberg 2019), here with weights.
-\code{rms::val.prob()} calls the first \code{Eavg}. Beyond 1,000 distinct risks, near ones are merged.
+\item \code{events} and \code{expected} are the totals of the outcomes and of the risks, and \code{oe_ratio} is
+their ratio. Sampling weights are scaled to a mean of 1 for them.
+\item \code{citl} is calibration-in-the-large: the intercept of a logistic regression of the outcome on
+the logit, with the slope held at 1. \code{intercept} and \code{slope} are from the same with both free.
+\item \code{ici}, \code{e50} and \code{e90} are the mean, median and 90th percentile of the distance between the
+risks and the smooth curve \code{lowess(x, y, iter = 0)} (Austin and Steyerberg 2019), here with
+weights. \code{rms::val.prob()} calls the first \code{Eavg}. Beyond 1,000 distinct risks, near ones are
+merged.
 \item \code{auc} is the area under the receiver operating characteristic curve.
 }
 
@@ -155,12 +156,12 @@ equal ones if that makes fewer. If those are shorter than about twice the wait, 
 
 With \code{issued} and \code{known} the report has \code{p_anytime}, a p-value that may be looked at after every
 new outcome: if each forecast is calibrated given what was known when it was issued, the chance
-that it ever falls below 0.05 is at most 5\%, however the rows depend on each other. It never rises
-as later outcomes arrive, so a small value says that there has been a fault, perhaps one that has
-passed; \code{calibration_curve(type = "time")} shows when. It bets on shifts and stretches of the PITs
-(after Arnold, Henzi and Ziegel 2023), at their own levels for quantiles and draws, and on the top
-label for many classes. It needs more dates than \code{p_value} does, and is \code{NA} under sampling
-weights and for censored outcomes. See \code{vignette("time")}.
+that it ever falls below 0.05 is at most 5\%, however the rows depend on each other. It never
+rises as later outcomes arrive, so a small value says that there has been a fault, perhaps one
+that has passed; \code{calibration_curve(type = "time")} shows when. It bets on shifts and stretches
+of the PITs (after Arnold, Henzi and Ziegel 2023), at their own levels for quantiles and draws,
+and on the top label for many classes. It needs more dates than \code{p_value} does, and is \code{NA} under
+sampling weights and for censored outcomes. See \code{vignette("time")}.
 }
 
 \examples{
@@ -175,9 +176,9 @@ risk <- runif(500)
 calibration_report(risk, runif(500) < 0.8 * risk)
 }
 \references{
-Austin, P. C. and Steyerberg, E. W. (2019). The Integrated Calibration Index (ICI) and
-related metrics for quantifying the calibration of logistic regression models. \emph{Statistics in
-Medicine}, 38, 4051-4065.
+Austin, P. C. and Steyerberg, E. W. (2019). The Integrated Calibration Index (ICI)
+and related metrics for quantifying the calibration of logistic regression models. \emph{Statistics
+in Medicine}, 38, 4051-4065.
 
 Van Calster, B., McLernon, D. J., van Smeden, M., Wynants, L. and Steyerberg, E. W. (2019).
 Calibration: the Achilles heel of predictive analytics. \emph{BMC Medicine}, 17, 230.

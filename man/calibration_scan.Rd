@@ -33,8 +33,8 @@ with a row for each prediction.}
 
 \item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
-\item{by}{A vector, or a data frame of vectors: each row's group. Each group, like each element of
-a list in \code{x}, gets a search of its own, and its p-values allow for that search alone.}
+\item{by}{A vector, or a data frame of vectors: each row's group. Each group, like each element
+of a list in \code{x}, gets a search of its own, and its p-values allow for that search alone.}
 
 \item{na.rm}{A flag: leave out rows with missing values? Otherwise they are an error.}
 
@@ -92,10 +92,11 @@ covariate that the prediction gives away, such as a model's only input, shows no
 faults are those of the \code{\link[=calibration_curve]{calibration_curve()}}.
 
 The largest standardised difference is ranked among 999 that chance would give (Westfall and
-Young 1993), so the smallest p-value is 0.001. Up to 5,000 independent rows are permuted. For more
-rows, sampling weights, counts and other atoms, the signs of their contributions are flipped, and
-so are those of whole clusters or blocks of dates. At least 16 of these are needed, and with fewer
-than about 50 only a plain fault will show. R's random number generator is not used.
+Young 1993), so the smallest p-value is 0.001. Up to 5,000 independent rows are permuted. For
+more rows, sampling weights, counts and other atoms, the signs of their contributions are
+flipped, and so are those of whole clusters or blocks of dates. At least 16 of these are needed,
+and with fewer than about 50 only a plain fault will show. R's random number generator is not
+used.
 }
 
 \examples{

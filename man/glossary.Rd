@@ -12,16 +12,16 @@ The terms and measures that the package uses. Names in \code{code} are columns o
 \itemize{
 \item \strong{Calibration.} Stated probabilities come true as often as stated: of the rows given a risk of
 20\%, a fifth have the event, and 90\% intervals hold 90\% of the outcomes.
-\item \strong{Discrimination} and \strong{sharpness.} How well risks tell events from non-events, and how narrow
-forecasts are. Giving everyone the average risk is calibrated, and useless.
+\item \strong{Discrimination} and \strong{sharpness.} How well risks tell events from non-events, and how
+narrow forecasts are. Giving everyone the average risk is calibrated, and useless.
 \item \strong{Recalibration,} or repair. A rule, learnt from past predictions and outcomes, that turns new
 predictions into calibrated ones. Judge it on rows that it was not fitted to.
 \item \strong{Logit.} The log of the odds, \eqn{\log(p / (1 - p))}.
 \item \strong{Top label.} The class with the highest probability in a row.
 \item \strong{Probability integral transform (PIT).} The probability that a forecast gave to values at or
-below its outcome. Calibrated forecasts have PITs spread evenly from 0 to 1. A heap at both ends
-means that forecasts are too narrow, a hump that they are too wide, and a slope that they are
-biased.
+below its outcome. Calibrated forecasts have PITs spread evenly from 0 to 1. A heap at both
+ends means that forecasts are too narrow, a hump that they are too wide, and a slope that they
+are biased.
 \item \strong{Atom.} A single value with a probability of its own, such as no rain at all, or any count.
 \item \strong{Ensemble model output statistics (EMOS)} and \strong{isotonic distributional regression (IDR).}
 Repairs that regress the outcome on the forecast: see \link{distribution-methods}.
@@ -44,10 +44,11 @@ event it says little, since nearly all rows share one bin; read \code{oe_ratio},
 \section{Risks of an event}{
 
 \itemize{
-\item \code{oe_ratio}, \strong{observed over expected (O/E).} 1 is ideal. At 0.8 there were 20\% fewer events than
-predicted, so the risks are too high. It is \code{events} over \code{expected}, the sum of the risks.
-\item \code{citl}, \strong{calibration-in-the-large.} 0 is ideal, and below 0 the risks are too high. It is what
-must be added to every logit for \code{expected} to equal \code{events}: the intercept of a logistic
+\item \code{oe_ratio}, \strong{observed over expected (O/E).} 1 is ideal. At 0.8 there were 20\% fewer events
+than predicted, so the risks are too high. It is \code{events} over \code{expected}, the sum of the
+risks.
+\item \code{citl}, \strong{calibration-in-the-large.} 0 is ideal, and below 0 the risks are too high. It is
+what must be added to every logit for \code{expected} to equal \code{events}: the intercept of a logistic
 regression whose slope is held at 1.
 \item \code{slope}, \strong{calibration slope.} 1 is ideal. Below 1 the risks are too extreme, as overfitting
 makes them; above 1 they are too moderate. It is the coefficient of the logit in a logistic
@@ -55,13 +56,14 @@ regression of the outcome.
 \item \code{intercept}. That regression's intercept, which describes only risks near 50\%. It is not
 calibration-in-the-large, and can have the opposite sign.
 \item \code{ici}, \strong{integrated calibration index (ICI).} 0 is ideal. At 0.02 the risks are off by 2
-percentage points on average, so judge it against the size of the risks. It is the mean distance
-between a row's risk and a smooth curve of the outcome on the risk. Noise alone keeps it above 0.
+percentage points on average, so judge it against the size of the risks. It is the mean
+distance between a row's risk and a smooth curve of the outcome on the risk. Noise alone keeps
+it above 0.
 \item \code{e50} and \code{e90}. Half of the risks, and nine tenths, are off by less than these: the median and
 90th percentile of the same distances.
 \item \code{auc}, \strong{area under the receiver operating characteristic curve (AUC),} or c-statistic. 0.5 is
-a coin's toss and 1 is perfect. It is the chance that a row with the event has a higher risk than
-one without, and says nothing of calibration.
+a coin's toss and 1 is perfect. It is the chance that a row with the event has a higher risk
+than one without, and says nothing of calibration.
 }
 }
 
@@ -76,22 +78,23 @@ one without, and says nothing of calibration.
 
 \section{Scores}{
 
-Lower is better. A score means little alone: compare forecasts on the same rows. All are \emph{proper},
-so that no forecaster gains by stating other than what they believe. See \code{\link[=proper_score]{proper_score()}}.
+Lower is better. A score means little alone: compare forecasts on the same rows. All are
+\emph{proper}, so that no forecaster gains by stating other than what they believe. See
+\code{\link[=proper_score]{proper_score()}}.
 \itemize{
-\item \code{log_score}. A fall of 0.05 means that the outcomes got about 5\% more probability, on average. It
-is minus the mean log of that probability or density, and is harsh on confident misses.
+\item \code{log_score}. A fall of 0.05 means that the outcomes got about 5\% more probability, on average.
+It is minus the mean log of that probability or density, and is harsh on confident misses.
 \item \code{brier}, \strong{Brier score.} Giving every row the event rate scores \code{uncertainty}. A model gains
 \code{discrimination} on that, and loses \code{miscalibration}. It is the mean squared difference between
 the probability and the outcome, 0 or 1.
-\item \code{crps}, \strong{continuous ranked probability score (CRPS).} Read it as a mean absolute error, in the
-outcome's units, which it equals for a point forecast. It is the Brier score of "the outcome is
-at most \eqn{t}", integrated over \eqn{t}.
+\item \code{crps}, \strong{continuous ranked probability score (CRPS).} Read it as a mean absolute error, in
+the outcome's units, which it equals for a point forecast. It is the Brier score of "the
+outcome is at most \eqn{t}", integrated over \eqn{t}.
 \item \code{rps}, \strong{ranked probability score.} The same for ordered classes, so that a near miss costs
 less than a far one.
-\item \strong{Pinball loss} and \strong{weighted interval score (WIS).} Read WIS as the CRPS of a few quantiles.
-It is twice the mean pinball loss, which at level 0.9 charges 0.9 for each unit by which the
-outcome is above the quantile, and 0.1 for each below.
+\item \strong{Pinball loss} and \strong{weighted interval score (WIS).} Read WIS as the CRPS of a few
+quantiles. It is twice the mean pinball loss, which at level 0.9 charges 0.9 for each unit by
+which the outcome is above the quantile, and 0.1 for each below.
 \item \code{log_score_diff}, \code{log_score_se} and the like. Below 0, the forecast beats the first in the
 list. They are the mean difference on the same rows, and its standard error.
 }

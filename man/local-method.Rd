@@ -18,43 +18,44 @@ Otherwise it predicts exactly what it would have without covariates.
 \code{folds} is as for \code{"auto"}.
 }
 
-Much of the gain is re-modelling: the repair learns what the model missed. So it is for models that
-cannot be refitted. If yours can be, add the covariates and the new rows to it. The repair gives
-\strong{no conditional guarantee}: coverage in a subgroup is estimated, and may still be off. For a
-guarantee within named groups, use \code{"conformal"} with \code{by}.
+Much of the gain is re-modelling: the repair learns what the model missed. So it is for models
+that cannot be refitted. If yours can be, add the covariates and the new rows to it. The repair
+gives \strong{no conditional guarantee}: coverage in a subgroup is estimated, and may still be off.
+For a guarantee within named groups, use \code{"conformal"} with \code{by}.
 }
 \section{Reading the fit}{
 
-\code{print()} and \code{summary()} list the covariates that matter, with the extremes of each one's effect,
-and \link[=plot.recalibration]{plot()} has a panel for each. An effect is relative to the average row,
-with the other covariates as they come. \verb{width x0.60 at 18 to x1.70 at 94} means that intervals
-are 0.6 times as wide at 18, and 1.7 times at 94, as the overall repair would make them. A \code{shift}
-moves the forecast up by that many standard deviations. Both hold on the normal scale, and so
-only roughly for skewed forecasts. For classifiers, the effect is a factor on the \code{odds}.
-Covariates that go together share their effect.
+\code{print()} and \code{summary()} list the covariates that matter, with the extremes of each one's
+effect, and \link[=plot.recalibration]{plot()} has a panel for each. An effect is relative to the
+average row, with the other covariates as they come. \verb{width x0.60 at 18 to x1.70 at 94} means
+that intervals are 0.6 times as wide at 18, and 1.7 times at 94, as the overall repair would make
+them. A \code{shift} moves the forecast up by that many standard deviations. Both hold on the normal
+scale, and so only roughly for skewed forecasts. For classifiers, the effect is a factor on the
+\code{odds}. Covariates that go together share their effect.
 
-The prediction itself always counts among the covariates: a forecast by its centre and spread, and
-a probability by its logit. So such a fit has no \code{\link[=recalibration_table]{recalibration_table()}}, and need not keep the
-order of a classifier's predictions.
+The prediction itself always counts among the covariates: a forecast by its centre and spread,
+and a probability by its logit. So such a fit has no \code{\link[=recalibration_table]{recalibration_table()}}, and need not keep
+the order of a classifier's predictions.
 }
 
 \section{Covariates}{
 
 They are a data frame of at most 50 columns. \code{predict()} matches them by name.\tabular{ll}{
    Case \tab What happens \cr
-   Numbers, dates, times \tab A piecewise linear effect. Text such as \code{"2024-01-31"} is read as dates \cr
+   Numbers, dates, times \tab A piecewise linear effect. Text like \code{"2024-01-31"} is a date \cr
    A new value beyond the fitted ones \tab The nearest effect; a trend is never extrapolated \cr
-   Factors, text, flags \tab An effect for each of the 100 commonest levels with 3 rows or more; the rest share one \cr
+   Factors, text, flags \tab An effect for each of the 100 commonest levels with 3 rows or more \cr
+   Rarer levels \tab One effect that they share \cr
    A level never seen \tab That shared effect; or if there is none, the average one, with a warning \cr
    A constant column \tab It is ignored \cr
    An id, with a level a row \tab It is ignored, with a warning \cr
-   Missing values \tab An error in the fit, unless \code{na.rm = TRUE}. In \code{predict()}, that row is missing \cr
+   Missing values \tab An error in the fit, unless \code{na.rm = TRUE}; a missing row in \code{predict()} \cr
 }
 
 
-With \code{by}, \code{"local"} fits each group alone, while \code{"auto"} fits the groups as usual and then tries
-one local repair for all of them. Folds keep clusters and blocks of dates together. Beyond 100,000
-rows, the local repair is fitted to a sample of that size.
+With \code{by}, \code{"local"} fits each group alone, while \code{"auto"} fits the groups as usual and then
+tries one local repair for all of them. Folds keep clusters and blocks of dates together. Beyond
+100,000 rows, the local repair is fitted to a sample of that size.
 }
 
 \section{The model}{

@@ -22,8 +22,8 @@ length from it.}
 }
 \description{
 A calibrated forecast follows the diagonal. Forecasts overlay, and each group or class gets a
-panel (at most 36); give \code{by} as a data frame to have the panels name its variables. A band that
-all the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
+panel (at most 36), titled by its variable if \code{by} was a name or a data frame. A band that all
+the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
 histogram below the curves shows where the predictions lie.
 }
 \details{

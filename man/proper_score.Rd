@@ -50,7 +50,7 @@ rewards both honesty and sharpness. These are the losses that \code{\link[=calib
 \section{Rules}{
 \tabular{lll}{
    \code{rule} \tab For \tab The loss \cr
-   \code{"log"} \tab distributions, classifiers \tab Minus the log of the outcome's probability, or of its density \cr
+   \code{"log"} \tab distributions, classifiers \tab Minus the log of the outcome's probability or density \cr
    \code{"crps"} \tab distributions \tab The continuous ranked probability score, in the outcome's units \cr
    \code{"pinball"} \tab distributions \tab The quantile loss, averaged over the levels \code{probs} \cr
    \code{"wis"} \tab distributions \tab The weighted interval score: twice \code{"pinball"} \cr

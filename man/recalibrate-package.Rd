@@ -10,9 +10,24 @@ whether the stated uncertainty is honest, \code{\link[=recalibrate]{recalibrate(
 \link[=predict.recalibration]{predict()} applies it. Start with \code{vignette("recalibrate")}.
 }
 \details{
-Forecasts of a number come from \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}} or
-\code{\link[=predictive_draws]{predictive_draws()}}. Class probabilities and scores are plain vectors, matrices or data frames.
+Forecasts of a number come from \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}},
+\code{\link[=predictive_draws]{predictive_draws()}} or \code{\link[=predictive_survival]{predictive_survival()}}. Class probabilities and scores are plain
+vectors, matrices or data frames. The \link{glossary} says how to read each number.
 }
+\section{Which call}{
+\tabular{ll}{
+   Your situation \tab Use \cr
+   A table and a paragraph for a paper \tab \code{summary()} of a \code{\link[=calibration_report]{calibration_report()}} \cr
+   Forecasts made one after another \tab \code{\link[=recalibrate_online]{recalibrate_online()}}, or \code{issued} and \code{known} \cr
+   Rows that share a hospital, a school or a patient \tab \code{cluster} \cr
+   A survey, a case-control study or undersampling \tab \code{weights} with \code{weight_type = "sampling"} \cr
+   Censored times, or competing risks \tab A \code{Surv} outcome: see \link{survival-methods} \cr
+   Right on average, but perhaps not for everyone \tab \code{\link[=calibration_scan]{calibration_scan()}}, then \code{covariates} \cr
+   No rows to spare for calibration \tab \code{\link[=out_of_fold]{out_of_fold()}} \cr
+   A set of classes that holds the true one \tab \code{\link[=label_sets]{label_sets()}} \cr
+}
+}
+
 \section{Which method}{
 
 The default, \code{"auto"}, cross-validates the candidates and changes little or nothing where no
@@ -23,14 +38,18 @@ repair helps. Name a method when you need what only it gives.\tabular{ll}{
    Coverage that is guaranteed at any sample size \tab \code{"conformal"} \cr
    An error that grows with the forecast; a missing atom; point forecasts \tab \code{"emos"} \cr
    The same with many rows, no parametric form and no need to extrapolate \tab \code{"idr"} \cr
+   A fault that varies with covariates \tab \code{"local"} \cr
+   Two classes, with risks all too high or too low \tab \code{"intercept"} \cr
    Two classes and few rows, or scores from a support vector machine \tab \code{"platt"} \cr
    Two classes, with a fault that is not a sigmoid \tab \code{"beta"}, \code{"spline"}, \code{"isotonic"} \cr
    Many classes, with the predicted class unchanged \tab \code{"temperature"} \cr
    Many classes and many rows \tab \code{"vector"}, \code{"matrix"} \cr
+   Survival curves \tab \code{"cox"} \cr
 }
 
 
-\link{distribution-methods} and \link{classifier-methods} have the formulas, options and limits.
+\link{distribution-methods}, \link{classifier-methods}, \link{local-method} and \link{survival-methods} have the
+formulas, options and limits.
 }
 
 \author{

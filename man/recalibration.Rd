@@ -40,13 +40,14 @@ rows (fewer beyond 10 classes) where there are more;
 score and its \code{weight} in the result. For classifiers the score is \code{log_score}. For
 distributions it is \code{log_score_change} or \code{pinball_ratio}, both against the raw forecast, and
 \code{NA} where the candidate was not judged by it. In a fit by group, the rows whose group is \code{NA}
-are those of the pooled fit.
+are those of the pooled fit. Where \code{"local"} acts on the others' blend, its weight is beside
+theirs.
 }
 }
 \description{
-\code{print()} gives the method, its coefficients, and its effect on the predictions that it was fitted
-to: how it widens and moves a forecast on average, or what a low, a middling and a high probability
-become. Scores are read as logits there.
+\code{print()} gives the method, its coefficients, and its effect on the predictions that it was
+fitted to: how it widens and moves a forecast on average, or what a low, a middling and a high
+probability become. Scores are read as logits there.
 }
 \examples{
 set.seed(1)

@@ -21,8 +21,8 @@
 \item{x}{The result of \code{summary()}.}
 }
 \value{
-A data frame of text, of class \code{summary.calibration_report}. Its attribute \code{sentences} has
-the paragraphs, and \code{footnote} has the note for the table. For numbers, use
+A data frame of text, of class \code{summary.calibration_report}. Its attribute \code{sentences}
+has the paragraphs, and \code{footnote} has the note for the table. For numbers, use
 \link[=confint.calibration_report]{confint()}.
 }
 \description{
@@ -31,13 +31,14 @@ names and with confidence intervals, and then in words what is wrong, how large 
 still allow, and whether each forecast beats the first.
 }
 \details{
-In R Markdown or Quarto, a chunk that holds \code{summary(report)} gives the table and the sentences in
-HTML, PDF or Word. For the table alone, or to add a caption, use \code{knitr::kable(summary(report))}.
+In R Markdown or Quarto, a chunk that holds \code{summary(report)} gives the table and the sentences
+in HTML, PDF or Word. For the table alone, or to add a caption, use
+\code{knitr::kable(summary(report))}.
 
-Up to four forecasts and groups stand side by side. Up to 24 get a line each, with fewer measures.
-More groups are summed up by their median and range. Beyond six, the sentences count the faults and
-name the clearest, if it survives Holm's correction for the number of groups. For some groups in
-full, summarise those rows of the report.
+Up to four forecasts and groups stand side by side. Up to 24 get a line each, with fewer
+measures. More groups are summed up by their median and range. Beyond six, the sentences count
+the faults and name the clearest, if it survives Holm's correction for the number of groups. For
+some groups in full, summarise those rows of the report.
 }
 \examples{
 set.seed(1)

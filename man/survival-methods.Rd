@@ -12,7 +12,7 @@ event, makes a sound model look biased.
 \details{
 \tabular{lll}{
    \code{x} \tab Also give \tab What is judged and repaired \cr
-   \link[=predictive_survival]{survival curves}, or any forecast of a positive time \tab  \tab The whole curve \cr
+   \link[=predictive_survival]{Survival curves}, or any forecast of a time \tab  \tab The whole curve \cr
    The same, or a vector of risks \tab \code{horizon} \tab The risk of the event by that time \cr
    A vector of risks of one cause \tab \code{horizon}, \code{event} \tab That risk, where other causes compete \cr
 }
@@ -42,8 +42,8 @@ Method \code{"cox"} is van Houwelingen's (2000) recalibration. It has three coef
 With \eqn{L(t)} the log of a forecast's cumulative hazard \eqn{-\log S(t)}, and its risk score
 \eqn{r} the value of \eqn{L} when 90\% of the events have happened, the new log cumulative hazard
 is \eqn{L + a + b (L - r - w_0) + c (r - r_0)}. The coefficients are \eqn{a}, \eqn{1 + b} and
-\eqn{1 + c}, and \eqn{w_0} and \eqn{r_0} are means over the events. Each curve is first mixed with
-1\% of the average one, so that no early event is impossible. Weak normal priors (standard
+\eqn{1 + c}, and \eqn{w_0} and \eqn{r_0} are means over the events. Each curve is first mixed
+with 1\% of the average one, so that no early event is impossible. Weak normal priors (standard
 deviations 0.5, 0.3 and 0.5) steady a fit to few events; the flag \code{shrink = FALSE} removes them.
 
 \code{"auto"} weighs no change, the intercept alone, intercept and slope, and all three, by their
@@ -62,10 +62,10 @@ the curves end; in a list of forecasts, where the first of them ends.
 from the start of each row's curve to its end, at \code{points} steps (100 by default). The band is
 simultaneous. It shows a wrong level well, and a wrong slope hardly at all.
 \item \code{\link[=calibration_error]{calibration_error()}} is the norm of that curve's gaps, as shares of all the expected events.
-\item \code{\link[=calibration_report]{calibration_report()}} has \code{events}, \code{expected} and their \code{oe_ratio}, and the \code{slope} and \code{shape}
-of \code{"cox"} without priors. \code{p_value} is from a score test of observed less expected events,
-early, midway and late along the curves, and of their trend with the risk. \code{fault} may be
-\code{"risk too high"}, \code{"risk too low"}, \code{"overconfident"}, \code{"underconfident"} or \code{"wrong shape"}.
+\item \code{\link[=calibration_report]{calibration_report()}} has \code{events}, \code{expected} and their \code{oe_ratio}, and the \code{slope} and
+\code{shape} of \code{"cox"} without priors. \code{p_value} is from a score test of observed less expected
+events, early, midway and late along the curves, and of their trend with the risk. \code{fault} may
+be \code{"risk too high"}, \code{"risk too low"}, \code{"overconfident"}, \code{"underconfident"} or \code{"wrong shape"}.
 \item \code{log_score}, the rule \code{"log"} of \code{\link[=proper_score]{proper_score()}}, is minus the log of the density at an event,
 and of the survival at a censored time. \code{brier}, the rule \code{"brier"}, is the censoring-weighted
 Brier score averaged over time, up to the 90th percentile of the follow-up or, in
@@ -95,8 +95,8 @@ censored: it counts as free of the event.
 
 The report is that of a classifier, with the measures of McLernon et al. (2023):
 \itemize{
-\item \code{events} is the number of rows times the observed risk, which is Kaplan and Meier's estimate, or
-with competing risks Aalen and Johansen's. \code{oe_ratio} divides it by the sum of the risks.
+\item \code{events} is the number of rows times the observed risk, which is Kaplan and Meier's estimate,
+or with competing risks Aalen and Johansen's. \code{oe_ratio} divides it by the sum of the risks.
 \item \code{slope} and \code{intercept} are from a Cox model on \eqn{\log(-\log(1 - p))}, with follow-up cut at
 the horizon, and \code{citl} is the intercept with the slope held at 1. With competing risks the
 model is Fine and Gray's. \code{ici}, \code{e50}, \code{e90} and the curve of \code{type = "smooth"} use a spline

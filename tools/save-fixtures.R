@@ -3,26 +3,30 @@
 library(recalibrate)
 source("tests/testthat/helper-distributions.R")
 source("tests/testthat/helper-fixtures.R")
+source("tests/testthat/helper-survival.R")
 
 set.seed(1)
 internal <- asNamespace("recalibrate")
 path <- sprintf("tests/testthat/fixtures/format-%d.rds", internal$storage_format)
 if (file.exists(path)) stop(path, " exists. A released format's fixtures never change.")
 
-saved_fit <- function(x, y, ..., by = NULL) {
-  fit <- suppressWarnings(recalibrate(x, y, ..., by = by))
+saved_fit <- function(x, y, ..., by = NULL, covariates = NULL) {
+  fit <- suppressWarnings(recalibrate(x, y, ..., by = by, covariates = covariates))
   rows <- round(seq(1, NROW(x), length.out = 4L))
-  newdata <- if (is.matrix(x)) x[rows, ] else x[rows]
-  predicted <- predict(fit, newdata, by = by[rows])
-  list(
-    fit = fit, newdata = newdata, by = by[rows], coefficients = coef(fit), predicted = predicted,
-    numbers = get("fixture_numbers")(predicted)
+  case <- list(
+    fit = fit, newdata = if (is.matrix(x)) x[rows, ] else x[rows], by = by[rows],
+    covariates = covariates[rows, , drop = FALSE], coefficients = coef(fit)
   )
+  case$predicted <- predict(fit, case$newdata, by = case$by, covariates = case$covariates)
+  c(case, list(numbers = fixture_numbers(case$predicted)))
 }
 
 each_method <- function(task, x, y, ...) {
-  methods <- names(internal$method_table(task))
-  stats::setNames(lapply(methods, function(method) saved_fit(x, y, method, ...)), methods)
+  methods <- internal$method_table(task)
+  lapply(stats::setNames(nm = names(methods)), function(name) {
+    needed <- "covariates" %in% methods[[name]]$needs
+    saved_fit(x, y, name, ..., covariates = if (needed) people[seq_len(NROW(x)), ])
+  })
 }
 
 forms <- example_forms(60L)
@@ -37,6 +41,12 @@ classes <- exp(logits) / rowSums(exp(logits))
 label <- colnames(logits)[max.col(logits / 2 + cbind(shifted, 0, 0) - log(rexp(3L * n)))]
 normal <- predictive("norm", mean = centre)
 few <- 1:80
+people <- data.frame(age = runif(n, 18, 94), site = sample(c("North", "South"), n, TRUE))
+times <- censored_rows(300L, shift = 0.5, slope = 0.5)
+risk <- ppredictive(0.8, times$forecast)
+cohort <- censored_rows(60L)
+cox <- survival::coxph(y ~ x, data.frame(x = cohort$x, y = cohort$y))
+cox_curves <- as_predictive(cox, data.frame(x = times$x))
 
 fits <- c(
   distribution = each_method("distribution", forms$normal$x, forms$normal$y),
@@ -45,6 +55,8 @@ fits <- c(
     "binary", score[few], ifelse(event[few], "yes", "no"), event = "yes", input = "score"
   ),
   multiclass = each_method("multiclass", classes[few, ], label[few]),
+  survival = each_method("survival", times$forecast, times$y),
+  horizon = each_method("horizon", risk, times$y, horizon = 0.8),
   auto = lapply(forms, function(case) saved_fit(case$x, case$y)),
   list(
     plain_isotonic = saved_fit(plogis(score[few]), event[few], "isotonic", shrink = FALSE),
@@ -54,7 +66,7 @@ fits <- c(
       predictive("point", location = 3^centre, lower = 0), rlnorm(n, centre), "emos"
     ),
     emos_floor = saved_fit(normal, pmax(rnorm(n, centre - 4), 0), "emos"),
-    blend_then_spline = saved_fit(normal, 2 * centre + rexp(n)),
+    blend_with_emos = saved_fit(normal, 2 * centre + rexp(n)),
     blend_with_idr = saved_fit(
       predictive("point", location = centre), rnorm(n, centre + sin(2 * centre), 0.5)
     ),
@@ -64,15 +76,40 @@ fits <- c(
     affine_by = saved_fit(normal, rnorm(n, centre + shifted), "affine", by = group),
     distribution_by = saved_fit(normal, rnorm(n, centre + shifted), by = group),
     binary_by = saved_fit(plogis(score), event, by = group),
-    multiclass_by = saved_fit(classes, label, by = group)
+    multiclass_by = saved_fit(classes, label, by = group),
+    two_columns = saved_fit(
+      cbind(no = plogis(-score), yes = plogis(score)), ifelse(event, "yes", "no"), event = "yes"
+    ),
+    prevalence = saved_fit(plogis(score), event, "intercept", prevalence = 0.1),
+    conformal_points = saved_fit(
+      predictive("point", location = centre[few]), rnorm(80L, centre[few]), "conformal"
+    ),
+    distribution_local = saved_fit(normal, rnorm(n, centre, people$age / 50), covariates = people),
+    binary_local = saved_fit(
+      plogis(score), runif(n) < plogis(score + (people$age - 56) / 15), covariates = people
+    ),
+    cox_curves = saved_fit(cox_curves, times$y, "cox"),
+    survival_by = saved_fit(times$forecast, times$y, by = rep(c("a", "b"), 150L))
   )
 )
+
+online <- function(case, ...) {
+  day <- seq_along(case$y)
+  utils::tail(recalibrate_online(case$x, case$y, day - 1, day, ...), 2L)
+}
 
 forecasts <- c(
   do.call(c, unname(lapply(forms, function(case) case$x[1:2]))), NA,
   predictive("lnorm"), predictive("weibull", shape = 2, scale = 4), predictive("exp", rate = 0.3),
   predictive("beta", shape1 = 2, shape2 = 3), predictive("nbinom", size = 2, prob = 0.3),
-  predictive("binom", size = 9, prob = 0.4), predictive("point", location = 4)
+  predictive("binom", size = 9, prob = 0.4), predictive("point", location = 4),
+  predictive("norm", mean = 4, discrete = TRUE), exp(forms$normal$x[1L] / 4),
+  10 - forms$poisson$x[1L],
+  predictive_draws(rnorm(30L, 4), weights = runif(30L)),
+  predictive_draws(rbind(c(1, NA, 4, 6), 3:6), na.rm = TRUE),
+  predictive_survival(c(0.9, 0.4, 0.02), c(1, 3, 8)), cox_curves[1:2], 9 * cox_curves[1L],
+  online(forms$normal), online(forms$poisson), online(forms$rain),
+  online(forms$quantiles, track = TRUE)
 )
 
 dir.create(dirname(path), showWarnings = FALSE)

@@ -75,3 +75,16 @@ test_that("a summary knits to a table and sentences, in which names stay text", 
   expect_match(text, "\n\nBrackets hold 90% confidence intervals.*\n\nFor a")
   expect_length(knitr::kable(summary), nrow(summary) + 2L)
 })
+
+test_that("words and titles name a bare `by` by its variable, and its column stays `group`", {
+  set.seed(1)
+  rows <- data.frame(y = rnorm(100L), ward = 1:2)
+  report <- calibration_report(standard_normal(), rows$y, by = rows$ward)
+  expect_equal(report$group, 1:2)
+  expect_output(print(report[2L, ]), "Fault of ward = 2")
+  expect_output(
+    print(calibration_report(standard_normal(), rows$y, by = rows$ward + 0)), "group = 1"
+  )
+  curve <- with(rows, calibration_curve(standard_normal(), y, by = ward))
+  expect_named(curve_panels(curve), c("ward = 1", "ward = 2"))
+})
