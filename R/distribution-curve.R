@@ -95,12 +95,9 @@ pit_curve <- function(data, points, least = 2L, most = max_points) {
 # An outcome that ties with k draws is equally likely to take any of k + 1 ranks. One that ties with
 # quantiles has an interval that covers their levels, and ends somewhere short of the next ones.
 rank_pits <- function(data, own) {
-  below <- through <- numeric(length(data$y))
-  for (at in chunks(seq_along(own$levels), length(data$y))) {
-    quantiles <- quantile_matrix(data$x, stats::qnorm(own$levels[at]))
-    below <- below + rowSums(quantiles < data$y)
-    through <- through + rowSums(quantiles <= data$y)
-  }
+  z <- stats::qnorm(own$levels)
+  below <- rank_among_quantiles(data, z, `<`)
+  through <- rank_among_quantiles(data, z, `<=`, below)
   levels <- c(0, own$levels, 1)
   middles <- (levels[-1L] + levels[-length(levels)]) / 2
   tied <- through > below & own$source == "draws"
@@ -114,4 +111,19 @@ rank_pits <- function(data, own) {
   ranks <- list(x = lower, z = stats::qnorm(lower), weights = data$weights)
   ranks$upper <- if (any(through > below)) stats::qnorm(upper)
   ranks
+}
+
+# For each row, how many of its quantiles at the increasing `z` stand to the outcome as `compare`
+# asks, if at least `low` do: by bisection, whose first try is the very next one.
+rank_among_quantiles <- function(data, z, compare, low = NULL) {
+  high <- rep(length(z), length(data$y))
+  middle <- if (is.null(low)) ceiling(high / 2) else low + 1
+  low <- low %||% (0 * high)
+  while (any(open <- low < high)) {
+    holds <- compare(over_forecasts(data$x, form_quantile, z[pmin.int(middle, length(z))]), data$y)
+    low[open & holds] <- middle[open & holds]
+    high[open & !holds] <- middle[open & !holds] - 1
+    middle <- pmax.int(ceiling((low + high) / 2), 1)
+  }
+  low
 }

@@ -64,9 +64,8 @@ central_interval <- function(level, data) {
   row <- list(weighted_mean(covered, data$weights), width)
   list(
     row = stats::setNames(row, level_columns(c("coverage", "width"), level)), level = level,
-    coverage = share_interval(covered, data), due = due, interpolated = are_interpolated(
-      tails, data
-    )
+    coverage = share_interval(covered, data), due = due,
+    interpolated = are_interpolated(tails, data)
   )
 }
 

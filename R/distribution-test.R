@@ -46,11 +46,13 @@ bridge_covariance <- function(levels) {
 # (p - a)(b - q) / (b - a) off the bridge's covariance.
 atom_covariance <- function(data, levels) {
   inner <- levels[levels < 1]
-  quantiles <- quantile_matrix(data$x, stats::qnorm(inner))
-  pits <- forecast_pits(rep(data$x, length(inner)), as.vector(quantiles))
-  if (is.null(pits$upper)) return(NULL)
-  from <- matrix(stats::pnorm(pits$z), ncol = length(inner))
-  to <- matrix(stats::pnorm(pits$upper), ncol = length(inner))
+  from <- to <- matrix(NA_real_, length(data$x), length(inner))
+  for (piece in forecast_pieces(data$x)) {
+    ends <- atom_ends(piece$form, piece$rows, inner)
+    from[piece$at, ] <- ends$from
+    to[piece$at, ] <- ends$to
+  }
+  if (all(from == to)) return(NULL)
   shares <- row_weights(data) / total_weight(data)
   covariance <- bridge_covariance(levels)
   for (j in seq_along(inner)) {
@@ -61,6 +63,34 @@ atom_covariance <- function(data, levels) {
       covariance[j, later] - drop(slopes %*% pmax(outer(to[inside, j], inner[later], `-`), 0))
   }
   covariance
+}
+
+# The levels `from` and `to` between which each row's quantile at each of `levels` stays the same.
+atom_ends <- function(form, rows, levels) {
+  searched <- has_kind(form, "blend")
+  if (searched && is_summed(form)) return(count_ends(latent_form(form), rows, levels))
+  quantiles <- function(z) over_columns(stated_quantile, form, rows, shared_breaks(rows, z), 0)
+  at <- quantiles(stats::qnorm(levels))
+  flat <- if (searched) which(at == quantiles(stats::qnorm(levels) + 1e-7)) else seq_along(at)
+  row <- rows[row(at)[flat]]
+  end <- function(left) {
+    replace(shared_breaks(rows, levels), flat, stats::pnorm(form_z(form, row, at[flat], left)))
+  }
+  list(from = end(TRUE), to = end(FALSE))
+}
+
+# A blend's distribution function takes a search, so it is read off the quantiles before rounding.
+count_ends <- function(latent, rows, levels) {
+  z <- sort(unique(c(stats::qnorm(levels), seq(-4.5, 4.5, by = 0.125))))
+  table <- form_grid(latent, rows, z)
+  counts <- ceiling(table[, match(stats::qnorm(levels), z), drop = FALSE] - 0.5)
+  ends <- vapply(seq_along(rows), function(i) {
+    y <- c(counts[i, ] - 0.5, counts[i, ] + 0.5)
+    stats::approx(cummax(table[i, ]), z, y, yleft = -Inf, yright = Inf, ties = "ordered")$y
+  }, c(levels, levels))
+  ends <- t(stats::pnorm(ends))
+  first <- seq_along(levels)
+  list(from = ends[, first, drop = FALSE], to = ends[, -first, drop = FALSE])
 }
 
 # Under sampling weights, the PITs between two levels vary more by the mean weight, itself weighted,

@@ -199,8 +199,8 @@ time_scores <- function(n = 100000L) {
       c(best_seconds(ours, 0.3) / best_seconds(peer, 0.3), max(abs(ours() / peer() - 1)))
     }
     c(
-      compare("crps_", function() internal$over_forecasts(x, internal$form_crps, y)),
-      compare("logs_", function() -dpredictive(y, x, log = TRUE))
+      compare("crps_", function() proper_score(x, y, "crps")),
+      compare("logs_", function() proper_score(x, y, "log"))
     )
   }, c(crps_time = 0, crps_difference = 0, log_time = 0, log_difference = 0)))
 }

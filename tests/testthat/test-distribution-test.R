@@ -41,3 +41,20 @@ test_that("the null covariance under sampling weights is that of the weighted ga
     tolerance = 0.15
   )
 })
+
+test_that("the atoms of a blend of counts are where its distribution function puts them", {
+  levels <- 1:99 / 100
+  for (size in c(3, 300)) {
+    counts <- forecast_blocks(predictive("nbinom", mu = size * 1:5 / 3, size = 4))[[1L]]
+    wide <- forecast_blocks(predictive("logis", location = size * 1:5 / 3, scale = size / 2))[[1L]]
+    blend <- new_blend_form(list(spread_counts(counts), wide), c(0.6, 0.4))
+    form <- constrain_form(blend, rep(0, 5L), rep(Inf, 5L), TRUE)
+    x <- rep(predictive_from_form(form, FALSE), 99L)
+    k <- qpredictive(rep(levels, each = 5L), x)
+    ends <- atom_ends(form, 1:5, levels)
+    errors <- abs(c(ends$from - ppredictive(k - 1, x), ends$to - ppredictive(k, x)))
+    # At a bend, such as the bound's, a line between two levels can be off by part of their gap.
+    expect_lt(max(errors), 0.01)
+    expect_lt(mean(errors), 5e-4)
+  }
+})
