@@ -63,10 +63,13 @@ row_values <- function(call, newdata, env, label) {
   columns <- as.list(newdata)[intersect(used, names(newdata))]
   evaluate <- function(columns) suppressWarnings(eval(call, columns, env))
   values <- with_model_errors(evaluate(columns))
-  if (!length(columns) || NROW(values) != nrow(newdata)) abort_outside_newdata(label)
+  outside <- mget(setdiff(used, names(columns)), env, ifnotfound = list(NULL), inherits = TRUE)
+  lacking <- names(outside)[vapply(outside, NROW, 1) > 1]
+  if (!length(columns) || NROW(values) != nrow(newdata)) {
+    abort_outside_newdata(if (length(lacking)) lacking else label)
+  }
   if (is.name(call) || follows_rows(values, columns, evaluate)) return(values)
-  outside <- lapply(setdiff(used, names(columns)), get0, env)
-  if (any(vapply(outside, NROW, 1) > 1)) abort_outside_newdata(label)
+  if (length(lacking)) abort_outside_newdata(lacking)
   warn(
     "The model's ", show_names(label), " depends on the other rows of `newdata`, so it may not ",
     "mean what it did in the fit. Compute it as a column before fitting."

@@ -2,7 +2,8 @@
 
 manual_way <- paste(
   "Make the forecasts from its predictions, as in `predictive(\"norm\", mean = , sd = )`,",
-  "`predictive_quantiles(quantiles, probs)` or `predictive_draws(draws)`."
+  "`predictive_quantiles(quantiles, probs)`, `predictive_draws(draws)` or",
+  "`predictive_survival(curves, times)`."
 )
 
 abort_not_handled <- function(what, advice = manual_way) {

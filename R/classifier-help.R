@@ -101,7 +101,9 @@
 #' this rule may improve between releases.
 #'
 #' The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err
-#' together count for less, so `"auto"` then needs more of them to depart from `"none"`.
+#' together count for less, so `"auto"` then needs more of them to depart from `"none"`. Under
+#' sampling weights or `prevalence`, the scores in `summary()` only rank the candidates: for the
+#' population's log loss, use [calibration_report()] with the weights.
 #'
 #' For two classes the candidates are the methods above and `platt_linear`, which is Platt's method
 #' on \eqn{p} in place of \eqn{z}; they see the predictions pooled in 1,000 bins. For more classes

@@ -10,6 +10,8 @@ reliability_style <- function() {
 reliability_sketch_curves <- function(sketch) {
   series <- lapply(lapply(sketch$tables, binned_curve, sketch$whole), list2DF)
   series$before[c("lower", "upper")] <- NA_real_
+  # A repair by covariates or groups need not keep the bins in order.
+  series$after <- series$after[order(series$after$predicted), ]
   series
 }
 

@@ -9,8 +9,8 @@
 #' at or below each predicted quantile, at the levels
 #' \eqn{1/M, \ldots, 1}, where \eqn{M} is the option `points` (a whole number, 100 by default, at
 #' most 1,000). Unless `points` is given, forecasts made of quantiles or draws are shown at their
-#' own levels (at most 100 of them), since they say nothing in between. For counts and atoms the
-#' band narrows to match.
+#' own levels (at most 100 of them), since they say nothing in between; so are their results from
+#' [recalibrate_online()]. For counts and atoms the band narrows to match.
 #'
 #' With `type = "coverage"` the curve is the share of outcomes inside each central interval, against
 #' its stated level: below the diagonal, the intervals are too narrow. Their ends are the levels

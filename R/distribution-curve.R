@@ -30,9 +30,10 @@ distribution_curve <- function(data, points = NULL, type = c("quantile", "covera
   c(list(predicted = design$levels, observed = design$observed), calibration_band(design))
 }
 
-# The `levels` and `source` of a form that is unrecalibrated quantiles or draws; otherwise NULL.
+# The `levels` and `source` of a form that is quantiles or draws, as given or as adjusted online,
+# which leaves the guesses between their levels in place; otherwise NULL.
 form_levels <- function(form) {
-  if (form$kind %in% c("bounded", "rounded", "transformed")) {
+  if (form$kind %in% c("bounded", "rounded", "unrounded", "transformed") || is_online(form)) {
     own <- form_levels(form$parts[[1L]])
     if (!is.null(own) && is_decreasing(form)) own$levels <- rev(1 - own$levels)
     return(own)

@@ -28,7 +28,7 @@ distribution_report <- function(data, levels = c(0.5, 0.9), points = NULL, norm 
   names(intervals) <- level_columns("coverage", levels)
   guessed <- vapply(central, `[[`, NA, "interpolated")
   list(
-    row = row, losses = losses, norm = norm, intervals = intervals,
+    row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
     findings = distribution_findings(data, central, fault),
     notes = if (any(guessed)) interpolation_note(levels[guessed])
   )

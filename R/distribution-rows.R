@@ -20,8 +20,8 @@ far_outcome_gap <- 100
 # No outcome within this many standard deviations of its forecast is far, whatever its units.
 far_z <- 5
 
-without_far_outcomes <- function(data) {
-  if (is.null(data$z) || max(abs(unlist(scan_numbers(data$z)))) < far_z) return(data)
+far_outcomes <- function(data) {
+  if (is.null(data$z) || max(abs(unlist(scan_numbers(data$z)))) < far_z) return(integer())
   z <- pmax(data$z, -(data$upper %||% data$z), 0)
   far <- far_rows(replace(z, z == Inf, 0), far_outcome_gap, data$y %||% z)
   if (has_forecasts(data)) {
@@ -34,7 +34,11 @@ without_far_outcomes <- function(data) {
   # Rows that make up much of their group are no accident.
   weights <- row_weights(data)
   sums <- group_sums(cbind(weights, replace(0 * weights, far, weights[far])), data)
-  far <- sort(far[(sums[, 2L] <= sums[, 1L] / 5)[row_groups(data)[far]]])
+  sort(far[(sums[, 2L] <= sums[, 1L] / 5)[row_groups(data)[far]]])
+}
+
+without_far_outcomes <- function(data) {
+  far <- far_outcomes(data)
   if (!length(far)) return(data)
   warn(
     "The fit leaves out ", if (length(far) > 1L) "rows " else "row ",
@@ -43,7 +47,7 @@ without_far_outcomes <- function(data) {
     if (!is.null(data$y)) paste("; `y` is", show_values(data$y[far], 3L)),
     ". If that is a code for a missing value, make it NA."
   )
-  drop_other_rows(data, seq_along(z)[-far])
+  drop_other_rows(data, seq_along(data$z)[-far])
 }
 
 # A regression cannot speak for a forecast this many times further out than all others, and would

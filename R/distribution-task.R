@@ -8,6 +8,7 @@ distribution_task <- function() {
     prepare = function(data) {
       if (has_forecasts(data) || !is.null(attr(data$x, "z"))) with_scores(data) else data
     },
+    prepare_scores = identity,
     prepare_fit = prepare_distribution_fit,
     check_independence = function(data) if (neighbours_err_alike(data)) warn_dependent(),
     keys = function(x) if (inherits(x, "predictive")) forecast_keys(x),

@@ -1,7 +1,7 @@
 # Labels of groups, clusters, folds and classes: reading them, and comparing them by value.
 
 # With `typos`, labels that look like slips of typing get a warning.
-check_labels <- function(labels, n, arg, other = "x", typos = arg == "cluster") {
+check_labels <- function(labels, n, arg, other = "x", typos = arg %in% c("cluster", "series")) {
   labels <- drop_to_vector(labels)
   if (inherits(labels, "POSIXlt")) labels <- as.POSIXct(labels)
   plain <- typeof(labels) %in% c("logical", "integer", "double", "character")

@@ -54,8 +54,9 @@ distribution_ranges <- function(data) {
   for (piece in if (has_forecasts(data)) forecast_pieces(data$x)) {
     # An outcome's rank among weighted draws has no known distribution.
     if (has_kind(piece$form, "weighted")) return(NULL)
-    levels <- stated_levels(piece$form)
-    if (is.null(levels)) next
+    own <- form_levels(piece$form)
+    if (is.null(own)) next
+    levels <- stats::qnorm(own$levels)
     stated <- TRUE
     ranks <- count_quantiles(piece$form, piece$rows, levels, data$y[piece$at])
     edges <- c(-Inf, levels, Inf)
@@ -68,14 +69,6 @@ distribution_ranges <- function(data) {
     }
   }
   if (stated) ranges else ranges[1L]
-}
-
-# The levels, on the normal scale, of quantiles or draws as their forecaster gave them; or NULL.
-stated_levels <- function(form) {
-  if (isTRUE(form$spec[["source"]] %in% c("quantiles", "draws"))) return(form$spec$levels_z)
-  if (!form$kind %in% c("bounded", "rounded", "transformed")) return(NULL)
-  levels <- stated_levels(form$parts[[1L]])
-  if (length(levels) && form$kind == "transformed" && is_decreasing(form)) -rev(levels) else levels
 }
 
 # How many of each forecast's quantiles lie `below` y, and how many at or below it (`through`).

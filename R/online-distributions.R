@@ -4,6 +4,17 @@
 # The levels at which the blends are judged. The hubs' 23 do no better.
 judged_levels <- c(0.025, 0.1, 0.3, 0.5, 0.7, 0.9, 0.975)
 
+# Between fewer quantiles than that lies the package's guess, and mending it would spoil what the
+# forecaster stated. Only the first date is asked, since later rows must change nothing.
+levels_to_judge <- function(data) {
+  owns <- lapply(forecast_pieces(data$x[data$issued == min(data$issued)]), function(piece) {
+    own <- form_levels(piece$form)
+    if (identical(own$source, "quantiles")) own$levels else judged_levels
+  })
+  levels <- sort(unique(unlist(owns)))
+  if (length(levels) < length(judged_levels)) levels else judged_levels
+}
+
 tracked_levels <- c(0.01, 0.025, 1:19 / 20, 0.975, 0.99)
 
 # Where the regression measures the shape of its errors, in units of their scale.
@@ -18,13 +29,15 @@ online_distributions <- function(data, track) {
   if (!has_forecasts(data)) return(online_pits(data, track))
   points <- point_rows(data$x)
   warn_impossible(count_impossible(take_rows(data, which(!points & !is.na(data$y)))))
+  warn_repeated_far(take_rows(data, which(!is.na(data$y))))
   features <- forecast_features(data$x)
   schedule <- online_schedule(data, list(data$y, data$z, features$centre, features$spread))
-  knots <- follow_pits(schedule, data)
+  levels <- levels_to_judge(data)
+  knots <- follow_pits(schedule, data, levels)
   regression <- follow_regression(schedule, data$y, features)
   mapped <- rebuild_rows(data$x, function(form, at) linear_map_form(form, knots, at))
   # Points have no quantiles to blend.
-  weights <- regression_weights(schedule, data$y, features, mapped, regression, !points)
+  weights <- regression_weights(schedule, data$y, features, mapped, regression, !points, levels)
   weights[points] <- 1
   weights[regression$unit == 0] <- 0
   ways <- rep("mapped", length(weights))
@@ -49,17 +62,30 @@ online_distributions <- function(data, track) {
   rebuild_rows(result, function(form, at) linear_map_form(form, knots, at))
 }
 
+# One wild outcome is soon forgotten, but a code for "missing" keeps coming back. It cannot be left
+# out unasked, since only later rows show it for what it is.
+warn_repeated_far <- function(data) {
+  far <- data$y[if (length(data$y)) far_outcomes(data)]
+  codes <- unique(far[duplicated(far)])
+  if (!any(duplicated(far[duplicated(far)]))) return(invisible())
+  warn(
+    "`y` is ", show_values(codes, 3L), " in ", count_of(sum(far %in% codes), "row"), ", where the ",
+    "forecast misses over ", far_outcome_gap, " times as far as in any other. If that is a code ",
+    "for a missing value, make it NA: the repair learns from it."
+  )
+}
+
 online_pits <- function(data, track) {
   warn_impossible(count_impossible(data))
   schedule <- online_schedule(data, list(data$z, data$upper %||% data$z))
   through <- function(knots, pits) map_pits(c(list(kind = "linear"), knots), pits$z, pits$upper)
-  pits <- through(follow_pits(schedule, data), data)
+  pits <- through(follow_pits(schedule, data, judged_levels), data)
   pits_from_z(if (track) through(track_levels(schedule, pits), pits) else pits)
 }
 
 # The knots of a linear map, with `old` by row. The stretch stops where the evidence for it does.
-follow_pits <- function(schedule, pits) {
-  map <- .Call(ffi_online_pits, schedule, pits$z, pits$upper %||% pits$z, judged_levels)
+follow_pits <- function(schedule, pits, levels) {
+  map <- .Call(ffi_online_pits, schedule, pits$z, pits$upper %||% pits$z, levels)
   new <- c(-4, 4)
   list(old = map$shift + map$stretch %o% new, new = new)
 }
@@ -70,7 +96,18 @@ track_levels <- function(schedule, pits) {
 }
 
 linear_map_form <- function(form, knots, at) {
-  map_form(form, list(kind = "linear", new = knots$new), list(old = slice(knots$old, at)))
+  map <- list(kind = "linear", new = knots$new)
+  mark_online(map_form(form, map, list(old = slice(knots$old, at))))
+}
+
+# For format(), and for the diagnostics to find the forecaster's own levels in the first part.
+mark_online <- function(form) {
+  form$spec$online <- TRUE
+  form
+}
+
+is_online <- function(form) {
+  isTRUE(form$spec[["online"]])
 }
 
 # A count stands for the interval that rounds to it, and a value on a bound for all beyond it.
@@ -88,20 +125,20 @@ regression_form <- function(regression, at) {
     mean = clamp(regression$location[at], -max_value, max_value),
     sd = clamp(regression$scale[at], 1 / max_value, max_value)
   )
-  map_form(
+  mark_online(map_form(
     new_form("family", parameters, list(family = "norm")),
     list(kind = "linear", old = shape_knots), list(new = slice(regression$shape, at))
-  )
+  ))
 }
 
 # The regression's weight in each row, learnt from the rows that `count`.
-regression_weights <- function(schedule, y, features, mapped, regression, count) {
-  z <- stats::qnorm(judged_levels)
+regression_weights <- function(schedule, y, features, mapped, regression, count, levels) {
+  z <- stats::qnorm(levels)
   own <- predictive_from_form(regression_form(regression, seq_along(y)), FALSE)
   half <- features$counts / 2
   weights <- .Call(
     ffi_online_blend, schedule, quantile_matrix(update_forms(mapped, spread_counts), z),
-    quantile_matrix(own, z), judged_levels, y - half, y + half, features$lower - half,
+    quantile_matrix(own, z), levels, y - half, y + half, features$lower - half,
     features$upper + half, regression$unit * count
   )
   # The forecast keeps a sliver of weight, and with it its support.
@@ -112,12 +149,9 @@ regression_weights <- function(schedule, y, features, mapped, regression, count)
 # probability on a bound even where the forecast has none. Any other keeps its density.
 blend_regression <- function(form, regression, weights) {
   limits <- form_limits(form)
-  weights <- cbind(1 - weights, weights)
-  if (!form_traits(form)[["atoms"]]) {
-    return(new_blend_form(list(form, within_limits(regression, limits, FALSE)), weights))
-  }
-  blend <- new_blend_form(list(spread_counts(form), regression), weights)
-  within_limits(blend, limits, limits$counts)
+  blend <- function(...) mark_online(new_blend_form(list(...), cbind(1 - weights, weights)))
+  if (!form_traits(form)[["atoms"]]) return(blend(form, within_limits(regression, limits, FALSE)))
+  within_limits(blend(spread_counts(form), regression), limits, limits$counts)
 }
 
 point_rows <- function(x) {

@@ -70,7 +70,7 @@ draw_timeline <- function(rows, title, legend, ...) {
     xlim = range(as.double(rows$issued)), ylim = heights, main = title, xlab = "Issued",
     ylab = rows$label[[1L]], xaxt = "n", yaxt = "n"
   ), ...)
-  graphics::Axis(rows$issued, side = 1L)
+  draw_time_axis(rows$issued)
   graphics::axis(2L, Filter(function(tick) tick > lowest - 1e-9, graphics::axTicks(2L)))
   series <- split(rows, rows$series)
   for (one in series) draw_band(as.double(one$issued), one$lower, one$upper)

@@ -19,10 +19,17 @@
 #'   are then blended, under pinball loss, with those of a regression of the outcome on the
 #'   forecast's centre and spread. The regression can mend a bias far larger than the spread, give
 #'   point forecasts a spread, and put probability on a bound: for the chance of a dry day, make the
-#'   forecasts with `lower = 0`. Counts stay whole, and bounds hold.
+#'   forecasts with `lower = 0`. Counts stay whole, and bounds hold. Points stay points until a few
+#'   outcomes are known, so leave their first dates out of a backtest.
+#' * **Quantiles and draws** are distributions too. The diagnostics judge their results, like the
+#'   raw forecasts, at the forecaster's own levels. So does the repair itself, if the first date's
+#'   forecasts have fewer than seven.
 #' * **PITs** from [pit_values()] get the shift and the stretch alone.
 #' * **Classifiers** get a blend, under log loss, of logistic regressions on each class's logit.
 #'   Scores are read as logits.
+#'
+#' Where a fault is steady and lies in the distribution's shape, one [recalibrate()] fit to many
+#' rows can do better, since it has a freer map. Compare the two in a backtest.
 #'
 #' @section What is guaranteed:
 #' The default has no theorem behind it, only measurements, which `vignette("time")` describes.
@@ -46,9 +53,10 @@
 #'   vector for a binary classifier, or a matrix or data frame with a column for each class.
 #' @param y A vector of outcomes, as for [recalibrate()], with `NA` where one is not yet known. Left
 #'   out for PITs.
-#' @param issued,known Vectors of numbers, dates or times: when each forecast was made, and when its
-#'   outcome became known, which must be later. An outcome serves the forecasts issued at or after
-#'   its `known`, so allow for delays in reporting. Where `y` is `NA`, `known` may be too.
+#' @param issued,known Vectors of numbers, dates, times, or text such as `"2024-01-31"`: when each
+#'   forecast was made, and when its outcome became known, which must be later. An outcome serves
+#'   the forecasts issued at or after its `known`, so allow for delays in reporting. Where `y` is
+#'   `NA`, `known` may be too.
 #' @param ... Must be empty.
 #' @param series A vector, or a data frame of vectors: what each row is about, such as a place.
 #'   Series learn from each other, and each can also have a fault of its own. They may differ in

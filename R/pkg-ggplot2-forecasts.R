@@ -17,12 +17,15 @@ ggplot_shapes <- function(view) {
   spikes <- labelled(view$spikes)
   legend <- if (view$legend) ggplot2::guide_legend(ncol = 2L) else "none"
   shape <- ggplot2::aes(x = .data$value, y = .data$height, colour = .data$series)
-  ggplot2::ggplot(labelled(rbind(view$curves, view$spikes)), shape) + list(
+  ggplot2::ggplot(labelled(rbind(view$curves, view$spikes[names(view$curves)])), shape) + list(
     ggplot2::geom_path(
       ggplot2::aes(linetype = .data$series), labelled(view$curves), linewidth = 0.7 * style$width
     ),
     ggplot2::geom_segment(ggplot2::aes(xend = .data$value, yend = 0), spikes, linewidth = 0.7),
     ggplot2::geom_point(data = spikes, size = 1.2, show.legend = FALSE),
+    ggplot2::geom_text(
+      ggplot2::aes(label = .data$label), spikes, hjust = -0.3, size = 3, show.legend = FALSE
+    ),
     ggplot2::geom_point(data = labelled(view$outcomes), shape = 17L, size = 3, show.legend = FALSE),
     ggplot2::scale_colour_manual(NULL, values = style$colours, drop = FALSE),
     ggplot2::scale_linetype_manual(NULL, values = style$lines, drop = FALSE),

@@ -40,7 +40,10 @@ draw_line <- function(x, y, pens, series, ...) {
 # Over several, `main` is drawn once, and the panels keep their own titles.
 draw_panels <- function(count, draw, ...) {
   if (count > max_panels) {
-    abort("There are ", count, " panels, and at most ", max_panels, " fit. Plot fewer at a time.")
+    abort(
+      "There are ", count, " panels, and at most ", max_panels, " fit. Plot fewer at a time: ",
+      "take some groups' rows of a curve with `subset()`, or use fewer groups."
+    )
   }
   if (count == 1L) return(draw(1L, ...))
   settings <- list(...)
@@ -71,6 +74,12 @@ open_panel <- function(defaults, ...) {
     }
   }
   do.call(graphics::plot.default, c(list(NA_real_, NA_real_), settings), quote = TRUE)
+}
+
+# For numbers, dates or times. Axis() gives a year or two of dates a single tick.
+draw_time_axis <- function(times) {
+  ticks <- pretty(times)
+  graphics::axis(1L, as.double(ticks), attr(ticks, "labels") %||% TRUE)
 }
 
 # Where an axis of probabilities ends: at 1, unless they are all below a half. Counts end at theirs.

@@ -22,7 +22,7 @@ predictive_draws <- function(x, ..., draws_in = c("columns", "rows"), weights = 
     # Laplace's rule of succession, for a count that no draw has shown.
     with_spare_chance(form, discrete, 1 / (ncol(form$data$values) + 2))
   }
-  new_forecasts(data, build, lower, upper, discrete)
+  once_each(new_forecasts(data, build, lower, upper, discrete))
 }
 
 # A matrix like `values`, with a largest weight of 1 in each row.
@@ -76,8 +76,28 @@ new_draws_form <- function(data) {
     kept <- t(data$weights > 0)
     data <- lapply(data[c("x", "weights")], function(x) t(matrix(t(x)[kept], abs(size))))
   }
-  if (size < 0) return(new_form("weighted", .Call(ffi_weigh_rows, data$x, data$weights)))
+  if (size < 0) {
+    draws <- .Call(ffi_weigh_rows, data$x, data$weights)
+    warn_heavy_tails(draws$levels)
+    return(new_form("weighted", draws))
+  }
   new_quantiles_form(.Call(ffi_sort_rows, data$x)$values, seq_len(size) / (size + 1), "draws")
+}
+
+# With more than this beyond an outer draw, the guessed tail moves a quartile, and the mean with it.
+heavy_tail_share <- 0.25
+
+warn_heavy_tails <- function(levels) {
+  tails <- pmax(levels[, 1L], 1 - levels[, ncol(levels)])
+  # A few draws have large tails even when their weights are equal.
+  heavy <- which(tails > max(heavy_tail_share, 2 / (ncol(levels) + 1)))
+  if (!length(heavy)) return(invisible())
+  warn(
+    "`weights` favour the lowest or highest draw so much that, in ",
+    count_of(length(heavy), "forecast"), ", up to ", round(100 * max(tails[heavy])),
+    "% of the probability lies beyond it. That tail is a guess, and so is the mean. Use more ",
+    "draws, or a proposal that reaches further."
+  )
 }
 
 # Draws whose `levels` are a matrix like their `values`.

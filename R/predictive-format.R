@@ -24,6 +24,7 @@ describe_form <- function(form, rows, digits) {
 
 # The last repair that made the form, or NULL.
 repair_name <- function(form) {
+  if (is_online(form)) return("online")
   switch(form$kind,
     mapped = form$spec$map$kind,
     linked = "emos",

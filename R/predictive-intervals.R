@@ -23,6 +23,10 @@ confint.predictive <- function(object, parm, level = 0.95, ...) {
     if (is.numeric(parm)) {
       refuse_values(parm, parm != round(parm), "parm", "whole", "For a level, write `level =`.")
     }
+    unknown <- is.na(stats::setNames(seq_along(object), names(object))[parm])
+    if (any(unknown)) {
+      abort("`parm` must be positions or names of the ", count_of(length(object), "forecast"), ".")
+    }
     object <- object[parm]
   }
   tail <- (1 - level) / 2

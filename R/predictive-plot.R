@@ -4,8 +4,9 @@
 #' outcomes if they are given.
 #'
 #' In a plot of densities, a spike marks a count or an atom (a single value with a probability of
-#' its own, such as no rain), and its height is that probability. An outcome is a triangle on the
-#' axis, in its forecast's colour. Far tails are left out.
+#' its own, such as no rain), and its height is that probability; where that would flatten the
+#' curves, it is labelled instead. An outcome is a triangle on the axis, in its forecast's colour.
+#' Far tails are left out.
 #'
 #' In a fan, the line joins the medians and the bands are central intervals. About 1 outcome in 20
 #' should lie outside the 95% band. If the rows have no order, `at = median(x)` gives them one.
@@ -51,6 +52,7 @@ draw_shapes <- function(view) {
   graphics::segments(spikes$value, 0 * spikes$value, y1 = spikes$height, lwd = 2,
                      col = colours[spikes$series])
   graphics::points(spikes$value, spikes$height, pch = 16L, cex = 0.7, col = colours[spikes$series])
+  if (nrow(spikes)) graphics::text(spikes$value, spikes$height, spikes$label, pos = 4L, cex = 0.8)
   outcomes <- view$outcomes
   graphics::points(outcomes$value, outcomes$height, pch = 24L, bg = colours[outcomes$series])
   if (view$legend) draw_legend(view$labels, where = "topright")
@@ -66,7 +68,7 @@ shape_style <- function(view) {
 
 draw_fan <- function(view, ...) {
   dated <- inherits(view$median$at, c("Date", "POSIXct"))
-  if (dated && !identical(list(...)[["xaxt"]], "n")) graphics::Axis(view$median$at, side = 1L)
+  if (dated && !identical(list(...)[["xaxt"]], "n")) draw_time_axis(view$median$at)
   colours <- fan_colours(nlevels(view$bands$level))
   for (band in split(view$bands, view$bands[c("run", "level")], drop = TRUE)) {
     colour <- colours[[as.integer(band$level[[1L]])]]

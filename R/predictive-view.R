@@ -31,6 +31,7 @@ default_view <- function(x, at) {
 
 read_places <- function(at, n) {
   if (is.null(at)) return(structure(seq_len(n), title = "Row"))
+  if (is.character(at)) at <- parse_times(trimws(at), "at")
   if (inherits(at, "POSIXlt")) at <- as.POSIXct(at)
   dated <- inherits(at, c("Date", "POSIXct"))
   values <- as_numbers(if (dated) unclass(at) else at, "at")
@@ -46,7 +47,10 @@ fan_view <- function(x, y, at, levels) {
   sorted <- order(at)
   at <- at[sorted]
   z <- stats::qnorm((1 - levels) / 2)
-  ends <- clamp(quantile_matrix(x, c(0, z, -z))[sorted, , drop = FALSE], -max_value, max_value)
+  ends <- quantile_matrix(x, c(0, z, -z))[sorted, , drop = FALSE]
+  # A band with no end, as from conformal prediction on few rows, runs past all that is finite.
+  limits <- range(ends[is.finite(ends)], y, if (!any(is.finite(ends))) 0, na.rm = TRUE)
+  ends <- clamp(ends, limits[[1L]] - diff(limits) / 4, limits[[2L]] + diff(limits) / 4)
   # A missing forecast, or a quantile that a survival curve never reaches, makes a gap.
   in_runs <- function(...) {
     known <- which(stats::complete.cases(...))
@@ -104,7 +108,7 @@ survival_view <- function(x) {
     stats::na.omit(list2DF(list(value = rep(values, each = 2L), height = stats::pnorm(-c(z)))))
   }))
   list(
-    curves = curves, spikes = curves[0L, ],
+    curves = curves, spikes = fit_spikes(curves[0L, ], 0),
     axes = list(ylim = c(0, 1), xlab = if (has_curves(x)) "Time" else "Outcome",
                 ylab = if (has_curves(x)) "Chance of survival" else "Chance of a higher outcome")
   )
@@ -118,13 +122,24 @@ density_view <- function(x) {
     abort("The forecasts in `x` have no density that can be drawn. Use `type = \"survival\"`.")
   }
   spikes$value <- spread_spikes(spikes, diff(range(curves$value, spikes$value)))
+  spikes <- fit_spikes(spikes, max(curves$height, 0))
   room <- if (length(x) <= max_labelled) legend_room * length(x) else 0
   densities <- !all(vapply(shapes, function(shape) shape$counts || !nrow(shape$curve), NA))
-  title <- if (nrow(spikes)) "Density, or a spike's probability" else "Density"
+  title <- if (any(!nzchar(spikes$label))) "Density, or a spike's probability" else "Density"
   list(curves = curves, spikes = spikes, axes = list(
     ylim = c(0, max(curves$height, spikes$height) * (1 + room)), xlab = "Outcome",
     ylab = if (densities) title else "Probability"
   ))
+}
+
+# A density depends on the outcome's unit and a probability does not. Spikes that would flatten the
+# curves, which reach `highest`, are shrunk, and get their probability as a `label`.
+fit_spikes <- function(spikes, highest) {
+  spikes$label <- character(nrow(spikes))
+  if (highest == 0 || max(spikes$height, 0) <= 3 * highest) return(spikes)
+  spikes$label <- paste0(signif(100 * spikes$height, 2L), "%")
+  spikes$height <- spikes$height * highest / max(spikes$height)
+  spikes
 }
 
 # Spikes at one value are set side by side, so that none hides another.

@@ -11,13 +11,21 @@ gap_directions <- 6L
 # Enough to place a limit within about a tenth of a standard error.
 gap_draws <- 1000L
 
+# On fewer events the curve's noise is itself unknown, and intervals come out far too short.
+min_gap_events <- 5
+
+rarer_outcome_count <- function(data) {
+  min(tally_classes(if (is_sampled(data)) data[names(data) != "weights"] else data)$weight)
+}
+
 # `gaps` is the curve less the prediction at `gap_points` predictions, and crossprod(noise) is its
 # covariance, which has `df` degrees of freedom. `estimates` has `ici`, `e50` and `e90`. If the
 # predictions are given as `at`, the noise is taken to vary with the true risk as a binomial's does.
-gap_intervals <- function(estimates, gaps, noise, df, at = NA_real_) {
+# `fewest` is the number of rows with the rarer outcome.
+gap_intervals <- function(estimates, gaps, noise, df, fewest, at = NA_real_) {
   error <- no_error
   curve <- NULL
-  if (!is.null(noise) && all(is.finite(noise)) && !is.na(df)) {
+  if (fewest >= min_gap_events && !is.null(noise) && all(is.finite(noise)) && !is.na(df)) {
     curve <- rbind(at, gaps, leading_root(crossprod(noise), gap_directions), deparse.level = 0L)
     error <- list(se = sqrt(mean(colSums(noise^2))), df = df)
   }

@@ -13,8 +13,10 @@ interval <- function(estimate, error, scale = "plain", n = NA_real_, curve = NUL
 
 no_error <- list(se = NA_real_, df = NA_real_)
 
-mean_interval <- function(x, data, estimate = weighted_mean(x, data$weights), scale = "plain") {
-  interval(estimate, if (is.finite(estimate)) mean_error(x, data) else no_error, scale)
+# For the mean of `losses`, which is the `estimate`.
+score_interval <- function(losses, data, estimate, positive) {
+  error <- if (is.finite(estimate)) mean_error(losses, data) else no_error
+  interval(estimate, error, if (positive) "positive" else "plain")
 }
 
 # For the mean of `x`, which lies between 0 and 1.
@@ -38,6 +40,7 @@ ratio_interval <- function(observed, expected, data) {
 # Each takes a table of intervals and the level, and gives the lower limits and then the upper.
 interval_scales <- list(
   plain = function(x, level) x$estimate + both_margins(x, level),
+  positive = function(x, level) pmax(x$estimate + both_margins(x, level), 0),
   log = function(x, level) x$estimate * exp(both_margins(x, level) / x$estimate),
   logit = function(x, level) {
     margins <- both_margins(x, level) / (x$estimate * (1 - x$estimate))

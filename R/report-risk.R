@@ -17,11 +17,14 @@ risk_measures <- function(data) {
   if (!is_sampled(data)) counts$events <- classes$weight[[2L]]
   row <- c(counts, lapply(intervals, `[[`, "estimate"))
   findings <- list(
-    finding("events", intervals$oe_ratio, 1),
-    finding(if (isTRUE(row$slope <= 0)) "reversal" else "slope", intervals$slope, 1),
+    finding("events", intervals$oe_ratio, 1), slope_finding(intervals$slope),
     finding("distance", intervals$ici, 0)
   )
   list(row = row, intervals = intervals, findings = findings)
+}
+
+slope_finding <- function(slope) {
+  finding(if (isTRUE(slope$estimate <= 0)) "reversal" else "slope", slope, 1)
 }
 
 # The rows, each with its `bin`. Independent rows that share an outcome and a narrow bin have all

@@ -6,6 +6,7 @@
 #              comparisons of the scores before it
 #   losses     each score by row, named as its column, which is their weighted mean. Each gets an
 #              interval, and in a list of forecasts the columns `_diff` and `_se`
+#   signed     optional: the names of the scores that can be negative
 #   norm       the norm of its `error`
 #   intervals  an interval for each other column that has one, by name: see report-intervals.R
 #   findings   what the words should speak of: see report-findings.R
@@ -34,8 +35,9 @@ new_report <- function(reports, sets) {
   }
   rows <- unname(unlist(unlist(finished, recursive = FALSE), recursive = FALSE))
   measures <- setdiff(names(Filter(is.numeric, report)), names(report_keys(report)))
+  labels <- c(if (is_sampled(sets[[1L]])) c(events = "Events, weighted"), rows[[1L]]$labels)
   details <- list(
-    numbers = as.list(report)[measures], baseline = names(sets)[1L], labels = rows[[1L]]$labels,
+    numbers = as.list(report)[measures], baseline = names(sets)[1L], labels = labels,
     design = describe_design(sets[[1L]]), intervals = gather_details(rows, "intervals"),
     findings = gather_details(rows, "findings"), notes = gather_details(rows, "notes")
   )
@@ -59,7 +61,7 @@ finish_row <- function(report, first, design, place) {
   row <- report$row
   scores <- stats::setNames(nm = as.character(names(report$losses)))
   intervals <- c(report$intervals, lapply(setdiff_named(scores, report$intervals), function(score) {
-    mean_interval(report$losses[[score]], design, row[[score]])
+    score_interval(report$losses[[score]], design, row[[score]], !score %in% report$signed)
   }))
   for (score in if (place > 0L) scores) {
     differences <- report$losses[[score]] - first$losses[[score]]
@@ -69,11 +71,13 @@ finish_row <- function(report, first, design, place) {
     if (place > 1L) intervals[[paste0(score, "_diff")]] <- interval(change, error)
   }
   untested <- if (is.na(row$p_value)) report$untested %||% untested_reason(design)
+  untested <- untested %||% too_few_clusters(design, row$p_value)
+  notes <- c(report$notes, if (identical(row$log_score, Inf)) infinite_score_note)
   list(
     row = row, norm = report$norm, labels = report$labels, findings = report$findings,
     intervals = Map(function(measure, x) c(measure = measure, x), names(intervals), intervals),
     notes = c(
-      lapply(report$notes, function(text) list(kind = "note", text = text)),
+      lapply(notes, function(text) list(kind = "note", text = text)),
       lapply(untested, function(text) list(kind = "untested", text = text))
     )
   )
@@ -95,6 +99,21 @@ untested_reason <- function(data) {
   if (can_test(data)) return("the rows are too few")
   "the forecasts' dates span too little time, for how long their outcomes take to be known"
 }
+
+# With fewer, the two extreme patterns of their signs have a chance above 0.05.
+min_clusters <- 6L
+
+too_few_clusters <- function(data, p_value) {
+  count <- length(unique(data$cluster))
+  if (count > 0L && count < min_clusters && p_value >= 0.05) {
+    paste("a test needs", min_clusters, "clusters to find a fault, and the rows have", count)
+  }
+}
+
+infinite_score_note <- paste(
+  "The log score is infinite where an outcome was given no chance at all. The other scores still",
+  "compare."
+)
 
 # What the tests and intervals allow for.
 describe_design <- function(data) {

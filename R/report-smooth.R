@@ -139,7 +139,7 @@ smooth_intervals <- function(data, bin) {
   at <- diff(drop(below)) * gap_points
   error <- smooth_error(smooth, data, at)
   estimates <- list(ici = weighted_mean(sizes, table$n), e50 = centiles[[1L]], e90 = centiles[[2L]])
-  gap_intervals(estimates, gaps_at(at), error$noise, error$df, at)
+  gap_intervals(estimates, gaps_at(at), error$noise, error$df, rarer_outcome_count(data), at)
 }
 
 # quantile(rep(x, times), levels).

@@ -16,12 +16,13 @@ print.calibration_report <- function(x, ..., digits = 3L) {
   table <- report_table(x, details, measures, digits, if (nrow(x) <= 2L) 0.95, most_beside)
   norm <- c(squared = "mean squared", absolute = "mean absolute", max = "largest")[attr(x, "norm")]
   hidden <- setdiff(names(x), c(names(report_keys(x)), "fault", unlist(dimnames(table$cells))))
+  paragraphs <- report_paragraphs(x, details, 0.95, fault_opening)
   writeLines(c(
     paste0("Calibration report", sprintf(" (error: %s gap)", norm)), "",
     table_lines(table$cells), "",
-    wrap_lines(report_paragraphs(x, details, 0.95, fault_opening)), "",
+    wrap_lines(paragraphs), "",
     wrap_lines(exdent = 0L, paste(collapse = " ", c(
-      bracket_note(table, details, 0.95),
+      bracket_note(table, paragraphs, details, 0.95),
       if (length(hidden)) {
         paste0("as.data.frame() has ", count_of(length(hidden), "more column"), ".")
       },
@@ -93,12 +94,14 @@ summary.calibration_report <- function(object, ..., level = 0.95, digits = 3L) {
     list(rownames(table$cells)), lapply(seq_along(heads), function(j) unname(table$cells[, j]))
   )
   stub <- if (!listed) "Measure" else if (length(attr(object, "groups"))) "Group" else "Forecast"
-  names(columns) <- c(stub, replace(heads, !nzchar(heads), "Estimate"))
+  unnamed <- if (table$layout == "range") "Median (range)" else "Estimate"
+  names(columns) <- c(stub, replace(heads, !nzchar(heads), unnamed))
+  paragraphs <- report_paragraphs(object, details, level, prose_opening)
   structure(
     list2DF(columns), class = c("summary.calibration_report", "data.frame"),
-    sentences = report_paragraphs(object, details, level, prose_opening),
+    sentences = paragraphs,
     footnote = paste(collapse = " ", c(
-      bracket_note(table, details, level),
+      bracket_note(table, paragraphs, details, level),
       if (any(endsWith(shown, "_diff"))) {
         paste0(
           "Differences are from ", encodeString(details$baseline), "; lower scores are better."

@@ -145,7 +145,8 @@ report_table <- function(report, details, measures, digits, level, beside) {
 leading_measures <- function(measures, count) {
   secondary <- "^(n|events|expected|citl|ici|e50|e90|width_.*|p_.*|error.*)$"
   telling <- measures[!grepl(secondary, measures)]
-  intersect(measures, c("n", "events", utils::head(telling, count), "p_value"))
+  difference <- utils::head(grep("_diff$", measures, value = TRUE), 1L)
+  intersect(measures, c("n", "events", utils::head(telling, count), difference, "p_value"))
 }
 
 # For each forecast, the median and the range over its groups.

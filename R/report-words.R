@@ -4,11 +4,14 @@
 # The paragraphs. `opening(name, fault, p)` gives the first sentence about a row.
 report_paragraphs <- function(report, details, level, opening) {
   names <- row_names(report)
+  untested <- details$notes$row[details$notes$kind == "untested"]
+  report$p_value[untested] <- NA
+  report$fault[untested] <- "not tested"
   few <- nrow(report) <= most_beside || all(names$group == names$group[[1L]])
   paragraphs <- if (few) {
     vapply(order(match(names$group, names$group)), function(row) {
       paste(collapse = " ", c(
-        row_sentences(report, details, row, level, opening),
+        row_sentences(report, details, row, level, opening), anytime_sentence(report, row),
         comparison_sentence(report, details, row, level)
       ))
     }, "")
@@ -20,7 +23,30 @@ report_paragraphs <- function(report, details, level, opening) {
       ))
     }, "", USE.NAMES = FALSE)
   }
-  c(paragraphs, utils::head(unique(details$notes$text[details$notes$kind == "note"]), most_beside))
+  c(paragraphs, utils::head(note_paragraphs(report, details), most_beside))
+}
+
+# A note that holds for only some rows names them.
+note_paragraphs <- function(report, details) {
+  notes <- details$notes[details$notes$kind == "note", ]
+  vapply(unique(notes$text), function(text) {
+    rows <- notes$row[notes$text == text]
+    if (length(rows) == nrow(report)) return(text)
+    named <- vapply(utils::head(rows, 3L), row_name, "", report = report)
+    others <- if (length(rows) > 3L) paste(show_count(length(rows) - 3L), "more")
+    paste0("For ", paste(c(named, others), collapse = "; "), ": ", text)
+  }, "", USE.NAMES = FALSE)
+}
+
+# Worth a sentence only where the usual test has not already spoken.
+anytime_sentence <- function(report, row) {
+  p <- report[["p_anytime"]][row]
+  if (isTRUE(p < 0.05) && !isTRUE(report$p_value[[row]] < 0.05)) {
+    sentence(
+      "the anytime-valid test finds a fault at some time (", p_clause(p), "): ",
+      "calibration_curve(type = \"time\") shows when"
+    )
+  }
 }
 
 sentence <- function(...) {
@@ -85,7 +111,7 @@ score_changes <- function(report, details, rows, level) {
   changes <- with_limits(changes[wanted, ], level)
   labels <- ordered_measures(report, details)[sub("_diff$", "", changes$measure)]
   labels[is.na(labels)] <- sub("_diff$", "", changes$measure)[is.na(labels)]
-  changes$label <- sub("^Log ", "log ", labels)
+  changes$label <- sub("^(Log|Integrated) ", "\\L\\1 ", labels, perl = TRUE)
   changes$way <- (changes$lower > 0) %in% TRUE - (changes$upper < 0) %in% TRUE
   changes
 }
@@ -172,7 +198,7 @@ comparison_digest <- function(report, details, rows, level) {
   }, "")
 }
 
-bracket_note <- function(table, details, level) {
+bracket_note <- function(table, paragraphs, details, level) {
   intervals <- paste0(
     sprintf("%.13g%%", 100 * level), " confidence intervals",
     if (length(details$design)) paste(", allowing for", join_words(details$design))
@@ -182,5 +208,5 @@ bracket_note <- function(table, details, level) {
       paste("The table has the median and range over the groups; the text has", sentence(intervals))
     )
   }
-  if (any(is.finite(details$intervals$se))) sentence("brackets hold ", intervals)
+  if (any(grepl("[0-9%] to -?[0-9]", c(table$cells, paragraphs)))) sentence("brackets hold ", intervals)
 }

@@ -45,13 +45,19 @@ read_times <- function(x, arg, n) {
 parse_times <- function(text, arg) {
   text[text %in% ""] <- NA
   distinct <- unique(text)
-  pattern <- "^[0-9]{4}-[0-9]{2}-[0-9]{2}([ T][0-9]{2}:[0-9]{2}(:[0-9.]+)?Z?)?$"
+  pattern <- paste0(
+    "^[0-9]{4}-[0-9]{2}-[0-9]{2}",
+    "([ T][0-9]{2}:[0-9]{2}(:[0-9.]+)?(Z|[+-][0-9]{2}(:?[0-9]{2})?)?)?$"
+  )
   plain <- replace(distinct, !grepl(pattern, distinct, useBytes = TRUE), NA)
   times <- if (all(nchar(plain) == 10L, na.rm = TRUE)) {
     as.Date(plain, "%Y-%m-%d")
   } else {
-    clock <- paste0(chartr("T", " ", sub("Z", "", plain)), ifelse(nchar(plain) == 10L, " 0:0", ""))
-    as.POSIXct(paste0(clock, ":0"), "UTC", "%Y-%m-%d %H:%M:%OS")
+    clock <- ifelse(nchar(plain) == 10L, "0:0", substring(plain, 12L))
+    zone <- substr(paste0(gsub("^[0-9:.]*Z?|:", "", clock), "00"), 1L, 5L)
+    clock <- sub("^([0-9]+:[0-9]+)$", "\\1:0", sub("[Z+-].*", "", clock))
+    text_in_zone <- paste(substr(plain, 1L, 10L), clock, replace(zone, zone %in% "00", "+0000"))
+    as.POSIXct(text_in_zone, "UTC", "%Y-%m-%d %H:%M:%OS %z")
   }
   times <- times[match(text, distinct)]
   refuse_values(

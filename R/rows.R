@@ -55,7 +55,7 @@ check_task_arguments <- function(about, task) {
   if (length(unused)) {
     uses <- c(
       event = "classifiers and competing risks", input = "classifiers",
-      horizon = "censored times", resolution = "curves of censored times"
+      horizon = "censored times", resolution = "censored times"
     )
     abort(
       "`", unused[[1L]], "` is for ", uses[[unused[[1L]]]], ", not for ", task$title,
@@ -82,9 +82,12 @@ usable_rows <- function(sets, na.rm) {
     for (arg in Filter(function(arg) anyNA(data[[arg]]), row_fields(data))) {
       incomplete <- missing_rows(data[[arg]]) & !weightless
       if (!na.rm && any(incomplete)) {
+        columns <- if (is.data.frame(data[[arg]])) names(Filter(anyNA, data[[arg]]))
         abort(
           "`", arg, "` has missing values in ", count_of(sum(incomplete), "row"),
-          " (first in row ", which(incomplete)[[1L]], "). Use `na.rm = TRUE` to leave them out."
+          " (first in row ", which(incomplete)[[1L]], ")",
+          if (length(columns)) paste(", in", show_names(columns)),
+          ". Use `na.rm = TRUE` to leave them out."
         )
       }
       dropped <- dropped | incomplete
@@ -93,10 +96,10 @@ usable_rows <- function(sets, na.rm) {
   if (any(dropped)) which(!dropped)
 }
 
-keep_rows <- function(data, rows) {
+keep_rows <- function(data, rows, prepare = NULL) {
   if (!is.null(rows)) data <- drop_other_rows(data, rows)
   if (!NROW(data$x)) abort("`x` has no usable rows: it is empty, or all missing or weightless.")
-  find_task(data$task)$prepare(settle_weights(data))
+  (prepare %||% find_task(data$task)[["prepare"]])(settle_weights(data))
 }
 
 # Like take_rows(), but remembers the rows' positions and forgets the groups that are left empty.

@@ -53,7 +53,13 @@ print.calibration_scan <- function(x, ...) {
     if (length(flagged) > length(shown)) {
       paste("  and", length(flagged) - length(shown), "more: see as.data.frame()")
     },
-    listed("Nothing stands out in:", others), listed("No groups to compare in:", unsearched)
+    listed("Nothing stands out in:", others), listed("No groups to compare in:", unsearched),
+    if (identical(attr(x, "task"), "binary")) {
+      wrap_lines(exdent = 0L, paste(
+        "Rows are compared among those with like predictions, so a covariate that drives the",
+        "predictions can hide a fault. Check it with `by` in calibration_report()."
+      ))
+    }
   ))
   invisible(x)
 }
@@ -121,11 +127,15 @@ scan_panels <- function(x, which, arg) {
   }, details[rows], sprintf("%s (p = %.3f)", scan_titles(x), x$p_value)[rows], x$covariate[rows])
 }
 
+wrap_title <- function(title) {
+  paste(strwrap(title, 40L), collapse = "\n")
+}
+
 draw_scan_panel <- function(panel, legend, ...) {
   values <- as.matrix(panel$cells[c("observed", "stated")])
   open_panel(list(
     xlim = panel$limits, ylim = range(values) + c(0, 0.25) * diff(range(values)), xaxt = "n",
-    main = panel$title, xlab = panel$name, ylab = panel$measure
+    main = wrap_title(panel$title), xlab = panel$name, ylab = panel$measure
   ), ...)
   draw_covariate_axis(panel$kind, panel$cells$at)
   area <- graphics::par("usr")
@@ -149,11 +159,10 @@ autoplot.calibration_scan <- function(object, which = NULL, ...) { # nolint: obj
   rows <- stack_tables(Map(function(panel, id) {
     cells <- panel$cells
     list(
-      panel = rep(paste0(panel$title, "\n", panel$measure), nrow(cells)),
+      panel = rep(paste0(wrap_title(panel$title), "\n", panel$measure), nrow(cells)),
       cell = paste0(id, ":", format_covariate(cells$at, panel$kind)), observed = cells$observed,
-      stated = cells$stated, inside = cells$inside, ordered = rep(
-        panel$kind != "levels", nrow(cells)
-      )
+      stated = cells$stated, inside = cells$inside,
+      ordered = rep(panel$kind != "levels", nrow(cells))
     )
   }, panels, seq_along(panels)))
   rows[c("panel", "cell")] <- lapply(rows[c("panel", "cell")], function(x) factor(x, unique(x)))
@@ -171,9 +180,8 @@ autoplot.calibration_scan <- function(object, which = NULL, ...) { # nolint: obj
     series("stated", "Stated", 3L), series("observed", "Observed", 16L),
     ggplot2::scale_colour_manual(NULL, values = series_colour(1:2)),
     ggplot2::scale_x_discrete(
-      NULL, labels = function(cell) sub("^[0-9]+:", "", cell), guide = ggplot2::guide_axis(
-        check.overlap = TRUE
-      )
+      NULL, labels = function(cell) sub("^[0-9]+:", "", cell),
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
     ),
     ggplot2::facet_wrap("panel", scales = "free"), ggplot2::labs(y = NULL),
     ggplot2::theme(legend.position = "bottom")

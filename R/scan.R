@@ -68,6 +68,12 @@ calibration_scan <- function(x, y, covariates, ..., weights = NULL, by = NULL, n
       "which need no `y`, name it: `covariates =`."
     )
   }
+  if (!missing(y) && inherits(drop_to_vector(y), "Surv")) {
+    abort(
+      "`y` holds censored times, which `calibration_scan()` cannot search. Give ranges of a ",
+      "covariate as `by` to `calibration_report()`."
+    )
+  }
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   scans <- once_each(lapply(sets, function(data) {
     check_covariates(data)

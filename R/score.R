@@ -50,7 +50,7 @@ proper_score <- function(x, y, rule, ..., na.rm = FALSE, event = NULL, input = N
   losses <- rep(NA_real_, NROW(data$x))
   rows <- usable_rows(list(data), na.rm)
   if (!length(rows %||% losses)) return(losses)
-  data <- keep_rows(data, rows)
+  data <- keep_rows(data, rows, find_task(data$task)[["prepare_scores"]])
   replace(losses, row_positions(data), call_with_options(loss, data, options))
 }
 

@@ -44,7 +44,7 @@
 #' @section Diagnosing whole curves:
 #' A forecast's cumulative hazard at a row's last time is the number of events that it *expected* of
 #' that row. The diagnostics compare these with the events observed. Outcomes are censored where
-#' the curves end; in a list of forecasts, where the first of them ends.
+#' the curves end; in a list of forecasts, where the one that ends earliest does.
 #'
 #' * [calibration_curve()] gives running totals of `observed` and expected (`predicted`) events,
 #'   from the start of each row's curve to its end, at `points` steps (100 by default). The band is
@@ -65,7 +65,8 @@
 #' a warning. Give the step as `resolution`: an event at time `t` then means one after
 #' `t - resolution` and by `t`. For times that were rounded down, add a step first. Estimates take a
 #' censored row to have been seen to the end of its step, as Kaplan and Meier's does. The test and
-#' the band also allow for its having left during the step.
+#' the band also allow for its having left during the step. A `horizon` must be a whole number of
+#' steps, since rounded times cannot tell who had the event by a time in between.
 #'
 #' @section A risk at one horizon:
 #' Every method in [classifier-methods] for two classes applies. `predict()` takes risks or curves,

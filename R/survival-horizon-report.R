@@ -17,6 +17,7 @@ horizon_report <- function(data, bins = 10L, norm = "absolute") {
   fault <- name_fault(test, c("biased up", "biased down"), c("overconfident", "underconfident"))
   if (isTRUE(test$p_value < 0.05) && runs_backwards(measures$row, known)) {
     fault <- "runs the wrong way"
+    measures$notes <- c(measures$notes, "If `x` holds chances of survival, give `1 - x`.")
   }
   if (sparse) measures$untested <- "too few rows are followed to the horizon; try an earlier one"
   losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
@@ -39,11 +40,12 @@ horizon_measures <- function(data, follow, known) {
   })
   list(
     row = c(counts, lapply(intervals, `[[`, "estimate")), intervals = intervals,
-    findings = list(finding("events", intervals$oe_ratio, 1), finding("slope", intervals$slope, 1)),
+    findings = list(finding("events", intervals$oe_ratio, 1), slope_finding(intervals$slope)),
     labels = c(events = "Events, allowing for censoring"),
     notes = paste0(
       "Risks are of ", data$spec$event %||% "the event", " by time ",
       show_values(data$spec$horizon),
+      if (length(data$spec$competing)) paste(", competing with", data$spec$competing),
       ". Rows that were censored before then count through the weights of the others."
     )
   )
@@ -98,6 +100,7 @@ hazard_gap_intervals <- function(smooth, x, risk, data) {
   error <- coefficient_noise(smooth$influence, data)
   gradient <- curve$columns * exp(curve$log_hazard - exp(curve$log_hazard))
   gap_intervals(
-    estimates, curve$risk - risk_from_log_hazard(at), tcrossprod(error$root, gradient), error$df
+    estimates, curve$risk - risk_from_log_hazard(at), tcrossprod(error$root, gradient), error$df,
+    rarer_outcome_count(data)
   )
 }

@@ -5,7 +5,7 @@
 horizon_task <- function() {
   utils::modifyList(binary_task(), list(
     title = "risks at a horizon",
-    arguments = c("horizon", "event", "input"),
+    arguments = c("horizon", "event", "input", "resolution"),
     read = read_horizon,
     prepare = prepare_horizon,
     prepare_fit = function(data, method) forget_seen(check_horizon(data)),
@@ -37,6 +37,8 @@ read_horizon <- function(x, y, about) {
   spec <- list(input = check_input(about$input), horizon = check_duration(about$horizon, "horizon"))
   cause <- read_cause(about$event, outcomes$causes)
   if (length(outcomes$causes)) spec$event <- show_values(outcomes$causes[[cause]])
+  if (length(outcomes$causes) > 1L) spec$competing <- show_values(outcomes$causes[-cause])
+  check_horizon_step(spec$horizon, about$resolution, outcomes)
   single <- inherits(x, "predictive") && length(x) == 1L
   x <- read_risks(x, spec, "x")
   if (single) x <- rep(x, length(outcomes$time))
@@ -46,6 +48,35 @@ read_horizon <- function(x, y, about) {
     x = x, y = replace(happened, is.na(outcomes$time), NA), time = outcomes$time,
     ended = outcomes$status > 0L, spec = spec
   )
+}
+
+# Rounded times tell who had the event by a whole number of steps, and by no time in between.
+check_horizon_step <- function(horizon, resolution, outcomes) {
+  if (is.null(resolution)) return(warn_between_ties(horizon, outcomes$time[outcomes$status > 0L]))
+  steps <- horizon / check_duration(resolution, "resolution")
+  if (abs(steps - round(steps)) > 1e-6 * steps) {
+    abort(
+      "`horizon` must be a whole number of steps of `resolution`, such as ",
+      show_values(ceiling(steps) * resolution), ": rounded times cannot tell which events of the ",
+      "last step came before ", show_values(horizon), "."
+    )
+  }
+}
+
+warn_between_ties <- function(horizon, times) {
+  later <- which(times > horizon)
+  if (!length(later)) return(invisible())
+  ends <- c(max(times[times <= horizon], 0, na.rm = TRUE), min(times[later]))
+  tied <- sum(times[later] == ends[[2L]])
+  # About this many of the tied events may have come before the horizon.
+  missed <- tied * (horizon - ends[[1L]]) / diff(ends)
+  if (tied >= 5L && missed > harmful_rounding * sqrt(sum(times <= horizon, na.rm = TRUE))) {
+    warn(
+      "`horizon` is ", show_values(horizon), ", and ", count_of(tied, "event"), " in `y` share ",
+      "the next time, ", show_values(ends[[2L]]), ". If times were rounded up, some came before ",
+      "the horizon, and right risks look too high. Use a horizon that the times were rounded to."
+    )
+  }
 }
 
 read_cause <- function(event, causes) {

@@ -24,6 +24,13 @@ read_surv <- function(y) {
     time, time < 0 | time > max_value, "y", "times that are finite and not negative",
     "Count them from the moment of the forecast."
   )
+  misread <- grep("^(cens|alive$|0$)", attr(y, "states"), ignore.case = TRUE, value = TRUE)
+  if (length(misread)) {
+    warn(
+      "`y` counts ", show_values(misread), " as an event. `Surv()` takes the first level of the ",
+      "status to mean censored: if that is this one, `relevel()` the factor."
+    )
+  }
   list(
     time = replace(time, is.na(status), NA), status = replace(status, is.na(status), 0L),
     causes = attr(y, "states")

@@ -73,6 +73,7 @@ survival_report <- function(data, points = 100L, norm = "squared") {
   intervals <- c(
     list(oe_ratio = ratio_interval(data$status, exposures(data), data)), cox_intervals(design, data)
   )
+  until <- brier_limit(data)
   losses <- list(
     log_score = censored_log_loss(data), brier = integrated_brier(data, NULL, report_losses)
   )
@@ -90,11 +91,12 @@ survival_report <- function(data, points = 100L, norm = "squared") {
     lapply(intervals, `[[`, "estimate")
   )
   list(
-    row = row, losses = losses, norm = norm, intervals = intervals,
+    row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
     findings = unname(Map(finding, c("events", "slope", "shape"), intervals, 1)),
     labels = c(shape = "Shape in time", brier = "Integrated Brier score"),
-    notes = paste0(
-      "The Brier score is averaged up to time ", show_values(signif(brier_limit(data), 4L)), "."
+    notes = c(
+      sentence("the Brier score is averaged up to time ", show_values(signif(until, 4L))),
+      if (any(data$late)) "Events after the curves' last time count as censored there."
     )
   )
 }
@@ -124,7 +126,11 @@ shape_wording <- function(about, ideal) {
 }
 
 survival_fault <- function(p_value, intervals) {
-  z <- vapply(intervals, function(x) (x$estimate - 1) / x$se, 1)
+  # On the intervals' own scales, so that the words agree with them.
+  z <- vapply(intervals, function(x) {
+    gap <- if (x$scale == "log") x$estimate * log(x$estimate) else x$estimate - 1
+    stats::qnorm(stats::pt(-abs(gap) / x$se, x$df, log.p = TRUE), log.p = TRUE) * -sign(gap)
+  }, 1)
   z <- clamp(replace(z, is.na(z), 0), -1e3, 1e3)
   fault <- name_fault(
     list(p_value = p_value, components = z[c("oe_ratio", "slope")]),

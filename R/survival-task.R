@@ -3,7 +3,7 @@
 # `y` is the time, and `status` is TRUE for an event. An event is known only to lie after `from`,
 # which is earlier than `y` if times were rounded. `low` and `high` are the forecast's cumulative
 # hazard at the two ends; they differ too at an atom of the forecast. Outcomes are censored at
-# `last`, where the row's curve ends.
+# `last`, where the row's curve ends; `late` marks the events that this hides.
 
 survival_task <- function() {
   list(
@@ -75,7 +75,9 @@ share_last_times <- function(sets) {
 # One row can be scored, and one group can lack events, so this only notes what all rows show.
 prepare_survival <- function(data) {
   any_time <- any(data$status)
+  data$late <- data$status
   data <- with_hazards(within_curves(data))
+  data$late <- data$late & !data$status
   data$spec$seen <- list(any_time = any_time, events = any(data$status))
   data
 }
@@ -94,8 +96,19 @@ check_curves <- function(data) {
       show_values(max(data$last)), ". Are both in the same unit of time?"
     )
   }
+  warn_time_unit(sum(data$status), sum(data$high))
   if (is.null(data$spec$resolution) && any(data$status)) warn_rounded(data)
   data
+}
+
+# Days taken for years, or the reverse, are off by far more than any poor model.
+warn_time_unit <- function(observed, expected) {
+  if (max(observed, expected) >= 25 * max(min(observed, expected), 1)) {
+    warn(
+      "`y` has ", count_of(observed, "event"), " where the curves in `x` expect ",
+      show_count(signif(expected, 2L)), ". Are both in the same unit of time?"
+    )
+  }
 }
 
 check_some_events <- function(status) {

@@ -5,6 +5,7 @@
 #   arguments                those of `task_arguments` that it reads
 #   read(x, y, about)        a list of `x`, `y` and `spec`, checked, with missing values left in
 #   prepare(data)            `data` made ready, once missing and weightless rows are gone
+#   prepare_scores(data)     optional: in place of prepare(), if the scoring rules need less
 #   prepare_fit(data, method)  `data` made ready for a row of the method table; raises what
 #                            recalibrate() objects to and the diagnostics accept
 #   check_independence(data) optional: warns if rows err together in ways that `data` does not say
@@ -57,7 +58,8 @@ check_not_regression <- function(x, y) {
   if (is.list(x) && !is.object(x)) {
     abort(
       "`x` must be one set of predictions, not a list. Take one element at a time, or join pieces ",
-      "with `c()`. Only `calibration_report()` and `calibration_curve()` compare a list of them."
+      "with `c()`. Only `calibration_report()`, `calibration_curve()` and `calibration_scan()` ",
+      "compare a list of them."
     )
   }
   if (is.list(x) && !is.data.frame(x)) {

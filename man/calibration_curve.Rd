@@ -69,8 +69,8 @@ The option \code{type} is a string. With \code{"quantile"}, the default, the cur
 at or below each predicted quantile, at the levels
 \eqn{1/M, \ldots, 1}, where \eqn{M} is the option \code{points} (a whole number, 100 by default, at
 most 1,000). Unless \code{points} is given, forecasts made of quantiles or draws are shown at their
-own levels (at most 100 of them), since they say nothing in between. For counts and atoms the
-band narrows to match.
+own levels (at most 100 of them), since they say nothing in between; so are their results from
+\code{\link[=recalibrate_online]{recalibrate_online()}}. For counts and atoms the band narrows to match.
 
 With \code{type = "coverage"} the curve is the share of outcomes inside each central interval, against
 its stated level: below the diagonal, the intervals are too narrow. Their ends are the levels

@@ -119,7 +119,9 @@ best. So calibrated input is mostly left alone. \code{summary()} shows the weigh
 this rule may improve between releases.
 
 The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err
-together count for less, so \code{"auto"} then needs more of them to depart from \code{"none"}.
+together count for less, so \code{"auto"} then needs more of them to depart from \code{"none"}. Under
+sampling weights or \code{prevalence}, the scores in \code{summary()} only rank the candidates: for the
+population's log loss, use \code{\link[=calibration_report]{calibration_report()}} with the weights.
 
 For two classes the candidates are the methods above and \code{platt_linear}, which is Platt's method
 on \eqn{p} in place of \eqn{z}; they see the predictions pooled in 1,000 bins. For more classes

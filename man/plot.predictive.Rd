@@ -43,8 +43,9 @@ outcomes if they are given.
 }
 \details{
 In a plot of densities, a spike marks a count or an atom (a single value with a probability of
-its own, such as no rain), and its height is that probability. An outcome is a triangle on the
-axis, in its forecast's colour. Far tails are left out.
+its own, such as no rain), and its height is that probability; where that would flatten the
+curves, it is labelled instead. An outcome is a triangle on the axis, in its forecast's colour.
+Far tails are left out.
 
 In a fan, the line joins the medians and the bands are central intervals. About 1 outcome in 20
 should lie outside the 95\% band. If the rows have no order, \code{at = median(x)} gives them one.

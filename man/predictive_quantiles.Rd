@@ -74,7 +74,8 @@ distribution, and draw a warning.
 \item \strong{Crossing.} Quantiles that cross are sorted, with one warning.
 \item \strong{Weights.} A weighted draw's level is the weight below it, plus half its own, drawn slightly
 in to leave room for the tails. Equal weights give exactly the unweighted forecast. Tests of
-calibration leave out the levels beyond the outer two or three effective draws.
+calibration leave out the levels beyond the outer two or three effective draws. A tail that
+holds over a quarter of the probability, and twice what equal weights leave, draws a warning.
 \item \strong{Missing values.} A forecast with any missing value is missing. With \code{na.rm = TRUE}, one with
 at least two draws left is made from those.
 }

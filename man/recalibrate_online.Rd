@@ -25,9 +25,10 @@ vector for a binary classifier, or a matrix or data frame with a column for each
 \item{y}{A vector of outcomes, as for \code{\link[=recalibrate]{recalibrate()}}, with \code{NA} where one is not yet known. Left
 out for PITs.}
 
-\item{issued, known}{Vectors of numbers, dates or times: when each forecast was made, and when its
-outcome became known, which must be later. An outcome serves the forecasts issued at or after
-its \code{known}, so allow for delays in reporting. Where \code{y} is \code{NA}, \code{known} may be too.}
+\item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
+forecast was made, and when its outcome became known, which must be later. An outcome serves
+the forecasts issued at or after its \code{known}, so allow for delays in reporting. Where \code{y} is
+\code{NA}, \code{known} may be too.}
 
 \item{...}{Must be empty.}
 
@@ -74,11 +75,18 @@ horizons; a slight one may take hundreds.
 are then blended, under pinball loss, with those of a regression of the outcome on the
 forecast's centre and spread. The regression can mend a bias far larger than the spread, give
 point forecasts a spread, and put probability on a bound: for the chance of a dry day, make the
-forecasts with \code{lower = 0}. Counts stay whole, and bounds hold.
+forecasts with \code{lower = 0}. Counts stay whole, and bounds hold. Points stay points until a few
+outcomes are known, so leave their first dates out of a backtest.
+\item \strong{Quantiles and draws} are distributions too. The diagnostics judge their results, like the
+raw forecasts, at the forecaster's own levels. So does the repair itself, if the first date's
+forecasts have fewer than seven.
 \item \strong{PITs} from \code{\link[=pit_values]{pit_values()}} get the shift and the stretch alone.
 \item \strong{Classifiers} get a blend, under log loss, of logistic regressions on each class's logit.
 Scores are read as logits.
 }
+
+Where a fault is steady and lies in the distribution's shape, one \code{\link[=recalibrate]{recalibrate()}} fit to many
+rows can do better, since it has a freer map. Compare the two in a backtest.
 }
 
 \section{What is guaranteed}{

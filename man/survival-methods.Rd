@@ -56,7 +56,7 @@ nothing. Other methods cannot take whole curves.
 
 A forecast's cumulative hazard at a row's last time is the number of events that it \emph{expected} of
 that row. The diagnostics compare these with the events observed. Outcomes are censored where
-the curves end; in a list of forecasts, where the first of them ends.
+the curves end; in a list of forecasts, where the one that ends earliest does.
 \itemize{
 \item \code{\link[=calibration_curve]{calibration_curve()}} gives running totals of \code{observed} and expected (\code{predicted}) events,
 from the start of each row's curve to its end, at \code{points} steps (100 by default). The band is
@@ -79,7 +79,8 @@ Times in whole months or years, taken as exact, make a right curve look wrong, s
 a warning. Give the step as \code{resolution}: an event at time \code{t} then means one after
 \code{t - resolution} and by \code{t}. For times that were rounded down, add a step first. Estimates take a
 censored row to have been seen to the end of its step, as Kaplan and Meier's does. The test and
-the band also allow for its having left during the step.
+the band also allow for its having left during the step. A \code{horizon} must be a whole number of
+steps, since rounded times cannot tell who had the event by a time in between.
 }
 
 \section{A risk at one horizon}{

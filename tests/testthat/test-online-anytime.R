@@ -79,7 +79,7 @@ test_that("classifiers are tested, and sampling weights and weighted draws are n
   expect_lt(anytime(cbind(a = p, b = 0.1, c = 0.1), c("a", "b")[y + 1L]), 1e-3)
   expect_gt(anytime(p - 0.3, y), 0.05)
   expect_identical(anytime(p, y, weights = runif(300L), weight_type = "sampling"), NA_real_)
-  draws <- predictive_draws(matrix(rnorm(900L), 300L), weights = matrix(runif(900L), 300L))
+  draws <- predictive_draws(matrix(rnorm(900L), 300L), weights = matrix(runif(900L, 1, 2), 300L))
   expect_identical(anytime(draws, y), NA_real_)
   expect_gt(anytime(predictive("norm", mean = numeric(300L)), c(rnorm(299L), 1e30)), 0.05)
 })

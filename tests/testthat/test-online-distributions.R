@@ -160,3 +160,29 @@ test_that("PITs are recalibrated too", {
     expect_lt(calibration_error(result[101:999], norm = "max"), 0.04)
   }
 })
+
+test_that("right quantiles are still right once repaired, at the levels that were stated", {
+  set.seed(11)
+  n <- 1500L
+  probs <- c(0.025, 0.5, 0.975)
+  raw <- predictive_quantiles(matrix(qnorm(probs), n, 3L, byrow = TRUE), probs)
+  y <- rnorm(n)
+  for (track in c(FALSE, TRUE)) {
+    repaired <- run_online(raw, y, track = track)
+    expect_equal(calibration_curve(repaired, y)$predicted, probs)
+    expect_gt(calibration_report(repaired, y)$p_value, 0.05)
+  }
+  shifted <- run_online(raw, y + 3)
+  expect_equal(calibration_curve(shifted, y + 3)$predicted, probs)
+  expect_match(format(shifted[n]), "^online[(]median")
+})
+
+test_that("a code for missing outcomes gets a warning, and one wild outcome does not", {
+  set.seed(12)
+  y <- rnorm(300L)
+  expect_caution(run_online(standard_normal(300L), replace(y, 1:5 * 50, -9999)), "-9999 in 5 rows")
+  expect_silent(run_online(standard_normal(300L), replace(y, 50L, -9999)))
+  expect_caution(
+    run_online(standard_normal(300L), y, series = rep(c("Oslo", "oslo "), 150L)), "case or spaces"
+  )
+})

@@ -87,3 +87,9 @@ test_that("bad weights are named", {
   expect_refusal(predictive_draws(x, weights = x * 1:0), "all 0 for 1 forecast")
   expect_refusal(predictive_draws(x, na.rm = NA), "`na.rm`")
 })
+
+test_that("weight that piles up on an outer draw gets a warning", {
+  expect_caution(predictive_draws(c(10, 20, 30), weights = c(0.8, 0.15, 0.05)), "up to 56%")
+  expect_caution(predictive_draws(1:100, weights = c(rep(1, 99L), 99)), "highest draw")
+  expect_silent(predictive_draws(1:100, weights = c(rep(1, 50L), 99, rep(1, 49L))))
+})

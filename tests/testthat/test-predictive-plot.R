@@ -18,7 +18,7 @@ view_of <- function(x, y = NULL, type = NULL, at = NULL) forecast_view(x, y, typ
 
 test_that("densities are curves, and counts and atoms are spikes", {
   rain <- view_of(predictive("logis", location = 1, lower = 0), c(0, 2))
-  expect_equal(as.list(rain$spikes), list(value = 0, height = plogis(-1), series = 1L))
+  expect_equal(as.list(rain$spikes), list(value = 0, height = plogis(-1), series = 1L, label = ""))
   expect_equal(rain$curves$height, dlogis(rain$curves$value, 1))
   expect_identical(rain$outcomes$value, c(0, 2))
   counts <- view_of(predictive("pois", lambda = c(NA, 3)))
@@ -76,4 +76,24 @@ test_that("a plot's bad arguments are named", {
   expect_refusal(plot(x, at = 1:3, type = "density"), "fan")
   expect_refusal(plot(x, type = "l"), "`type`")
   expect_refusal(plot(x, type = "fan", levels = 95), "`levels`")
+})
+
+test_that("a spike does not flatten a density, nor an endless band the fan", {
+  wide <- predictive("norm", mean = 2000, sd = 1000, lower = 0)
+  view <- view_of(wide)
+  expect_identical(view$spikes$label, "2.3%")
+  expect_equal(view$spikes$height, max(view$curves$height))
+  expect_plots(plot(wide))
+
+  few <- quietly(recalibrate(standard_normal(8L), qnorm(ppoints(8L)), "conformal"))
+  endless <- predict(few, standard_normal(10L))
+  expect_identical(qpredictive(0.95, endless[1L]), Inf)
+  expect_lt(max(abs(view_of(endless)$axes$ylim)), 10)
+})
+
+test_that("dates may be text, and intervals are only for forecasts that exist", {
+  days <- as.Date("2024-01-01") + 0:9
+  expect_equal(view_of(standard_normal(10L), at = format(days))$median$at, days)
+  expect_refusal(confint(standard_normal(2L), "b"), "positions or names of the 2 forecasts")
+  expect_refusal(confint(standard_normal(2L), 3), "positions or names")
 })

@@ -66,3 +66,12 @@ test_that("PITs, which have no scores, are compared under any design", {
   expect_identical(report$crps_se, c(NA_real_, NA_real_))
   expect_output(print(report), "Fault of b: nothing detectable")
 })
+
+test_that("limits stay within what a measure can be, and need a few events", {
+  y <- c(numeric(19L), 500)
+  limits <- confint(calibration_report(standard_normal(20L), y), c("crps", "log_score"))
+  expect_identical(limits$lower[[1L]], 0)
+  expect_lt(limits$lower[[2L]], 0)
+  rare <- calibration_report(seq(0.001, 0.05, length.out = 200L), seq_len(200L) %% 70L == 0L)
+  expect_identical(is.na(confint(rare, c("oe_ratio", "ici"))$upper), c(FALSE, TRUE))
+})

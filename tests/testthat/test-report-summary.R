@@ -88,3 +88,31 @@ test_that("words and titles name a bare `by` by its variable, and its column sta
   curve <- with(rows, calibration_curve(standard_normal(), y, by = ward))
   expect_named(curve_panels(curve), c("ward = 1", "ward = 2"))
 })
+
+words_of <- function(report) paste(attr(summary(report), "sentences"), collapse = " ")
+
+test_that("too few clusters are not passed off as a clean test", {
+  set.seed(21)
+  p <- runif(600L, 0.4, 0.9)
+  y <- runif(600L) < p - 0.3
+  expect_match(words_of(calibration_report(p, y, cluster = rep(1:4, 150L))), "not tested.*have 4")
+  expect_match(words_of(calibration_report(p, y, cluster = rep(1:12, 50L))), "finds a fault")
+})
+
+test_that("a note about one group names it, and weighted events say that they are", {
+  set.seed(22)
+  p <- c(0, runif(199L))
+  y <- c(TRUE, runif(199L) < p[-1L])
+  site <- rep(c("a", "b"), each = 100L)
+  expect_match(words_of(calibration_report(p, y, by = site)), "For site = a: The log score is inf")
+  sampled <- calibration_report(p, y, weights = runif(200L), weight_type = "sampling")
+  expect_true("Events, weighted" %in% summary(sampled)$Measure)
+})
+
+test_that("a fault that has passed is still told", {
+  set.seed(23)
+  y <- rnorm(1000L, c(rep(c(2, -2), each = 20L), numeric(960L)))
+  report <- calibration_report(standard_normal(1000L), y, issued = 0:999, known = 1:1000)
+  expect_gt(report$p_value, 0.05)
+  expect_match(words_of(report), "anytime-valid test finds a fault")
+})

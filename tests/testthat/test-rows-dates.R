@@ -74,3 +74,14 @@ test_that("rows that err alike draw a warning, unless they are dated or were sor
     expect_silent(calibration_curve(x[rows], y[rows]))
   }
 })
+
+test_that("times as text may say their offset from UTC", {
+  text <- c(
+    "2024-01-31T12:00:00Z", "2024-01-31 13:00+01:00", "2024-01-31T06:30:00.0-0530",
+    "2024-01-31 14:00:00+02", "2024-01-31 12:00", NA
+  )
+  noon <- as.double(as.POSIXct("2024-01-31 12:00", "UTC"))
+  expect_identical(as.double(parse_times(text, "issued")), c(rep(noon, 5L), NA))
+  mixed <- parse_times(c("2024-01-31", text[[1L]]), "issued")
+  expect_identical(as.double(mixed), noon - c(43200, 0))
+})

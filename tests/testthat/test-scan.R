@@ -84,3 +84,10 @@ test_that("a scan prints and plots, whole or in part", {
   plot <- ggplot2::autoplot(scan, which = c("age", "sex"))
   expect_identical(nrow(ggplot2::ggplot_build(plot)$layout$layout), 2L)
 })
+
+test_that("censored times and missing covariates are refused by name", {
+  covariates <- data.frame(age = 1:100, dose = c(NA, 2:100))
+  expect_refusal(calibration_scan(standard_normal(100L), numeric(100L), covariates), "in `dose`")
+  skip_if_not_installed("survival")
+  expect_refusal(calibration_scan(ppoints(100L), survival::Surv(1:100), covariates), "censored")
+})

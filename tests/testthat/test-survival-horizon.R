@@ -124,3 +124,28 @@ test_that("fits and curves can be drawn", {
     expect_identical(plot(curve), curve)
   }
 })
+
+test_that("a horizon must not fall between rounded times", {
+  set.seed(31)
+  y <- survival::Surv(ceiling(rexp(800L, 0.2)))
+  risk <- function(horizon) rep(pexp(horizon, 0.2), 800L)
+  expect_caution(calibration_report(risk(2.5), y, horizon = 2.5), "share the next time, 3")
+  expect_refusal(calibration_report(risk(2.5), y, horizon = 2.5, resolution = 1), "such as 3")
+  expect_identical(
+    calibration_report(risk(3), y, horizon = 3, resolution = 1),
+    expect_silent(calibration_report(risk(3), y, horizon = 3))
+  )
+})
+
+test_that("slips in the status and in the direction of the risks are pointed out", {
+  set.seed(32)
+  rate <- exp(rnorm(400L))
+  time <- rexp(400L, rate)
+  status <- factor(sample(c("censored", "cancer", "other"), 400L, TRUE))
+  expect_caution(
+    calibration_error(pexp(1, rate), survival::Surv(time, status), horizon = 1, event = "other"),
+    "counts \"censored\" as an event"
+  )
+  backwards <- calibration_report(exp(-rate), survival::Surv(time), horizon = 1)
+  expect_match(toString(attr(summary(backwards), "sentences")), "not bring more events.*1 - x")
+})

@@ -120,3 +120,12 @@ test_that("what cannot be judged is refused for the right reason", {
   refused(recalibrate(predictive_survival(0.5, 0.9), y, horizon = 2), "last time")
   refused(pit_values(x, y), "censored")
 })
+
+test_that("curves in another unit of time get a warning", {
+  set.seed(33)
+  years <- rexp(200L)
+  x <- predictive("exp", rate = rep(1, 200L))
+  expect_caution(calibration_error(x, survival::Surv(365 * years)), "same unit of time")
+  expect_caution(calibration_error(x, survival::Surv(years / 365)), "same unit of time")
+  expect_silent(calibration_error(x, survival::Surv(3 * years)))
+})
