@@ -2,10 +2,9 @@
 
 # The rows as src/survival.h takes them, and their `censoring` weights. The weighted mean of those
 # times `y` is Aalen and Johansen's estimate of the risk.
-follow_up <- function(data) {
+follow_up <- function(data, sorted = order(data$time, -data$ended - data$y, method = "radix")) {
   follow <- list(
-    order = order(data$time, -data$ended - data$y, method = "radix"),
-    ended = as.integer(data$ended), time = data$time, weights = data$weights,
+    order = sorted, ended = as.integer(data$ended), time = data$time, weights = data$weights,
     horizon = data$spec$horizon
   )
   c(follow, list(censoring = .Call(ffi_censoring_weights, follow, NULL, 1L)))

@@ -33,7 +33,8 @@ binned_horizon_curve <- function(data) {
 smooth_horizon_curve <- function(data) {
   table <- bin_table(data, rank_bins(data, 100L))
   if (!any(data$y == 1L)) return(curve_columns(table, 0 * table$mean, NULL))
-  fitted <- fit_smooth_hazards(log_hazards(data), data, follow_up(data))
+  x <- log_hazards(data)
+  fitted <- fit_smooth_hazards(x, tally_values(x, data$weights), data, follow_up(data))
   curve <- smooth_risks(fitted, log_hazards(data, table$mean))
   error <- coefficient_noise(fitted$influence, data)
   reach <- sqrt(colSums(tcrossprod(error$root, curve$columns)^2)) * stats::qt(0.975, error$df)

@@ -69,12 +69,18 @@ hazard_intervals <- function(data, follow, risk) {
   names(intervals) <- c("citl", "intercept", "slope", "ici", "e50", "e90")
   if (!any(data$y == 1L)) return(intervals)
   x <- log_hazards(data)
+  tally <- tally_values(x, data$weights)
+  # The fits pass through time again and again, which is quicker on rows in that order.
+  rows <- follow$order
+  data <- take_rows(data, rows)
+  x <- x[rows]
+  follow <- follow_up(data, seq_along(rows))
   offset <- fit_hazards(x, data, follow, 1, free = FALSE)
   intervals$citl <- interval(offset$theta[[1L]], mean_error(offset$influence[, 1L], data))
   line <- fit_hazards(x, data, follow, 1)
   if (!is.null(line)) intervals[c("intercept", "slope")] <- hazard_line_intervals(line, data)
-  smooth <- fit_smooth_hazards(x, data, follow, line$theta[2L] %||% 1)
-  intervals[c("ici", "e50", "e90")] <- hazard_gap_intervals(smooth, x, risk, data)
+  smooth <- fit_smooth_hazards(x, tally, data, follow, line$theta[2L] %||% 1)
+  intervals[c("ici", "e50", "e90")] <- hazard_gap_intervals(smooth, tally, risk[rows], data)
   intervals
 }
 
@@ -89,13 +95,13 @@ hazard_line_intervals <- function(line, data) {
   )
 }
 
-hazard_gap_intervals <- function(smooth, x, risk, data) {
+hazard_gap_intervals <- function(smooth, tally, risk, data) {
   sizes <- abs(smooth$risk - risk)
   levels <- weighted_quantile(sizes, data$weights, c(0.5, 0.9))
   estimates <- list(
     ici = weighted_mean(sizes, data$weights), e50 = levels[[1L]], e90 = levels[[2L]]
   )
-  at <- weighted_quantile(x, data$weights, (seq_len(gap_points) - 0.5) / gap_points)
+  at <- tally_quantile(tally, (seq_len(gap_points) - 0.5) / gap_points)
   curve <- smooth_risks(smooth, at)
   error <- coefficient_noise(smooth$influence, data)
   gradient <- curve$columns * exp(curve$log_hazard - exp(curve$log_hazard))

@@ -64,13 +64,13 @@ check_horizon_step <- function(horizon, resolution, outcomes) {
 }
 
 warn_between_ties <- function(horizon, times) {
-  later <- which(times > horizon)
-  if (!length(later)) return(invisible())
-  ends <- c(max(times[times <= horizon], 0, na.rm = TRUE), min(times[later]))
-  tied <- sum(times[later] == ends[[2L]])
+  later <- times[which(times > horizon)]
+  tied <- sum(later == min(later, Inf))
+  if (tied < 5L) return(invisible())
+  ends <- c(max(times[times <= horizon], 0, na.rm = TRUE), min(later))
   # About this many of the tied events may have come before the horizon.
   missed <- tied * (horizon - ends[[1L]]) / diff(ends)
-  if (tied >= 5L && missed > harmful_rounding * sqrt(sum(times <= horizon, na.rm = TRUE))) {
+  if (missed > harmful_rounding * sqrt(sum(times <= horizon, na.rm = TRUE))) {
     warn(
       "`horizon` is ", show_values(horizon), ", and ", count_of(tied, "event"), " in `y` share ",
       "the next time, ", show_values(ends[[2L]]), ". If times were rounded up, some came before ",

@@ -41,9 +41,9 @@ log_hazards <- function(data, x = data$x) {
 }
 
 # A restricted cubic spline with three knots, as a function that gives its two columns. Where the
-# knots tie, only the straight line is left.
-hazard_spline <- function(x, weights) {
-  knots <- weighted_quantile(x, weights, c(0.1, 0.5, 0.9))
+# knots tie, only the straight line is left. `tally` is the tally_values() of the log hazards.
+hazard_spline <- function(tally) {
+  knots <- tally_quantile(tally, c(0.1, 0.5, 0.9))
   if (anyDuplicated(knots)) return(cbind)
   share <- (knots[[3L]] - knots[[1L]]) / (knots[[3L]] - knots[[2L]])
   function(x) {
@@ -58,8 +58,8 @@ hazard_spline <- function(x, weights) {
 # The smooth calibration curve: the result of fit_hazards(), with the `basis` whose columns it
 # multiplies and each row's fitted `risk`. It is the most flexible of a spline, a line and a
 # constant that the rows determine.
-fit_smooth_hazards <- function(x, data, follow, slope = 1) {
-  for (basis in list(hazard_spline(x, data$weights), cbind)) {
+fit_smooth_hazards <- function(x, tally, data, follow, slope = 1) {
+  for (basis in list(hazard_spline(tally), cbind)) {
     columns <- basis(x)
     fitted <- fit_hazards(columns, data, follow, c(slope, 0)[seq_len(ncol(columns))])
     if (!is.null(fitted)) break

@@ -85,7 +85,9 @@ without <- function(name, replacement, stream) {
   utils::assignInNamespace(name, replacement, "recalibrate")
   online(stream)
 }
-no_map <- function(schedule, pits) list(old = rep(1, length(pits$z)) %o% c(-4, 4), new = c(-4, 4))
+no_map <- function(schedule, pits, levels) {
+  list(old = rep(1, length(pits$z)) %o% c(-4, 4), new = c(-4, 4))
+}
 fixed_weight <- function(weight) function(schedule, y, ...) rep(weight, length(y))
 
 numbers <- t(sapply(streams$numbers, function(stream) {

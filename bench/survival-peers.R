@@ -8,9 +8,9 @@ source("bench/targets.R")
 source("bench/measure.R")
 source("tests/testthat/helper-survival.R")
 
-peer_scores <- function(risk, rows, horizon, ...) {
+peer_scores <- function(risk, rows, horizon, ..., null.model = FALSE) {
   scores <- riskRegression::Score(
-    list(risk = risk), Hist(time, status) ~ 1, rows, times = horizon, null.model = FALSE, ...
+    list(risk = risk), Hist(time, status) ~ 1, rows, times = horizon, null.model = null.model, ...
   )
   c(auc = scores$AUC$score$AUC, brier = scores$Brier$score$Brier, se = scores$Brier$score$se)
 }
@@ -54,11 +54,13 @@ cost <- function() {
   y <- Surv(rows$time, rows$status)
   risk <- pexp(0.7, exp(rows$x))
   ours <- best_seconds(function() calibration_report(risk, y, horizon = 0.7))
-  theirs <- best_seconds(function() peer_scores(risk, rows, 0.7))
-  target(
-    "times as fast as Score()", theirs / ours, least = 5,
-    note = sprintf("%.2f s, %.2f s", ours, theirs)
-  )
+  for (null in c(TRUE, FALSE)) {
+    theirs <- best_seconds(function() peer_scores(risk, rows, 0.7, null.model = null))
+    target(
+      paste("times as fast as Score(),", if (null) "by default" else "with no null model"),
+      theirs / ours, least = 5, note = sprintf("%.2f s, %.2f s", ours, theirs)
+    )
+  }
 
   model <- coxph(Surv(time, status) ~ x, rows[1:20000, ])
   used <- sum(gc(reset = TRUE)[, 2L])
