@@ -1,6 +1,6 @@
 # Each target installs what it needs: from Debian as root, otherwise from CRAN into build/library.
 
-DATA ?= ../shared/data/forecasts
+DATA ?= ../shared/data
 PEERS ?= build/peers
 SPARK ?= build/spark
 
@@ -11,7 +11,7 @@ NEED := Rscript tools/need.R
 SOURCES := DESCRIPTION NAMESPACE R src/Makevars $(wildcard R/* src/*.[ch] man/*.Rd inst/* inst/*/*)
 
 .PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz sql portable clean
-.PHONY: arena simulate bench scaling spark
+.PHONY: arena simulate peers bench scaling spark
 .PHONY: paper
 
 demo: install
@@ -72,13 +72,31 @@ portable:
 	bash tools/check-readme.sh
 
 arena: install
-	Rscript bench/arena-classifiers.R "$(DATA)"
-	Rscript bench/arena-distributions.R "$(DATA)"
+	@$(NEED) ranger recalibratiNN conformalForecast survival
+	for name in classifiers distributions dated; do \
+	  Rscript bench/arena-$$name.R "$(DATA)/forecasts" || exit 1; done
+	Rscript bench/arena-covariates.R "$(DATA)/uci"
+	Rscript bench/arena-online.R "$(DATA)"
+	Rscript bench/arena-survival.R
 
 simulate: install
+	@$(NEED) lme4 survival
 	for script in bench/simulate-*.R; do Rscript "$$script" || exit 1; done
 
 ONE_CORE := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
+
+peers: install | build/released
+	@$(NEED) mgcv pROC riskRegression rms scoringRules scoringutils
+	for name in risk survival forecasts; do $(ONE_CORE) Rscript bench/peers-$$name.R || exit 1; done
+	$(ONE_CORE) Rscript bench/speed-online.R "$(DATA)"
+	$(ONE_CORE) Rscript bench/speed-covariates.R "$(DATA)/uci"
+	$(ONE_CORE) Rscript bench/speed-groups.R build/released
+
+# Version 0.1.0, as a baseline.
+build/released:
+	mkdir -p $@ $@-source
+	git archive 8c3e4cd | tar -x -C $@-source
+	R CMD INSTALL --library=$@ $@-source
 
 bench: install | $(PEERS)
 	@$(NEED) monotone

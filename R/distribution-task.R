@@ -93,13 +93,12 @@ are_points <- function(data) {
   has_forecasts(data) && all(vapply(forecast_blocks(data$x), is_point, NA))
 }
 
-prepare_distribution_fit <- function(data, method) {
+check_method_suits <- function(data, method, points) {
   if ("forecasts" %in% method$needs && !has_forecasts(data)) {
     abort(
       "Method \"", method$name, "\" needs the forecasts in `x` and the outcomes in `y`, not PITs."
     )
   }
-  points <- are_points(data)
   if (points && !"points" %in% method$takes) {
     abort(
       "Point forecasts have no spread for \"", method$name, "\" to mend. Use one of ",
@@ -107,6 +106,11 @@ prepare_distribution_fit <- function(data, method) {
     )
   }
   if (!points && !"impossible outcomes" %in% method$takes) warn_impossible(count_impossible(data))
+}
+
+prepare_distribution_fit <- function(data, method) {
+  points <- are_points(data)
+  check_method_suits(data, method, points)
   if (!"far outcomes" %in% method$takes) data <- without_far_outcomes(data)
   if ("design" %in% method$takes) return(with_row_runs(data))
   # Maps need only the PITs, which are several times quicker to split into many groups.

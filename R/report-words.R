@@ -208,5 +208,6 @@ bracket_note <- function(table, paragraphs, details, level) {
       paste("The table has the median and range over the groups; the text has", sentence(intervals))
     )
   }
-  if (any(grepl("[0-9%] to -?[0-9]", c(table$cells, paragraphs)))) sentence("brackets hold ", intervals)
+  shown <- any(grepl("[0-9%] to -?[0-9]", c(table$cells, paragraphs)))
+  if (shown) sentence("brackets hold ", intervals)
 }

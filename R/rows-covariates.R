@@ -45,10 +45,14 @@ read_covariate <- function(x, arg) {
       show_type(x), ". Leave that column out."
     )
   }
+  labels <- is.factor(x) || is.character(x) || is.logical(x)
+  if (labels) read_levels(x, arg) else read_quantities(x, arg)
+}
+
+read_quantities <- function(x, arg) {
   if (inherits(x, "Date")) return(.Date(as.double(x)))
   if (inherits(x, "POSIXct")) return(.POSIXct(as.double(x), attr(x, "tzone")))
   if (inherits(x, "difftime")) return(as.double(x, units = "days"))
-  if (is.factor(x) || is.character(x) || is.logical(x)) return(read_levels(x, arg))
   as_numbers(if (inherits(x, "integer64")) x else unclass(x), arg)
 }
 

@@ -1,4 +1,4 @@
-# What the online-*.R scripts share.
+# What the *-online.R scripts share.
 
 # The dated forecasts: each a list of the arguments of recalibrate_online(), and `test`, which marks
 # the rows that count.

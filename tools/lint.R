@@ -13,7 +13,8 @@ stopifnot(length(files) > 0L)
 
 # Scripts share functions with their neighbours, through source() or as testthat's helpers.
 neighbours_names <- function(folder) {
-  code <- do.call(c, lapply(list.files(folder, "\\.R$", full.names = TRUE), parse))
+  helpers <- if (folder %in% c("bench", "tools")) Sys.glob("tests/testthat/helper-*.R")
+  code <- do.call(c, lapply(c(list.files(folder, "\\.R$", full.names = TRUE), helpers), parse))
   assignments <- Filter(function(x) is.call(x) && identical(x[[1L]], quote(`<-`)), as.list(code))
   unique(vapply(assignments, function(x) deparse(x[[2L]])[[1L]], ""))
 }

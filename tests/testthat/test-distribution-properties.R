@@ -34,7 +34,7 @@ test_that("every method gives a proper distribution on every form", {
         expect_identical(y, round(y), label = label)
         masses <- dpredictive(0:40, new[1])
         expect_equal(sum(masses) + ppredictive(40, new[1], FALSE), 1, label = label)
-      } else if (method != "conformal" && !is_smoothed(new)) {
+      } else if (all(method != "conformal", !is_smoothed(new))) {
         # Off its atoms, the density is the slope of the distribution function.
         y <- y + 1.234e-3
         slopes <- (ppredictive(y + 1e-7, each) - ppredictive(y - 1e-7, each)) / 2e-7

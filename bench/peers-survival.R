@@ -1,5 +1,5 @@
 # Risks at a horizon against published figures and peers, and the cost of 1e5 rows.
-# Usage: Rscript bench/survival-peers.R [published] [competing] [cost]
+# Usage: Rscript bench/peers-survival.R [published] [competing] [cost]
 
 library(recalibrate)
 library(survival)

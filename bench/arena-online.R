@@ -2,7 +2,7 @@
 # Candes 2021) and online Platt scaling (Gupta and Ramdas 2023). Losses are over the raw forecast's,
 # on the test rows: pinball loss at the hubs' 23 levels, or log loss.
 #
-#   Rscript bench/online-arena.R [DATA_DIR]
+#   Rscript bench/arena-online.R [DATA_DIR]
 
 library(recalibrate)
 source("bench/online-streams.R")

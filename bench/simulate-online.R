@@ -1,7 +1,7 @@
 # recalibrate_online() and p_anytime on simulated streams: the harm to right forecasts, the
 # tracker's coverage, wild outcomes, and false alarms.
 #
-#   Rscript bench/online-simulate.R [PATTERN]
+#   Rscript bench/simulate-online.R [PATTERN]
 
 library(recalibrate)
 source("bench/measure.R")

@@ -1,6 +1,6 @@
 # The time and memory that recalibrate_online() takes, and the speed of what it returns.
 #
-#   Rscript bench/online-speed.R [DATA_DIR]
+#   Rscript bench/speed-online.R [DATA_DIR]
 
 library(recalibrate)
 source("bench/measure.R")

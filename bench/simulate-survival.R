@@ -1,5 +1,5 @@
 # Error rates of the tests, bands and intervals for censored outcomes, by simulation.
-# Usage: Rscript bench/survival-errors.R [size] [power] [rounded] [horizon] [design] [intervals]
+# Usage: Rscript bench/simulate-survival.R [size] [power] [rounded] [horizon] [design] [intervals]
 
 library(recalibrate)
 library(survival)

@@ -2,7 +2,7 @@
 # predicting and quantile() at 99 levels. The other columns are multiples of that quantile():
 # mean(), what a report asks of the form (PITs, log score, CRPS and four quantiles), and the report.
 # Then the families' scores are timed beside scoringRules', as the case "scoringRules".
-# Usage: Rscript bench/forecast-path.R [PATTERN]
+# Usage: Rscript bench/peers-forecasts.R [PATTERN]
 library(recalibrate)
 source("bench/measure.R")
 internal <- asNamespace("recalibrate")

@@ -1,6 +1,6 @@
 # The report's measures and the scores beside their peers', and its speed beside rms::val.prob().
 #
-#   Rscript bench/validation.R [pattern]
+#   Rscript bench/peers-risk.R [pattern]
 library(recalibrate)
 source("bench/measure.R")
 
