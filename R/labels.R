@@ -86,13 +86,16 @@ first_occurrence <- function(labels) {
   match(codes, codes)
 }
 
-# 1, 2, ... in the labels' sorted order, whatever the locale; NA stays NA.
-label_ids <- function(labels) {
+# 1, 2, ... in the labels' sorted order, whatever the locale; NA stays NA. `by_value` sorts
+# alike whether the labels come as numbers, text or a factor with its levels in any order.
+label_ids <- function(labels, by_value = FALSE) {
   first <- first_occurrence(labels)
   at <- which(first == seq_along(first))
   distinct <- labels[at]
   keys <- label_keys(distinct)
-  sorted <- if (is.character(distinct)) {
+  sorted <- if (by_value) {
+    order(nchar(enc2utf8(keys), "bytes"), enc2utf8(keys), method = "radix")
+  } else if (is.character(distinct)) {
     order(enc2utf8(keys), method = "radix")
   } else {
     order(suppressWarnings(as.double(distinct)), keys, method = "radix")

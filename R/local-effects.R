@@ -7,9 +7,9 @@ profile_rows <- 60L
 # dependence), and the `shares` of the rows there. `interactions` is the standard deviation of what
 # those leave unexplained.
 effect_profiles <- function(local, places, weights) {
-  few <- typical_rows(places, weights, profile_rows)
+  few <- typical_rows(local$terms, places, weights, profile_rows)
   few$weights <- few$weights / sum(few$weights)
-  many <- typical_rows(places, weights, 2000L)
+  many <- typical_rows(local$terms, places, weights, 2000L)
   terms <- lapply(seq_along(local$terms), function(j) {
     basis <- term_basis(local$terms[[j]], many$places[, j])
     value <- rep(seq_len(ncol(basis)), each = nrow(few$places))

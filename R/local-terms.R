@@ -108,9 +108,19 @@ joint_kernel <- function(joint, points) {
   exp(squared_distances(points, joint$centres) / -joint$width)
 }
 
-# About `most` rows that stand for all, whatever their order.
-typical_rows <- function(places, weights, most) {
-  sorted <- order(places %*% private_uniform(ncol(places), 6L))
+# About `most` rows that stand for all, whatever the order of the rows, the terms and their levels.
+typical_rows <- function(terms, places, weights, most) {
+  slopes <- private_uniform(length(terms), 6L)
+  slopes[order(enc2utf8(vapply(terms, `[[`, "", "name")), method = "radix")] <- slopes
+  key <- 0
+  for (j in order(slopes)) {
+    along <- places[, j]
+    if (terms[[j]]$kind == "levels") {
+      along <- c(0, order(order(enc2utf8(terms[[j]]$values), method = "radix")))[along + 1]
+    }
+    key <- key + slopes[[j]] * along
+  }
+  sorted <- order(key)
   thinned <- thin_rows(list(x = sorted, weights = weights[sorted]), most)
   list(places = places[thinned$x, , drop = FALSE], weights = thinned$weights)
 }
@@ -121,9 +131,9 @@ joint_centres <- 80L
 # Bell-shaped bumps about the centres of a few steps of k-means. NULL for a single covariate.
 make_joint <- function(terms, places, weights) {
   if (length(terms) < 2L) return(NULL)
-  rows <- typical_rows(places, weights, 3000L)
+  rows <- typical_rows(terms, places, weights, 3000L)
   points <- joint_coordinates(terms, rows$places)
-  seeds <- typical_rows(rows$places, rows$weights, joint_centres)$places
+  seeds <- typical_rows(terms, rows$places, rows$weights, joint_centres)$places
   centres <- joint_coordinates(terms, unique(seeds))
   for (step in 1:5) {
     nearest <- max.col(-squared_distances(points, centres), "first")

@@ -39,7 +39,7 @@ read_rows <- function(x, y, about) {
   n <- NROW(data$x)
   data <- c(data, read_weights(about, n), read_dates(about, n))
   for (arg in intersect(c("cluster", "folds"), names(about))) {
-    data[[arg]] <- label_ids(check_labels(about[[arg]], n, arg))
+    data[[arg]] <- label_ids(check_labels(about[[arg]], n, arg), by_value = TRUE)
   }
   if (!is.null(about$covariates)) data$covariates <- read_covariates(about$covariates, n)
   if (!is.null(about$by)) {

@@ -127,6 +127,18 @@ test_that("row order, units and the scale of sampling weights do not matter", {
   expect_identical(.Random.seed, seed)
 })
 
+test_that("the order of the covariates and of their levels does not matter", {
+  set.seed(8)
+  case <- growing_noise(150L)
+  case$covariates$region <- factor(sample(letters[1:3], 150L, TRUE))
+  quantiles <- function(covariates) {
+    fit <- recalibrate(case$x, case$y, "local", covariates = covariates)
+    quantile(predict(fit, case$x, covariates = covariates), c(0.1, 0.9))
+  }
+  reversed <- transform(rev(case$covariates), region = factor(region, letters[3:1]))
+  expect_equal(quantiles(reversed), quantiles(case$covariates), tolerance = 1e-6)
+})
+
 test_that("a table of counts stands for its rows", {
   table <- expand.grid(p = c(0.2, 0.5), smoker = c(FALSE, TRUE), y = 0:1)
   truth <- plogis(qlogis(table$p) + table$smoker)

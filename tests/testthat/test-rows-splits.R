@@ -5,6 +5,8 @@ test_that("folds keep clusters, dates and sampled rows whole", {
   folds <- folds_of(cluster = cluster)
   expect_true(all(tapply(folds, cluster, function(x) all(x == x[[1L]]))))
   expect_lt(max(abs(tabulate(folds) - 60)), 15)
+  expect_identical(folds_of(cluster = factor(cluster, 40:1)), folds)
+  expect_identical(folds_of(cluster = as.character(cluster)), folds)
   issued <- sample(rep(1:30, 10L))
   expect_equal(folds_of(issued = issued, known = issued + 2), ceiling(issued / 6))
   expect_equal(
