@@ -78,6 +78,9 @@ open_panel <- function(defaults, ...) {
 
 # For numbers, dates or times. Axis() gives a year or two of dates a single tick.
 draw_time_axis <- function(times) {
+  if (is.object(times) && any(abs(as.double(as.POSIXct(times))) > 1e12)) {
+    abort("The dates run beyond the year 30,000. Were seconds or milliseconds read as days?")
+  }
   ticks <- pretty(times)
   graphics::axis(1L, as.double(ticks), attr(ticks, "labels") %||% TRUE)
 }

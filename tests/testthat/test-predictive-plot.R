@@ -73,6 +73,7 @@ test_that("a plot's bad arguments are named", {
   expect_refusal(plot(x[0L]), "no forecast")
   expect_refusal(plot(x, 1:2), "`y`")
   expect_refusal(plot(x, at = c(1, NA, 2)), "`at`")
+  expect_refusal(plot(x, at = .Date(1.7e12 + 1:3)), "milliseconds read as days")
   expect_refusal(plot(x, at = 1:3, type = "density"), "fan")
   expect_refusal(plot(x, type = "l"), "`type`")
   expect_refusal(plot(x, type = "fan", levels = 95), "`levels`")
