@@ -1,6 +1,7 @@
 #!/bin/bash
 # Runs R CMD check --as-cran, and fails on any error, warning or note.
 # Usage: bash tools/check.sh OUT_DIR [TARBALL]   (the checkout is built if there is no TARBALL)
+# CHECK_FLAGS, if set, holds further options for R CMD check.
 set -euo pipefail
 
 tarball=${2:+$(realpath "$2")}
@@ -27,5 +28,5 @@ export R_PROFILE_USER=$PWD/Rprofile
 # The PDF manual is checked where there is LaTeX.
 manual=$(command -v pdflatex > /dev/null || echo --no-manual)
 _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
-  R CMD check --as-cran $manual "$tarball"
+  R CMD check --as-cran $manual ${CHECK_FLAGS:-} "$tarball"
 grep -qx 'Status: OK' recalibrate.Rcheck/00check.log

@@ -104,7 +104,9 @@ valid_curve <- function(answer, args) {
     attr(answer, "task") == "survival" ||
       in_unit(flat(answer[c("predicted", "observed", "lower", "upper")])),
     at_most(answer$lower, answer$upper),
-    any(c("weights", "cluster", "issued") %in% names(args)) || !anyNA(answer$lower)
+    # A band needs a few independent rows.
+    !anyNA(answer$lower) || any(c("weights", "cluster", "issued") %in% names(args)) ||
+      (identical(args$type, "smooth") && sum(answer$n) <= 2)
   )
 }
 
