@@ -34,10 +34,13 @@ has_maximum <- function(information, beta) {
 
 # log(-log(1 - risk)), with risks of 0 and 1 moved in as for a classifier.
 log_hazards <- function(data, x = data$x) {
-  range <- unlist(scan_numbers(data$x))
-  if (data$spec$input == "prob" && range[[1L]] > 1e-15 && range[[2L]] < 1) return(log(-log1p(-x)))
-  logits <- link_logits(fit_link(data, TRUE), x)
-  log(-stats::plogis(clamp(-logits, -700, 700), log.p = TRUE))
+  from_logits <- function(x) {
+    logits <- link_logits(fit_link(data, TRUE), x)
+    log(-stats::plogis(clamp(-logits, -700, 700), log.p = TRUE))
+  }
+  if (data$spec$input != "prob") return(from_logits(x))
+  ends <- which(x <= 1e-15 | x == 1)
+  replace(log(-log1p(-x)), ends, if (length(ends)) from_logits(x[ends]))
 }
 
 # A restricted cubic spline with three knots, as a function that gives its two columns. Where the

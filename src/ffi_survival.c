@@ -39,7 +39,7 @@ SEXP ffi_pseudo_values(SEXP follow, SEXP censoring, SEXP x) {
   return result;
 }
 
-/* A list of the `objective` for newton(), the `baseline`, and if asked the `residuals`. */
+/* A list of the `objective` for newton() and, if asked, the `baseline` and `residuals`. */
 SEXP ffi_hazard_loss(SEXP follow, SEXP censoring, SEXP event, SEXP x, SEXP beta, SEXP counted,
                      SEXP with_residuals) {
   const FollowUp rows = read_follow_up(follow);

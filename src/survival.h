@@ -56,9 +56,9 @@ typedef struct {
   double censoring;
 } HazardTime;
 
-/* Minus the log partial likelihood. Its derivatives are added to `gradient` and `hessian`, and all
- * times' `steps` to `baseline`. `risk` gets n numbers. `times`, unless NULL, gets an entry for each
- * time of an event, the last first, and `*count` their number. */
+/* Minus the log partial likelihood. Its derivatives are added to `gradient` and `hessian`. `risk`
+ * gets n numbers. `times`, unless NULL, gets an entry for each time of an event, the last first;
+ * then `*count` is their number, and all their `steps` are added to `baseline`. */
 double hazard_loss(const HazardRows *data, const double *beta, double *gradient, double *hessian,
                    double *baseline, double *risk, HazardTime *times, ptrdiff_t *count);
 

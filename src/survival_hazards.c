@@ -32,7 +32,7 @@ typedef struct {
 } TiedEvents;
 
 /* Adds one time's terms to `total`: the loss, and then its derivatives in the order of the moments.
- */
+ * `time` may be NULL. */
 static inline void add_terms(const double *at_risk, const TiedEvents *tied, double *total,
                              HazardTime *time) {
   const int terms = tied->count < MAX_TIED_TERMS ? (int)tied->count : MAX_TIED_TERMS;
@@ -48,6 +48,7 @@ static inline void add_terms(const double *at_risk, const TiedEvents *tied, doub
     total[3] += weight * (means[3] - means[1] * means[1]);
     total[4] += weight * (means[4] - means[1] * means[2]);
     total[5] += weight * (means[5] - means[2] * means[2]);
+    if (!time) continue;
     const double parts[] = {1, inverse, -means[1], -means[2]};
     for (int j = 0; j < HAZARD_COLUMNS + 2; j++) {
       time->steps[j] += weight * inverse * parts[j];
@@ -99,11 +100,10 @@ double hazard_loss(const HazardRows *data, const double *beta, double *gradient,
     if (data->counted) tied.count = fmax(round(tied.weight), 1);
     double at_risk[MOMENTS];
     for (int j = 0; j < MOMENTS; j++) at_risk[j] = followed[j] + staying[j] * (1 / censoring);
-    HazardTime time = {.censoring = censoring};
-    add_terms(at_risk, &tied, total, &time);
-    for (int j = 0; j < HAZARD_COLUMNS + 2; j++) baseline[j] += time.steps[j];
-    if (times) times[*count] = time;
-    ++*count;
+    HazardTime *time = times ? &times[(*count)++] : NULL;
+    if (time) *time = (HazardTime){.censoring = censoring};
+    add_terms(at_risk, &tied, total, time);
+    for (int j = 0; time && j < HAZARD_COLUMNS + 2; j++) baseline[j] += time->steps[j];
     tied = (TiedEvents){0};
   }
   for (int j = 0; j < data->columns; j++) {
