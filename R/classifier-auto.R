@@ -13,6 +13,7 @@ fit_binary_auto <- function(data, folds = 5L) {
   classes <- tally_classes(data)
   if (runs_wrong_way(data, classes)) warn_reversed()
   link <- fit_link(data, TRUE, c(min(classes$low), max(classes$high)))
+  data <- fence_scores(data, classes)$data
   data$by <- NULL
   model <- list(link = link)
   if (is_sampled(data)) model$odds <- sampling_odds(data)

@@ -37,12 +37,17 @@ block_folds <- function(data, count) {
   replace(dealt, dealt, rep_len(seq_len(count), max(ids)))[ids]
 }
 
-# Folds dealt at random, evenly within `strata`. Sorting first makes the rows' order irrelevant.
-deal_rows <- function(data, count, stream, strata) {
+# An order of the rows by their values, so that the order they came in is irrelevant.
+value_order <- function(data, strata) {
   key <- data[["z"]] %||% if (is.matrix(data$x)) signif(rowSums(data$x^2), 12L) else data$x
+  if (!is.numeric(key)) return(seq_len(NROW(data$x)))
+  order(key, data[["upper"]] %||% key, row_weights(data), strata %||% data$y %||% key)
+}
+
+# Folds dealt at random, evenly within `strata`.
+deal_rows <- function(data, count, stream, strata) {
   n <- NROW(data$x)
-  rows <- seq_len(n)
-  if (is.numeric(key)) rows <- order(key, row_weights(data), strata %||% data$y %||% key)
+  rows <- value_order(data, strata)
   rows <- rows[order((strata %||% integer(n))[rows], private_uniform(n, stream))]
   replace(integer(n), rows, rep_len(seq_len(count), n))
 }
@@ -52,10 +57,10 @@ deal_rows <- function(data, count, stream, strata) {
 split_counts <- function(data, count, stream, strata) {
   units <- pmax(round(data$weights), 1)
   rows <- which(units == 1)
-  single <- take_rows(data[intersect(c("x", "y", "z"), names(data))], rows)
+  single <- take_rows(data[intersect(c("x", "y", "z", "upper"), names(data))], rows)
   folds <- deal_rows(single, count, stream, strata[rows])
   shares <- rep(1, length(rows))
-  heavy <- which(units > 1)
+  heavy <- intersect(value_order(data, strata), which(units > 1))
   left <- units[heavy]
   for (fold in seq_len(count * (length(heavy) > 0L))) {
     chance <- rep(1 / (count - fold + 1), length(left))

@@ -9,6 +9,8 @@ test_that("one far score that is right changes little, and draws no warning", {
       expect_lt(abs(log_loss(predict(fit, 2 * z), y) - log_loss(without, y)), 0.002, label = method)
     }
   }
+  auto <- summary(recalibrate(c(2 * z, 1e6), c(y, 1), input = "score"))$candidates
+  expect_lt(auto$log_score[auto$method == "platt"], min(auto$log_score) + 0.002)
   textbook <- suppressWarnings(glm(c(y, 1) ~ c(z, 1e6), binomial))
   fit <- recalibrate(c(z, 1e6), c(y, 1), "platt", input = "score", shrink = FALSE)
   expect_equal(unname(coef(fit)), unname(coef(textbook)), tolerance = 1e-5)

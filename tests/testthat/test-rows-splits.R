@@ -55,3 +55,16 @@ test_that("a classifier's auto does not learn what a few clusters happen to shar
   })
   expect_lt(mean(changes[2L, ]), mean(changes[1L, ]) / 2)
 })
+
+test_that("a row's fold does not depend on the order of the rows, for counts and tables too", {
+  set.seed(3)
+  folds_of <- function(rows, ...) {
+    data <- assign_folds(c(list(row = rows), lapply(list(...), `[`, rows)), 5L)
+    tapply(row_weights(data), data[c("row", "folds")], sum)
+  }
+  zeros <- list(x = numeric(40L), z = rep(-Inf, 40L), upper = rnorm(40L))
+  table <- list(x = runif(40L), y = rep(0:1, 20L), weights = rep(c(1, 2, 7, 7), 10L))
+  for (case in list(zeros, table)) {
+    expect_equal(do.call(folds_of, c(list(40:1), case)), do.call(folds_of, c(list(1:40), case)))
+  }
+})
