@@ -61,11 +61,11 @@ central_interval <- function(level, data) {
     width <- NA_real_
     due <- if (is.null(data$upper)) level else NA_real_
   }
-  row <- list(weighted_mean(covered, data$weights), width)
+  coverage <- share_interval(covered, data)
+  row <- list(coverage$estimate, width)
   list(
     row = stats::setNames(row, level_columns(c("coverage", "width"), level)), level = level,
-    coverage = share_interval(covered, data), due = due,
-    interpolated = are_interpolated(tails, data)
+    coverage = coverage, due = due, interpolated = are_interpolated(tails, data)
   )
 }
 

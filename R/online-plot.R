@@ -49,8 +49,9 @@ timeline_layers <- function(x) {
     abort("`x` must be a curve from `calibration_curve()`, with all its columns and some rows.")
   }
   table <- as.data.frame(x)
+  for (name in heights) check_finite(as_numbers(table[[name]], name), name)
+  table <- drawable_rows(table)
   rows <- table[c("issued", heights)]
-  for (name in heights) check_finite(as_numbers(rows[[name]], name), name)
   relative <- diff(range(rows$predicted - stats::ave(rows$predicted, table$measure))) > 1e-9
   if (isTRUE(relative)) rows[heights] <- rows[heights] - rows$predicted
   rows$label <- if (isTRUE(relative)) "Observed minus predicted" else "Share of outcomes"

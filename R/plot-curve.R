@@ -25,7 +25,7 @@
 plot.calibration_curve <- function(x, ..., difference = NULL) {
   panels <- curve_panels(x)
   style <- curve_style(x)
-  difference <- use_difference(x, difference, list(...)[["log"]] %||% "")
+  difference <- use_difference(do.call(rbind, panels), difference, list(...)[["log"]] %||% "")
   draw_panels(length(panels), ..., draw = function(panel, ...) {
     title <- if (!is.null(names(panels))) I(names(panels)[[panel]])
     draw_curves(curve_series(panels[[panel]]), style, difference, title, panel == 1L, ...)
@@ -52,14 +52,19 @@ curve_panels <- function(x) {
   check <- if (isTRUE(curve_style(x)$counts)) check_finite else check_unit_interval
   for (name in needed[1:4]) check(as_numbers(table[[name]], name), name)
   if (!is.null(table[["n"]])) check_finite(as_numbers(table[["n"]], "n"), "n")
-  table <- table[!is.na(table$predicted + table$observed), ]
-  if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
+  table <- drawable_rows(table)
   keys <- union(attr(x, "groups"), intersect("class", names(table)))
   if (!length(keys)) return(list(table))
   groups <- index_groups(name_by_variable(table[keys], x))
   present <- unique(groups$index)
   titles <- make.unique(group_titles(take_groups(groups$table, present)), " ")
   stats::setNames(split(table, match(groups$index, present)), titles)
+}
+
+drawable_rows <- function(table) {
+  table <- table[!is.na(table$predicted + table$observed), ]
+  if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
+  table
 }
 
 # One panel. `series` is a named list of curves, whose bands all lie beneath all the lines.

@@ -81,6 +81,11 @@ test_that("axes suit a rare outcome, on either scale", {
   expect_refusal(plot(rare_curve, log = "xy", difference = TRUE), "negative")
 })
 
+test_that("a missing row of a curve is left out of its plot", {
+  curve <- calibration_curve(1:40 / 41, rep(0:1, 20L))
+  expect_identical(drawn(plot(curve[c(NA, seq_len(nrow(curve))), ])), drawn(plot(curve)))
+})
+
 test_that("ggplot2 draws what base graphics draw", {
   skip_if_not_installed("ggplot2", "3.4.0")
   curve <- calibration_curve(both, risks$y, type = "smooth", by = data.frame(site = rep(1:2, 300)))
