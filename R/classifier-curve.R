@@ -5,7 +5,8 @@ curve_types <- c("isotonic", "count", "width", "smooth")
 # The isotonic and smooth curves are given at this many predictions at most.
 curve_points <- 1000L
 
-reliability_curve <- function(data, type, bins) {
+# `band(data, bin, isotonic)` gives the limits at each bin.
+reliability_curve <- function(data, type, bins, band = reliability_band) {
   type <- check_choice(type, curve_types, "type")
   bins <- check_count(bins, "bins", max = max_bins)
   bin <- switch(type,
@@ -24,15 +25,16 @@ reliability_curve <- function(data, type, bins) {
   } else {
     table$events / table$n
   }
-  curve_columns(
-    table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic")
-  )
+  curve_columns(table, observed, if (can_test(data)) band(data, bin, type == "isotonic"))
 }
 
-reliability_band <- function(data, bin, isotonic, draws = 500L) {
+band_draws <- 500L
+
+reliability_band <- function(data, bin, isotonic) {
   table <- equivalent_table(data, bin)
   band <- if (isotonic || length(independent_units(data))) {
-    simulated_band(table, null_rates(data, bin, table, draws), isotonic)
+    rates <- null_rates(data, bin, table, band_draws)
+    simulated_band(table, rates, if (isotonic) rep(table$weight, band_draws))
   } else {
     binomial_band(table)
   }
@@ -70,9 +72,11 @@ binomial_band <- function(table) {
 
 # `rates` has a column for each simulated sample. On the arcsine scale, each point's typical gaps
 # above and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
-simulated_band <- function(table, rates, isotonic) {
+# With a weight for each rate in `pooling`, the curves are the rates' isotonic fits.
+simulated_band <- function(table, rates, pooling = NULL) {
+  isotonic <- !is.null(pooling)
   n <- pmax(round(table$n), 1)
-  curves <- if (isotonic) .Call(ffi_pav_columns, rates, table$weight) else rates
+  curves <- if (isotonic) .Call(ffi_pav_columns, rates, pooling) else rates
   centre <- asin(sqrt(table$mean))
   gaps <- asin(sqrt(curves)) - centre
   least <- 0.25 / sum(n)

@@ -21,7 +21,7 @@ equivalent_table <- function(data, bin = NULL, bins = max(bin)) {
 }
 
 shift_odds <- function(p, odds) {
-  if (odds == 1) p else p * odds / (p * odds + (1 - p))
+  if (all(odds == 1)) p else p * odds / (p * odds + (1 - p))
 }
 
 # How many times likelier an event was to be sampled than a non-event with the same prediction.

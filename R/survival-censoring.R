@@ -91,15 +91,18 @@ horizon_fit_rows <- function(data) {
 horizon_null_rows <- function(data, strata = risk_strata(data),
                               censoring = stratified_weights(data, strata)) {
   brought <- if (is_sampled(data)) data$weights * censoring else censoring
-  weights <- row_weights(data) * censoring
-  totals <- bin_sums(weights, strata, data$y)
-  squares <- bin_sums(weights * brought, strata, data$y)
-  overall <- ifelse(
-    rowSums(totals) > 0, rowSums(squares) / rowSums(totals), sum(squares) / sum(totals)
-  )
-  typical <- ifelse(totals > 0, squares / totals, overall)
+  typical <- class_means(brought, row_weights(data) * censoring, strata, data$y)
   inflation <- typical[2L, strata] + data$x * (typical[1L, ] - typical[2L, ])[strata]
   rows <- known_outcomes(data, censoring / inflation)
   rows$weighting <- NULL
   rows
+}
+
+# The mean of `x`, with a row for each class of `y` and a column for each stratum. Where a stratum
+# lacks a class, it is that class's mean over all of them.
+class_means <- function(x, weights, strata, y) {
+  totals <- bin_sums(weights, strata, y)
+  sums <- bin_sums(weights * x, strata, y)
+  overall <- ifelse(rowSums(totals) > 0, rowSums(sums) / rowSums(totals), sum(sums) / sum(totals))
+  ifelse(totals > 0, sums / totals, overall)
 }

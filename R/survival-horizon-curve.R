@@ -8,10 +8,35 @@ horizon_curve <- function(data, type = c("isotonic", "count", "width", "smooth")
   type <- check_choice(type, eval(formals()$type), "type")
   data <- as_probabilities(check_horizon(data))
   if (type == "smooth") return(smooth_horizon_curve(data))
-  if (type == "isotonic") return(reliability_curve(horizon_null_rows(data), type, bins))
+  if (type == "isotonic") return(isotonic_horizon_curve(data, bins))
   bins <- check_count(bins, "bins", max = max_bins)
   data$bin <- if (type == "count") rank_bins(data, bins) else .Call(ffi_width_bins, data$x, bins)
   binned_horizon_curve(data)
+}
+
+# Censoring is estimated by tenths of the risks, as far as follow-up allows: in coarser strata, its
+# link with the risk would bend the curve.
+isotonic_horizon_curve <- function(data, bins) {
+  data$stratum <- followed_strata(data, rank_bins(data, 10L))
+  data$censoring <- stratified_weights(data, data$stratum)
+  reliability_curve(known_outcomes(data, data$censoring), "isotonic", bins, horizon_band)
+}
+
+# Events are seen before censoring has thinned the rows, so the known outcomes are like a
+# case-control sample, with odds that differ by stratum. Outcomes are simulated as they would be
+# seen, and weighted back.
+horizon_band <- function(known, bin, isotonic) {
+  seen <- known
+  seen$weights <- known$weights / known$censoring
+  stands_for <- class_means(known$censoring, seen$weights, known$stratum, known$y)
+  seen$x <- shift_odds(known$x, (stands_for[1L, ] / stands_for[2L, ])[known$stratum])
+  table <- equivalent_table(seen, bin)
+  rates <- null_rates(seen, bin, table, band_draws)
+  stratum <- known$stratum[match(table$bin, bin)]
+  events <- rates * stands_for[2L, stratum] / table$odds
+  totals <- events + (1 - rates) * stands_for[1L, stratum]
+  table$mean <- bin_table(known, bin)$mean
+  simulated_band(table, events / totals, table$weight * totals)
 }
 
 # Each bin has its own estimate of the risk, unless it is followed too briefly for that.
@@ -23,9 +48,13 @@ binned_horizon_curve <- function(data) {
   all_rows <- lapply(bin_table(data, data$bin), `[`, match(table$bin, sort(unique(data$bin))))
   null <- horizon_null_rows(data, strata, censoring)
   band <- if (can_test(data)) {
-    # The band is about the mean prediction of the rows that it was made from.
-    shift <- all_rows$mean - bin_table(null, null$bin)$mean
-    lapply(reliability_band(null, null$bin, FALSE), function(limit) clamp(limit + shift, 0, 1))
+    # The band is about the mean prediction of the rows that it was made from. Moving it by odds
+    # keeps a limit of 1, which a bin with nothing but events must not cross.
+    logits <- function(table) stats::qlogis(inside_unit(table$mean))
+    shift <- logits(all_rows) - logits(bin_table(null, null$bin))
+    lapply(reliability_band(null, null$bin, FALSE), function(limit) {
+      stats::plogis(stats::qlogis(limit) + shift)
+    })
   }
   curve_columns(all_rows, table$events / table$n, band)
 }

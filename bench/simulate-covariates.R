@@ -122,7 +122,7 @@ false_alarms <- function(outcome, design, runs, n = 500L) {
   }
 }
 
-true_alarms <- function(outcome, design, runs = 60L, n = 500L) {
+true_alarms <- function(outcome, design, runs = 200L, n = 500L) {
   faults <- list(
     age = function(rows) 0.5 * (rows$age > 79), region = function(rows) 0.6 * (rows$region == "c")
   )
@@ -132,7 +132,7 @@ true_alarms <- function(outcome, design, runs = 60L, n = 500L) {
       if (scan$p_value[[1L]] <= 0.05) scan$covariate[[1L]] == name else NA
     }, NA)
     right <- 100 * mean(results, na.rm = TRUE)
-    label <- sprintf("Power and right covariate, %% (90): %s, %s", outcome, design)
+    label <- sprintf("Power and right covariate, %% (90): %s, %s, n = %d", outcome, design, n)
     report(label, c(100 * mean(!is.na(results)), right), right >= 90)
   }
 }
@@ -145,10 +145,12 @@ crossed <- function(kind, job, outcomes, designs, ...) {
 
 cases <- c(
   list(fifths = fifths, noise = noise_cost),
-  crossed("false", false_alarms, names(outcomes), "independent", runs = 200L),
-  crossed("false", false_alarms, c("numbers", "rare"), names(designs)[-1L], runs = 200L),
+  crossed("false", false_alarms, names(outcomes), "independent", runs = 500L),
+  crossed("false", false_alarms, c("numbers", "rare"), names(designs)[-1L], runs = 500L),
   crossed("true", true_alarms, c("numbers", "common", "rare"), "independent"),
-  crossed("true", true_alarms, "numbers", "clusters_100")
+  crossed("true", true_alarms, "numbers", "clusters_100"),
+  crossed("true large", true_alarms, "rare", "independent", n = 4000L),
+  crossed("true large", true_alarms, "numbers", "clusters_100", n = 2000L)
 )
 for (name in names(chosen_cases(cases))) {
   set.seed(match(name, names(cases)))

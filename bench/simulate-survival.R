@@ -5,7 +5,7 @@ library(recalibrate)
 library(survival)
 source("bench/targets.R")
 
-runs <- as.integer(Sys.getenv("RUNS", "500"))
+runs <- as.integer(Sys.getenv("RUNS", "1000"))
 
 # Weibull times whose log hazard ratio is `slope * x`, and a forecast that takes it to be `x`.
 # Censoring is exponential, with the log hazard ratio `drift * x`, and hits the share `censored`.
@@ -47,24 +47,30 @@ curve_rates <- function(draw, n, about = function(rows) list()) {
 show_size <- function(label, rates, least = 3) {
   target(paste("test,", label), rates[[1L]], 8, least)
   target(paste("band,", label), rates[[2L]], 8)
+  if (length(rates) > 2L) target(paste("binned band,", label), rates[[3L]], 8)
 }
 
 levels <- c(0.3, 0.55, 0.8)
 
+censoring_label <- function(censored, drift) {
+  sprintf("%.0f%% censored, %s", 100 * censored, if (drift) "by x" else "at random")
+}
+
 size <- function() {
   for (drift in c(0, 0.7)) {
     for (censored in levels) {
-      label <- sprintf("%.0f%% censored, %s", 100 * censored, if (drift) "by x" else "at random")
-      show_size(label, curve_rates(cohorts(censored, drift), 400))
+      show_size(censoring_label(censored, drift), curve_rates(cohorts(censored, drift), 400))
     }
   }
 }
 
 power <- function() {
-  for (censored in levels) {
-    draw <- cohorts(censored, 0.7, slope = 0.7)
-    rate <- 100 * mean(replicate(runs / 2, curve_p_value(draw(400)) < 0.05))
-    target(sprintf("power at slope 0.7, %.0f%% censored", 100 * censored), rate, least = 75)
+  for (drift in c(0, 0.7)) {
+    for (censored in levels) {
+      draw <- cohorts(censored, drift, slope = 0.7)
+      rate <- 100 * mean(replicate(runs / 2, curve_p_value(draw(400)) < 0.05))
+      target(paste("power at slope 0.7,", censoring_label(censored, drift)), rate, least = 75)
+    }
   }
 }
 
@@ -100,8 +106,10 @@ horizon_rates <- function(draw, n, about = function(rows) list()) {
   100 * rowMeans(replicate(runs, {
     rows <- draw(n)
     arguments <- c(list(rows$forecast, rows$y, horizon = at), about(rows))
-    curve <- do.call(calibration_curve, c(arguments, type = "count"))
-    c(do.call(calibration_report, arguments)$p_value < 0.05, leaves_band(curve))
+    bands <- vapply(c("isotonic", "count"), function(type) {
+      leaves_band(do.call(calibration_curve, c(arguments, type = type)))
+    }, NA)
+    c(do.call(calibration_report, arguments)$p_value < 0.05, bands)
   }))
 }
 
@@ -110,9 +118,10 @@ horizon <- function() {
     label <- sprintf("at a horizon, %.0f%% censored by x", 100 * censored)
     show_size(label, horizon_rates(cohorts(censored, 0.7), 400), least = -Inf)
   }
-  show_size(
-    "at a horizon, 55% censored by x, n = 5000", horizon_rates(cohorts(0.55, 0.7), 5000), -Inf
-  )
+  for (n in c(100, 5000)) {
+    label <- paste("at a horizon, 80% censored by x, n =", n)
+    show_size(label, horizon_rates(cohorts(0.8, 0.7), n), least = -Inf)
+  }
 }
 
 # Every event and a fifth of the other rows.

@@ -256,15 +256,15 @@ SEXP ffi_draw_binomials(SEXP size, SEXP p, SEXP draws, SEXP stream) {
   return result;
 }
 
-/* The isotonic fit to each column of a matrix. */
+/* The isotonic fit to each column of a matrix, with a weight for each of its values. */
 SEXP ffi_pav_columns(SEXP y, SEXP weights) {
   const double *values = ffi_doubles(y, ANY_LENGTH);
   const int n = Rf_nrows(y), columns = Rf_ncols(y);
-  const double *w = ffi_doubles(weights, n);
+  const double *w = ffi_doubles(weights, XLENGTH(y));
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, n, columns));
   PavBlock *scratch = (PavBlock *)R_alloc((size_t)n, sizeof(PavBlock));
   for (R_xlen_t j = 0; j < columns; j++) {
-    pav_fit(values + j * n, w, n, REAL(result) + j * n, scratch);
+    pav_fit(values + j * n, w + j * n, n, REAL(result) + j * n, scratch);
   }
   UNPROTECT(1);
   return result;

@@ -109,6 +109,21 @@ test_that("a repair finds the true risks when censoring depends on them", {
   expect_match(calibration_report(rows$forecast, rows$y, horizon = 0.7)$fault, "biased down")
 })
 
+test_that("bands hold right risks under heavy censoring, and not wrong ones", {
+  set.seed(4)
+  leaves <- function(shift) {
+    rows <- censored_rows(300L, shift)
+    leaves <- rows$leaves / 5
+    y <- survival::Surv(pmin(rows$time, leaves), rows$time <= leaves)
+    vapply(c("isotonic", "count"), function(type) {
+      curve <- calibration_curve(rows$forecast, y, horizon = 0.5, type = type)
+      any(curve$observed < curve$lower | curve$observed > curve$upper)
+    }, NA)
+  }
+  expect_lte(max(rowSums(replicate(60L, leaves(0)))), 6L)
+  expect_true(all(replicate(3L, leaves(1.5))))
+})
+
 test_that("fits and curves can be drawn", {
   set.seed(3)
   rows <- censored_rows(200L, shift = 0.5)
