@@ -86,7 +86,7 @@ simulate: install
 ONE_CORE := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 peers: install | build/released
-	@$(NEED) mgcv pROC riskRegression rms scoringRules scoringutils
+	@$(NEED) hypergeo mgcv pROC riskRegression rms scoringRules scoringutils
 	for name in risk survival forecasts; do $(ONE_CORE) Rscript bench/peers-$$name.R || exit 1; done
 	$(ONE_CORE) Rscript bench/speed-online.R "$(DATA)"
 	$(ONE_CORE) Rscript bench/speed-covariates.R "$(DATA)/uci"

@@ -83,11 +83,15 @@ draw_fan <- function(view, ...) {
   graphics::points(view$outcomes$at, view$outcomes$value, pch = 16L, cex = view$point_size)
   bands <- length(colours)
   shown <- seq_len(bands + 1L + (nrow(view$outcomes) > 0L))
-  graphics::legend(
-    "top", c(levels(view$bands$level), "Median", "Outcome")[shown], horiz = TRUE, bty = "n",
-    col = c(colours, fan_line, "black"), lwd = c(rep(8, bands), 1.5, NA), cex = 0.85,
-    pch = c(rep(NA, bands + 1L), 16L), seg.len = 1
-  )
+  key <- function(cex, ...) {
+    graphics::legend(
+      "top", c(levels(view$bands$level), "Median", "Outcome")[shown], horiz = TRUE, bty = "n",
+      col = c(colours, fan_line, "black"), lwd = c(rep(8, bands), 1.5, NA), cex = cex,
+      pch = c(rep(NA, bands + 1L), 16L), seg.len = 1, x.intersp = 0.6, ...
+    )
+  }
+  # In a narrow panel the key shrinks to fit.
+  key(min(0.85, abs(diff(graphics::par("usr")[1:2]) / key(1, plot = FALSE)$rect$w)))
 }
 
 fan_line <- "#003B5C"
