@@ -17,11 +17,15 @@ void pool_add(pool *sums, const batch *known, double value) {
   }
 }
 
+/* The weights ignore the gains' scale, so without this the rounding error between experts that
+ * agree would move them as much as evidence does. */
+static const double least_variance = 1e-14;
+
 static void set_weights(blend *mix, double overlap) {
   double sum = 0;
   for (int k = 0; k < mix->count; k++) {
     const double variance = clamp(mix->variance[k], mix->bound[k] / overlap, mix->bound[k]);
-    const double t = variance > 0 ? mix->total[k] / sqrt(variance) : 0;
+    const double t = mix->total[k] / sqrt(variance + least_variance);
     const double prior = k == 0 ? mix->first_prior : (1 - mix->first_prior) / (mix->count - 1);
     /* The limit keeps every weight positive. */
     mix->weight[k] = prior * exp(2 * clamp(t, -100, 100));

@@ -74,6 +74,18 @@ test_that("the outcome's unit does not matter", {
   expect_equal(quantiles[[3L]], quantiles[[1L]])
 })
 
+test_that("rounding error between experts that agree does not move their weights", {
+  set.seed(1)
+  for (i in 1:10) {
+    m <- runif(30L, 2, 8)
+    y <- m + rnorm(30L, 1, 2)
+    quantiles <- function(unit) {
+      quantile(run_online(predictive("norm", mean = unit * m, sd = unit), unit * y)) / unit
+    }
+    expect_equal(quantiles(1e-6), quantiles(1), tolerance = 1e-6)
+  }
+})
+
 test_that("an ensemble that is never dry learns the chance of a dry day", {
   set.seed(7)
   m <- rexp(1500L)
