@@ -151,6 +151,6 @@ draw_effects <- function(term, view, ...) {
 draw_covariate_axis <- function(kind, labels) {
   if (kind == "levels") return(graphics::axis(1L, seq_along(labels), labels))
   if (kind == "numbers") return(graphics::axis(1L))
-  times <- pretty(.POSIXct(graphics::par("usr")[1:2] * seconds_a_day, "UTC"))
+  times <- time_ticks(.POSIXct(graphics::par("usr")[1:2] * seconds_a_day, "UTC"))
   graphics::axis(1L, covariate_numbers(times), attr(times, "labels"))
 }

@@ -51,6 +51,7 @@ timeline_layers <- function(x) {
   table <- as.data.frame(x)
   for (name in heights) check_finite(as_numbers(table[[name]], name), name)
   table <- drawable_rows(table)
+  refuse_values(table$issued, !is.finite(table$issued), "issued", "finite")
   rows <- table[c("issued", heights)]
   relative <- diff(range(rows$predicted - stats::ave(rows$predicted, table$measure))) > 1e-9
   if (isTRUE(relative)) rows[heights] <- rows[heights] - rows$predicted

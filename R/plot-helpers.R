@@ -78,11 +78,15 @@ open_panel <- function(defaults, ...) {
 
 # For numbers, dates or times. Axis() gives a year or two of dates a single tick.
 draw_time_axis <- function(times) {
+  ticks <- time_ticks(times)
+  graphics::axis(1L, as.double(ticks), attr(ticks, "labels") %||% TRUE)
+}
+
+time_ticks <- function(times) {
   if (is.object(times) && any(abs(as.double(as.POSIXct(times))) > 1e12)) {
     abort("The dates run beyond the year 30,000. Were seconds or milliseconds read as days?")
   }
-  ticks <- pretty(times)
-  graphics::axis(1L, as.double(ticks), attr(ticks, "labels") %||% TRUE)
+  pretty(times)
 }
 
 # Where an axis of probabilities ends: at 1, unless they are all below a half. Counts end at theirs.

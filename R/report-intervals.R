@@ -97,7 +97,8 @@ with_limits <- function(intervals, level) {
 #' `ici`, `e50` and `e90` are distances, so noise makes them too large and never 0. Their intervals
 #' allow for that, and start at 0 if the rows do not rule out a perfect curve. They hold each true
 #' value from which the estimate could well have strayed so far, in simulations from the likeliest
-#' curve with that value. They are approximate, and those of `e50` and `e90` can be too short.
+#' curve with that value. They are approximate, and can be too short: under case-control weights,
+#' 95% intervals hold about 90%.
 #'
 #' @param object A [calibration_report()], or some of its rows.
 #' @param parm A character vector: the measures, by their columns' names. By default all that have

@@ -35,7 +35,8 @@ standard error is DeLong's. Coverage has Wilson's interval. Differences in score
 \code{ici}, \code{e50} and \code{e90} are distances, so noise makes them too large and never 0. Their intervals
 allow for that, and start at 0 if the rows do not rule out a perfect curve. They hold each true
 value from which the estimate could well have strayed so far, in simulations from the likeliest
-curve with that value. They are approximate, and those of \code{e50} and \code{e90} can be too short.
+curve with that value. They are approximate, and can be too short: under case-control weights,
+95\% intervals hold about 90\%.
 }
 
 \examples{

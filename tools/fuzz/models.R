@@ -60,7 +60,10 @@ model_episode <- function() {
 convert <- function(model, args = list()) {
   each_row <- function(answer, args) {
     valid_forecasts(answer)
-    if (length(args) > 1L) stopifnot(length(answer) == NROW(args[[2L]]))
+    if (length(args) < 2L) return()
+    # A single row is recycled to the length of its bounds.
+    bounds <- if (NROW(args[[2L]]) == 1L) lengths(args[names(args) %in% c("lower", "upper")])
+    stopifnot(length(answer) %in% c(NROW(args[[2L]]), bounds))
   }
   attempt("as_predictive", c(unname(model), args), each_row, names(model), 0.6)
 }
