@@ -32,12 +32,12 @@ test_calibration <- function(data, bins, norm) {
 }
 
 # The units' sums of residuals should scatter at least as much as independent rows would, and more
-# where events were fewer than expected. Two made-up units of opposite sign add 40% of what is
+# where events were fewer than expected. Two made-up units of opposite sign add half of what is
 # missing, the share at which the test held its level in bench/simulate-rows.R.
 with_missing_scatter <- function(sums, table) {
   scatter <- sum((sums[, 1L] - mean(sums[, 1L]))^2)
   missing <- max(scatter * max(expected_ratio(table), 1)^2, 1) - scatter
-  extra <- c(sqrt(missing / 5), numeric(ncol(sums) - 1L))
+  extra <- c(sqrt(missing / 4), numeric(ncol(sums) - 1L))
   rbind(sums, extra, -extra)
 }
 
