@@ -113,6 +113,7 @@ is_map_candidate <- function(candidate) {
 comparison_rows <- function(data) {
   data <- at_effective_size(thin_rows(data, max_auto_rows))
   if (has_forecasts(data)) return(without_far_forecasts(with_features(data)))
+  data <- with_scores(data)
   n <- length(data$z)
   shares <- private_uniform(n, 5L)[rank(data$z, ties.method = "first")]
   data$y <- clamp(z_within(data$z, data$upper %||% data$z, shares), -40, 40)
@@ -127,6 +128,9 @@ compare_quantiles <- function(data, baseline, candidates, folds) {
   # Training needs only the PITs and the features, which are quicker to slice than forecasts.
   rows <- replace(data, "x", list(seq_along(forecasts)))
   rows[c("censored", "censored_upper")] <- censor_pits(data)[c("z", "upper")]
+  own <- quantile_matrix(apply_blend(baseline, forecasts), stats::qnorm(auto_levels))
+  own <- clamp(own, -max_value, max_value)
+  rows$place <- drop(own %*% private_uniform(ncol(own), 6L))
   trial <- evaluate_candidates(rows, candidates, folds, function(candidate, model, test) {
     log_gain <- NA
     if (is_map_candidate(candidate)) {
@@ -137,8 +141,7 @@ compare_quantiles <- function(data, baseline, candidates, folds) {
   })
   if (is.null(trial)) return(NULL)
   trial$log_gains <- lapply(trial$values, function(values) values[, 1L])
-  own <- quantile_matrix(apply_blend(baseline, forecasts), stats::qnorm(auto_levels))
-  own <- clamp(own[trial$test$x, , drop = FALSE], -max_value, max_value)
+  own <- own[trial$test$x, , drop = FALSE]
   trial$values <- c(
     stats::setNames(list(own), names(baseline$members)),
     Filter(function(values) all(is.finite(values)), lapply(trial$values, function(x) x[, -1L]))

@@ -122,7 +122,8 @@ try_local_regression <- function(data, hidden, columns, scaled, folds) {
   rows <- c(
     data[names(data) %in% c("weights", "weighting", "cluster", "issued", "known", "folds")], hidden,
     list(
-      x = clamp(hidden$lower, -1e6, 1e6) + clamp(hidden$upper, -1e6, 1e6), row = seq_along(weights)
+      x = clamp(hidden$lower, -1e6, 1e6) + clamp(hidden$upper, -1e6, 1e6), row = seq_along(weights),
+      place = place_keys(local$terms, places)
     )
   )
   regression <- candidate(function(rows) solve_local(design, rows, scaled), function(model, row) {

@@ -108,8 +108,8 @@ joint_kernel <- function(joint, points) {
   exp(squared_distances(points, joint$centres) / -joint$width)
 }
 
-# About `most` rows that stand for all, whatever the order of the rows, the terms and their levels.
-typical_rows <- function(terms, places, weights, most) {
+# A number for each row that tells rows apart, whatever the order of the terms and their levels.
+place_keys <- function(terms, places) {
   slopes <- private_uniform(length(terms), 6L)
   slopes[order(enc2utf8(vapply(terms, `[[`, "", "name")), method = "radix")] <- slopes
   key <- 0
@@ -120,7 +120,12 @@ typical_rows <- function(terms, places, weights, most) {
     }
     key <- key + slopes[[j]] * along
   }
-  sorted <- order(key)
+  key
+}
+
+# About `most` rows that stand for all, whatever their order.
+typical_rows <- function(terms, places, weights, most) {
+  sorted <- order(place_keys(terms, places))
   thinned <- thin_rows(list(x = sorted, weights = weights[sorted]), most)
   list(places = places[thinned$x, , drop = FALSE], weights = thinned$weights)
 }

@@ -37,11 +37,15 @@ block_folds <- function(data, count) {
   replace(dealt, dealt, rep_len(seq_len(count), max(ids)))[ids]
 }
 
-# An order of the rows by their values, so that the order they came in is irrelevant.
+# An order of the rows by their values, so that the order they came in is irrelevant. A caller whose
+# rows may differ in more than these gives each a number, as `place`.
 value_order <- function(data, strata) {
   key <- data[["z"]] %||% if (is.matrix(data$x)) signif(rowSums(data$x^2), 12L) else data$x
   if (!is.numeric(key)) return(seq_len(NROW(data$x)))
-  order(key, data[["upper"]] %||% key, row_weights(data), strata %||% data$y %||% key)
+  ties <- list(
+    data[["upper"]], data$weights, strata %||% data$y, data$centre, data$spread, data$place
+  )
+  do.call(order, c(list(key), Filter(Negate(is.null), ties)))
 }
 
 # Folds dealt at random, evenly within `strata`.
@@ -57,8 +61,7 @@ deal_rows <- function(data, count, stream, strata) {
 split_counts <- function(data, count, stream, strata) {
   units <- pmax(round(data$weights), 1)
   rows <- which(units == 1)
-  single <- take_rows(data[intersect(c("x", "y", "z", "upper"), names(data))], rows)
-  folds <- deal_rows(single, count, stream, strata[rows])
+  folds <- deal_rows(take_rows(data, rows), count, stream, strata[rows])
   shares <- rep(1, length(rows))
   heavy <- intersect(value_order(data, strata), which(units > 1))
   left <- units[heavy]

@@ -127,6 +127,17 @@ test_that("row order, units and the scale of sampling weights do not matter", {
   expect_identical(.Random.seed, seed)
 })
 
+test_that("PITs that are given as plain probabilities take covariates", {
+  set.seed(9)
+  case <- growing_noise(600L)
+  for (method in c("auto", "local")) {
+    fit <- recalibrate(pit_values(pnorm(case$y)), method = method, covariates = case$covariates)
+    ages <- data.frame(age = c(25, 85))
+    repaired <- predict(fit, pit_values(pnorm(c(1, 1))), covariates = ages)
+    expect_equal(qnorm(as.double(repaired)), 50 / ages$age, tolerance = 0.2)
+  }
+})
+
 test_that("the order of the covariates and of their levels does not matter", {
   set.seed(8)
   case <- growing_noise(150L)
