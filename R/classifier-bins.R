@@ -35,7 +35,7 @@ fine_table <- function(data, bins) {
 }
 
 area_under_roc <- function(data) {
-  .Call(ffi_auc, data$x, data$y, data$weights, order(data$x, method = "radix"))
+  min(.Call(ffi_auc, data$x, data$y, data$weights, order(data$x, method = "radix")), 1)
 }
 
 # A table as weighted rows: in each bin, one for the non-events and one for the events.

@@ -53,6 +53,7 @@ curve_panels <- function(x) {
   for (name in needed[1:4]) check(as_numbers(table[[name]], name), name)
   if (!is.null(table[["n"]])) check_finite(as_numbers(table[["n"]], "n"), "n")
   table <- drawable_rows(table)
+  if (anyNA(table[["n"]])) table$n <- NULL
   keys <- union(attr(x, "groups"), intersect("class", names(table)))
   if (!length(keys)) return(list(table))
   groups <- index_groups(name_by_variable(table[keys], x))

@@ -31,7 +31,8 @@ level_cells <- function(x, weights) {
 range_cells <- function(x, weights) {
   tally <- tally_values(x, weights)
   count <- length(tally$value)
-  high <- if (count <= 8L) tally$value else unique(tally_quantile(tally, 1:8 / 8))
+  high <- tally$value
+  if (count > 8L) high <- unique(c(tally_quantile(tally, 1:7 / 8), high[[count]]))
   last <- match(high, tally$value)
   first <- c(1L, last[-length(last)] + 1L)
   halfway <- (c(0, tally$cumulative)[first] + tally$cumulative[last]) / 2

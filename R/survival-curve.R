@@ -55,7 +55,8 @@ survival_error <- function(data, points = 100L, norm = "squared") {
 
 # The mean error of a right forecast on independent rows, whose gaps are Brownian motion.
 null_event_error <- function(data, totals, norm) {
-  variances <- total_variance(data) * totals$expected / max(totals$expected, 1e-100)^3
+  total <- max(totals$expected, 1e-100)
+  variances <- total_variance(data) / total * (totals$expected / total) / total
   switch(norm,
     squared = mean(variances),
     absolute = mean(sqrt(2 / pi * variances)),

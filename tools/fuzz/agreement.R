@@ -36,8 +36,9 @@ density_matches_p <- function(x) {
   step <- 1e-7 * spread_of(x)
   # At a kink the density is one of the two slopes.
   slopes <- cbind(p - ppredictive(y - step, x), ppredictive(y + step, x) - p) / step
-  expected <- slopes
-  expected[jump > 1e-6, ] <- jump[jump > 1e-6]
+  # A very steep piece looks like a small atom, so only a large jump rules out the slopes.
+  expected <- cbind(slopes, ifelse(jump > 1e-6, jump, slopes[, 1L]))
+  expected[jump > 1e-4, ] <- jump[jump > 1e-4]
   all(apply(abs(dpredictive(y, x) / expected - 1), 1L, min) < 1e-2)
 }
 

@@ -90,10 +90,10 @@ add_unused_row <- function(case) {
   case
 }
 
-# Repeated rows can fall in different folds, so "auto" may differ.
+# Repeated rows can fall in different folds, so methods that cross-validate may differ.
 repeat_weighted_rows <- function(case) {
   counted <- identical(case$options$weight_type, "frequency")
-  if (!counted || identical(case$options$method, "auto")) return(NULL)
+  if (!counted || isTRUE(case$options$method %in% c("auto", "local"))) return(NULL)
   case <- case_rows(case, rep(seq_len(case$n), case$rows$weights))
   case$rows$weights[] <- 1
   case

@@ -17,7 +17,9 @@ online_episode <- function() {
   if (is.null(rows[["x"]])) return()
   args <- c(rows, some(series = group_labels(n), by = group_labels(n)), na.rm = chance(0.8))
   after <- build("recalibrate_online", args, function(answer, args) {
-    valid_prediction(answer, list(NULL, args[["x"]], by = "any row may be missing"))
+    x <- args[["x"]]
+    if (inherits(x, "predictive") && length(x) == 1L) x <- rep(x, NROW(args[["y"]]))
+    valid_prediction(answer, list(NULL, x, by = "any row may be missing"))
   })
   if (inherits(after, "predictive")) ask_forecasts(utils::tail(after, 3L))
   rows$track <- NULL
