@@ -30,7 +30,7 @@
 #' @section data.table:
 #' * Grouped `sd()`, `median()`, `min()` and `max()` are errors. Grouped `mean()` and `sum()` give a
 #'   column that is an error to print or use, unless every group holds one forecast, which is then
-#'   returned. Take `mean(x)` into a column first, or write `base::mean(x)`.
+#'   returned. Take `mean(x)` into a column first, or write `c(mean(x))`.
 #' * `rbindlist()` of different tables, `:=` into some rows, and making or picking forecasts within
 #'   groups, as `.SD[.N]` does, drop the parameters. Using the result is an error.
 #' * `melt()`, `dcast()` of the forecasts, and joins on them are errors. Reshape a row number, and

@@ -39,7 +39,7 @@ result means that this has happened.\tabular{lll}{
 \itemize{
 \item Grouped \code{sd()}, \code{median()}, \code{min()} and \code{max()} are errors. Grouped \code{mean()} and \code{sum()} give a
 column that is an error to print or use, unless every group holds one forecast, which is then
-returned. Take \code{mean(x)} into a column first, or write \code{base::mean(x)}.
+returned. Take \code{mean(x)} into a column first, or write \code{c(mean(x))}.
 \item \code{rbindlist()} of different tables, \verb{:=} into some rows, and making or picking forecasts within
 groups, as \code{.SD[.N]} does, drop the parameters. Using the result is an error.
 \item \code{melt()}, \code{dcast()} of the forecasts, and joins on them are errors. Reshape a row number, and

@@ -88,7 +88,7 @@ test_that("data.table's grouped statistics are never another forecast", {
   for (name in c("mean", "sum", "sd", "var", "median", "min", "max", "prod")) {
     expect_error(format(in_data_table(bquote(d[, .(as.name(name))(x), by = g]$V1))), label = name)
   }
-  expect_identical(in_data_table(quote(d[, base::mean(x), by = g]$V1)), c(10, 500, 0))
+  expect_identical(in_data_table(quote(d[, c(mean(x)), by = g]$V1)), c(10, 500, 0))
   expect_identical(mean(in_data_table(quote(d[, .SD[1L], by = g]$x))), c(10, 0))
   expect_identical(mean(in_data_table(quote(d[c(3L, NA, 1L)]$x))), c(500, NA, 10))
   expect_identical(mean(in_data_table(quote(d[, z := rev(x)][g == "a"]$z))), c(500, 10))
