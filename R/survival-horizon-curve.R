@@ -8,18 +8,20 @@ horizon_curve <- function(data, type = c("isotonic", "count", "width", "smooth")
   type <- check_choice(type, eval(formals()$type), "type")
   data <- as_probabilities(check_horizon(data))
   if (type == "smooth") return(smooth_horizon_curve(data))
-  if (type == "isotonic") return(isotonic_horizon_curve(data, bins))
+  if (type == "isotonic") {
+    # In strata coarser than tenths, a link between censoring and the risk would bend the curve.
+    return(reliability_curve(known_by_bin(data, rank_bins(data, 10L)), type, bins, horizon_band))
+  }
   bins <- check_count(bins, "bins", max = max_bins)
   data$bin <- if (type == "count") rank_bins(data, bins) else .Call(ffi_width_bins, data$x, bins)
   binned_horizon_curve(data)
 }
 
-# Censoring is estimated by tenths of the risks, as far as follow-up allows: in coarser strata, its
-# link with the risk would bend the curve.
-isotonic_horizon_curve <- function(data, bins) {
-  data$stratum <- followed_strata(data, rank_bins(data, 10L))
+# known_outcomes(), with censoring estimated in each bin unless it is followed too briefly for that.
+known_by_bin <- function(data, bin) {
+  data$stratum <- followed_strata(data, bin)
   data$censoring <- stratified_weights(data, data$stratum)
-  reliability_curve(known_outcomes(data, data$censoring), "isotonic", bins, horizon_band)
+  known_outcomes(data, data$censoring)
 }
 
 # Events are seen before censoring has thinned the rows, so the known outcomes are like a
@@ -36,24 +38,19 @@ horizon_band <- function(known, bin, isotonic) {
   events <- rates * stands_for[2L, stratum] / table$odds
   totals <- events + (1 - rates) * stands_for[1L, stratum]
   table$mean <- bin_table(known, bin)$mean
-  simulated_band(table, events / totals, table$weight * totals)
+  simulated_band(table, events / totals, if (isotonic) table$weight * totals)
 }
 
-# Each bin has its own estimate of the risk, unless it is followed too briefly for that.
 binned_horizon_curve <- function(data) {
-  strata <- followed_strata(data, data$bin)
-  censoring <- stratified_weights(data, strata)
-  known <- known_outcomes(data, censoring)
+  known <- known_by_bin(data, data$bin)
   table <- bin_table(known, known$bin)
   all_rows <- lapply(bin_table(data, data$bin), `[`, match(table$bin, sort(unique(data$bin))))
-  null <- horizon_null_rows(data, strata, censoring)
   band <- if (can_test(data)) {
     # The band is about the mean prediction of the rows that it was made from. Moving it by odds
     # keeps a limit of 1, which a bin with nothing but events must not cross.
     logits <- function(table) stats::qlogis(inside_unit(table$mean))
-    shift <- logits(all_rows) - logits(bin_table(null, null$bin))
-    lapply(reliability_band(null, null$bin, FALSE), function(limit) {
-      stats::plogis(stats::qlogis(limit) + shift)
+    lapply(horizon_band(known, known$bin, FALSE), function(limit) {
+      stats::plogis(stats::qlogis(limit) + logits(all_rows) - logits(table))
     })
   }
   curve_columns(all_rows, table$events / table$n, band)
