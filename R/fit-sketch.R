@@ -6,12 +6,31 @@
 # Sketches rest on at most this many rows of each group, and fewer if they are wide.
 sketch_rows <- 20000L
 
-sketch_fit <- function(fit, data) {
-  sample <- thin_groups(data, max(min(sketch_rows, 2e5 %/% NCOL(data$x)), 2000))
-  weights <- row_weights(sample)
-  sums <- group_sums(cbind(weights, weights^2), sample)
+# Groups are sketched together, which is quick, in batches of about `most` values, which keeps the
+# memory small.
+sketch_fit <- function(fit, data, most = 5e5) {
+  data <- thin_groups(data, max(min(sketch_rows, 2e5 %/% NCOL(data$x)), 2000))
+  if (is.null(data$by) || NROW(data$x) * NCOL(data$x) <= most) {
+    return(sketch_groups(fit, data, apply_fit(fit, data)))
+  }
+  sizes <- tabulate(data$by, nrow(data$spec$groups))
+  batch <- label_ids(cumsum(as.double(sizes)) %/% (most / NCOL(data$x)))
+  sketches <- lapply(rows_by_index(batch[data$by], max(batch)), function(rows) {
+    part <- take_rows(data, rows)
+    after <- apply_fit(fit, part)
+    groups <- which(batch == batch[[part$by[[1L]]]])
+    part$spec$groups <- take_groups(data$spec$groups, groups)
+    part$by <- match(part$by, groups)
+    sketch_groups(fit, part, after)
+  })
+  stack_sketches(sketches, stack_batches)
+}
+
+sketch_groups <- function(fit, data, after) {
+  weights <- row_weights(data)
+  sums <- group_sums(cbind(weights, weights^2), data)
   c(
-    find_task(fit$task)$sketch(sample, apply_fit(fit, sample)),
+    find_task(fit$task)$sketch(data, after),
     list(
       n = cbind(if (is_sampled(data)) sums[, 1L]^2 / sums[, 2L] else sums[, 1L]),
       # Does a band for independent rows of whole weight apply?
@@ -30,13 +49,20 @@ fit_sketch <- function(fit, group) {
   rapply(fit$sketches, function(x) unname(x[group, !is.na(x[group, ])]), how = "list")
 }
 
-# The reverse, for a list with each group's sketch.
-stack_sketches <- function(sketches) {
+# The reverse, for a list with each group's sketch; or with `stack_batches`, each batch's.
+stack_sketches <- function(sketches, stack = stack_vectors) {
   first <- sketches[[1L]]
-  if (is.list(first)) {
-    fields <- stats::setNames(nm = names(first))
-    return(lapply(fields, function(field) stack_sketches(lapply(sketches, `[[`, field))))
-  }
-  width <- max(lengths(sketches))
-  do.call(rbind, lapply(unname(sketches), function(x) unname(x)[seq_len(width)]))
+  if (!is.list(first)) return(stack(unname(sketches)))
+  fields <- stats::setNames(nm = names(first))
+  lapply(fields, function(field) stack_sketches(lapply(sketches, `[[`, field), stack))
+}
+
+stack_vectors <- function(vectors) {
+  width <- max(lengths(vectors))
+  do.call(rbind, lapply(vectors, function(x) unname(x)[seq_len(width)]))
+}
+
+stack_batches <- function(matrices) {
+  width <- max(vapply(matrices, ncol, 1L))
+  do.call(rbind, lapply(matrices, function(x) cbind(x, matrix(NA, nrow(x), width - ncol(x)))))
 }

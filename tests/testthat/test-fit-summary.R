@@ -26,3 +26,22 @@ test_that("a summary has the coefficients and their standard errors", {
   skip_if_not_installed("generics")
   expect_equal(generics::tidy(grouped)$std.error, c(summary(grouped)$std_errors))
 })
+
+test_that("groups that are sketched in batches get the same sketches", {
+  skip_if_not_installed("survival")
+  set.seed(1)
+  rows <- censored_rows(1500L)
+  by <- sample(rep(1:5, 300L))
+  risk <- ppredictive(0.5, rows$forecast)
+  classes <- cbind(a = risk, b = (1 - risk) / 2, c = (1 - risk) / 2)
+  cases <- list(
+    list(rows$forecast, rows$time, "affine"), list(rows$forecast, rows$y, "cox"),
+    list(risk, rows$time < 0.5, "auto"), list(risk, rows$y, "platt", horizon = 0.5),
+    list(classes, ifelse(rows$time < 0.5, "a", c("b", "c")), "temperature")
+  )
+  for (case in cases) {
+    fit <- do.call(recalibrate, c(case, list(by = by)))
+    data <- read_data(case[[1L]], case[[2L]], c(case[-(1:3)], list(by = by)))
+    expect_equal(sketch_fit(fit, data, 500), sketch_fit(fit, data))
+  }
+})
