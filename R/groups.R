@@ -26,7 +26,7 @@ index_groups <- function(columns) {
 
 take_groups <- function(columns, rows) {
   if (any(vapply(columns, inherits, NA, "integer64"))) need_package("bit64")
-  list2DF(lapply(columns, `[`, rows))
+  list2DF(lapply(columns, slice, rows))
 }
 
 group_names <- function(groups) {

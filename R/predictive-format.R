@@ -37,7 +37,9 @@ repair_name <- function(form) {
 as.character.predictive <- function(x, ...) {
   text <- unname(format(x))
   # write.table() settles which columns to quote before it makes this text, which holds commas.
-  if (identical(sys.function(sys.parent(3L)), utils::write.table)) text <- sprintf("\"%s\"", text)
+  # It is two or three calls away, by the version of R.
+  callers <- list(sys.function(sys.parent(2L)), sys.function(sys.parent(3L)))
+  if (any(vapply(callers, identical, NA, utils::write.table))) text <- sprintf("\"%s\"", text)
   replace(text, is.na(x), NA)
 }
 

@@ -113,12 +113,19 @@ mtfrm.predictive <- function(x) { # nolint: object_name_linter. R 4.1 has no suc
 #' @export
 all.equal.predictive <- function(target, current, ...) {
   if (!inherits(current, "predictive")) return("current is not a vector of forecasts")
-  contents <- function(x) {
-    x <- check_predictive(x, "x")[seq_along(x)]
-    pieces <- forecast_pieces(x)
-    list(missing = is.na(x), forecasts = lapply(pieces, function(piece) {
-      list(at = piece$at, form = slice_form(piece$form, piece$rows))
-    }))
-  }
-  all.equal(contents(target), contents(current), ...)
+  all.equal(forecast_contents(target), forecast_contents(current), ...)
+}
+
+# testthat compares by waldo, which would otherwise ask for the parts of the codes.
+#' @exportS3Method waldo::compare_proxy
+compare_proxy.predictive <- function(x, path = "x") { # nolint: object_name_linter.
+  list(object = forecast_contents(x), path = path)
+}
+
+# What the forecasts are, apart from how they are stored.
+forecast_contents <- function(x) {
+  x <- check_predictive(x, "x")[seq_along(x)]
+  list(missing = is.na(x), forecasts = lapply(forecast_pieces(x), function(piece) {
+    list(at = piece$at, form = slice_form(piece$form, piece$rows))
+  }))
 }

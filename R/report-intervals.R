@@ -132,7 +132,7 @@ confint.calibration_report <- function(object, parm, level = 0.95, ...) {
   if (length(clash)) {
     abort("`by` had a column ", show_names(clash), ", a name that the result needs. Rename it.")
   }
-  list2DF(c(lapply(keys, `[`, intervals$row), columns))
+  list2DF(c(lapply(keys, slice, intervals$row), columns))
 }
 
 check_confidence <- function(level) {

@@ -116,7 +116,7 @@ scan_rows <- function(data) {
     p_value = column("p_value", NA_real_)
   )
   worst <- order(table$p_value, -column("z", NA_real_))
-  list(table = lapply(table, `[`, worst), details = unname(details[table$covariate[worst]]))
+  list(table = lapply(table, slice, worst), details = unname(details[table$covariate[worst]]))
 }
 
 # A group and the rest differ from each other equally, so the one to name is the one that is also

@@ -17,10 +17,11 @@ if (($(stat -c %s "$tarball") > 5000000)); then
   exit 1
 fi
 
-# An empty repository stands in for those that R searches for dependency cycles, which a package
-# that imports only R's own cannot have.
-mkdir -p empty/src/contrib
+# An empty repository stands in for those that R searches for dependency cycles and orphans, which a
+# package that imports only R's own cannot have.
+mkdir -p empty/src/contrib empty/web/packages
 touch empty/src/contrib/PACKAGES
+Rscript -e 'saveRDS(cbind(Package = "none", Maintainer = "none"), "empty/web/packages/packages.rds")'
 echo "options(repos = stats::setNames(rep('file://$PWD/empty', 4), c('CRAN', 'BioCsoft', 'BioCann', 'BioCexp')))" > Rprofile
 export R_PROFILE_USER=$PWD/Rprofile
 

@@ -30,14 +30,24 @@ test_that("all.equal() compares the forecasts", {
   }
 })
 
+test_that("testthat compares forecasts by what they are", {
+  expect_length(waldo::compare(x[2:3], predictive("norm", mean = c(0, 500))), 0L)
+  expect_gt(length(waldo::compare(x, predictive("norm", mean = c(10, 0, 500.001)))), 0L)
+  expect_gt(length(waldo::compare(x, stats::setNames(x, letters[1:3]))), 0L)
+})
+
 test_that("functions with a hook refuse forecasts", {
   calls <- expression(
     as.vector(x), as.logical(x), as.complex(x), Im(x), matrix(x), array(x), as.matrix(x),
     cbind(x, 1), cbind(1, x), rbind(x, x), outer(x, 1:2), scale(x), dist(x), diff(x), sd(x),
-    table(x), factor(x), pmax(x, 0), pmin(0, x), union(x, x), setdiff(x, x[1L]), rank(x),
+    table(x), factor(x), pmax(x, 0), pmin(0, x), rank(x),
     weighted.mean(x, 1:3), sprintf("%f", x), data.matrix(data.frame(x)), cumsum(x), x == x
   )
   for (call in calls) expect_refusal(eval(call), "not numbers")
+  # Later versions of R keep the class in sets.
+  refused <- function(code) tryCatch(mean(code), recalibrate_error = function(error) NULL)
+  expect_identical(refused(union(x, x[2:1])) %||% c(10, 0, 500), c(10, 0, 500))
+  expect_identical(refused(setdiff(x, x[1L])) %||% c(0, 500), c(0, 500))
   for (call in expression(cor(x, 1:3), max(0, x), dnorm(x), lm(1:3 ~ x), formatC(x))) {
     expect_error(eval(call))
   }
