@@ -147,6 +147,7 @@ handle_forecasts <- function(x) {
     handle(fn, same_length)
   }
   attempt("all.equal", list(x, x), function(answer, args) stopifnot(answer), "predictive", 0)
+  attempt("waldo::compare_proxy", list(x), class = "predictive", spoiling = 0)
   handle("is.numeric", function(answer, args) stopifnot(isFALSE(answer)))
   attempt("as.list", list(x[seq_len(min(length(x), 3L))]), same_length, "predictive")
   refused <- function(answer, args) stop("forecasts passed for numbers")
