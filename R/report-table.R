@@ -107,7 +107,7 @@ is_baseline_difference <- function(report, details, measure) {
 row_names <- function(report) {
   keys <- lapply(report_keys(report), function(labels) encodeString(label_text(labels)))
   groups <- name_by_variable(keys[names(keys) != "forecast"], report)
-  groups <- unname(Map(paste, encodeString(names(groups) %||% character()), "=", groups))
+  groups <- lapply(names(groups), function(name) paste(encodeString(name), "=", groups[[name]]))
   none <- character(nrow(report))
   list(
     forecast = keys[["forecast"]] %||% none,
