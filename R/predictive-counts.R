@@ -49,7 +49,9 @@ unrounded_form <- function() {
       counts <- form$parts[[1L]]
       k <- form_quantile(counts, rows, z)
       from <- form_z(counts, rows, k, left = TRUE)
-      share <- pmin(exp(log_between(from, z) - log_between(from, form_z(counts, rows, k))), 1)
+      share <- exp(log_between(from, z) - log_between(from, form_z(counts, rows, k)))
+      # A share of 0 would round to the count below, which may be outside the support.
+      share <- clamp(share, 1e-12, 1)
       k + replace(share - 0.5, is.na(share) | is.infinite(z), 0)
     },
     grid = unrounded_grid,

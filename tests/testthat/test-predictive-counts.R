@@ -71,3 +71,14 @@ test_that("the mean and CRPS of a function of counts agree with sums over its at
     }
   }
 })
+
+test_that("the lowest quantiles of a blend of counts stay in its support", {
+  parts <- lapply(c(0.1, 2), function(lambda) {
+    spread_counts(forecast_blocks(predictive("pois", lambda = lambda))[[1L]])
+  })
+  blend <- constrain_form(new_blend_form(parts, c(0.5, 0.5)), -Inf, Inf, TRUE)
+  x <- predictive_from_form(blend, FALSE)
+  levels <- c(0, 1e-300, 1e-17, 1e-9, 0.01)
+  expect_identical(as.vector(quantile(x, levels)), numeric(5L))
+  expect_identical(qpredictive(levels, x), numeric(5L))
+})
