@@ -52,7 +52,7 @@ bare_numbers <- function(x) {
 # A double matrix from a matrix or a data frame of numeric columns. Keeps column names only.
 as_number_matrix <- function(x, arg) {
   if (is.data.frame(x)) {
-    columns <- Map(as_numbers, x, paste0(arg, "$", encodeString(names(x))))
+    columns <- Map(as_numbers, x, sprintf("%s$%s", arg, encodeString(names(x))))
     values <- as.double(unlist(columns, use.names = FALSE))
     return(matrix(values, nrow(x), length(x), dimnames = list(NULL, names(x))))
   }
