@@ -73,9 +73,8 @@ junk <- function() junk_values[[sample.int(length(junk_values), 1L)]]
 # `x` as it might be after a slip: the wrong length, shape or type, or with a bad value.
 mangle <- function(x) {
   if (is.data.frame(x) && all(dim(x) > 0L)) return(mangle_table(x))
-  if (is.object(x) || !is.atomic(x) || is.raw(x) || !length(x) || length(dim(x)) > 2L) {
-    return(junk())
-  }
+  plain <- c(!is.object(x), is.atomic(x), !is.raw(x), length(x) > 0L, length(dim(x)) <= 2L)
+  if (!all(plain)) return(junk())
   bad <- pick(NA, NaN, Inf, -Inf, 1e308, -1e308, 5e-324, -1)
   pick(
     replace(x, sample.int(length(x), 1L), bad), replace(x, sample.int(length(x), 1L), bad),
