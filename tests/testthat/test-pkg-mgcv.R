@@ -11,7 +11,8 @@ test_that("each family gives the model's own likelihood or spread", {
     model <- mgcv::gam(count ~ s(x) + offset(log(exposure)), family, data)
     expect_equal(log_score(model, data$count), c(logLik(model)), tolerance = 1e-6)
   }
-  model <- mgcv::gam(list(y ~ s(x), ~x), mgcv::gaulss(), data)
+  # Some versions of mgcv warn of a last step that gains nothing.
+  model <- suppressWarnings(mgcv::gam(list(y ~ s(x), ~x), mgcv::gaulss(), data))
   expect_equal(log_score(model, data$y), c(logLik(model)), tolerance = 1e-6)
   expect_equal(is.na(as_predictive(model, data.frame(x = c(NA, 0.5)))), c(TRUE, FALSE))
   expect_length(as_predictive(model, data[1L, ]), 1L)
