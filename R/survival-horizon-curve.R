@@ -49,9 +49,7 @@ binned_horizon_curve <- function(data) {
     # The band is about the mean prediction of the rows that it was made from. Moving it by odds
     # keeps a limit of 1, which a bin with nothing but events must not cross.
     logits <- function(table) stats::qlogis(inside_unit(table$mean))
-    lapply(horizon_band(known, known$bin, FALSE), function(limit) {
-      stats::plogis(stats::qlogis(limit) + logits(all_rows) - logits(table))
-    })
+    lapply(horizon_band(known, known$bin, FALSE), shift_odds, exp(logits(all_rows) - logits(table)))
   }
   curve_columns(all_rows, table$events / table$n, band)
 }
