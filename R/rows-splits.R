@@ -63,7 +63,8 @@ split_counts <- function(data, count, stream, strata) {
   rows <- which(units == 1)
   folds <- deal_rows(take_rows(data, rows), count, stream, strata[rows])
   shares <- rep(1, length(rows))
-  heavy <- intersect(value_order(data, strata), which(units > 1))
+  heavy <- which(units > 1)
+  heavy <- heavy[value_order(take_rows(data, heavy), strata[heavy])]
   left <- units[heavy]
   for (fold in seq_len(count * (length(heavy) > 0L))) {
     chance <- rep(1 / (count - fold + 1), length(left))
