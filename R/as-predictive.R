@@ -88,13 +88,6 @@ as_predictive.predictive <- function(x, ...) {
   x
 }
 
-# Loading also registers the package's methods, which a model read from a file needs.
-need_package <- function(package) {
-  if (!requireNamespace(package, quietly = TRUE)) {
-    abort("This needs the package ", package, ". Install it first.")
-  }
-}
-
 no_forecasts <- function(n = 0L) {
   new_predictive(list(), rep(NA_integer_, n))
 }

@@ -51,7 +51,7 @@ label_sets <- function(x, y, newdata, ..., level = 0.9, classwise = FALSE, weigh
   if (missing(y)) y <- NULL
   if (missing(newdata)) abort("`newdata` is missing: give the predictions that need sets.")
   data <- read_set_rows(x, y, about_rows(), na.rm)
-  new <- find_task(data$task)$read_new(newdata, data$spec)
+  new <- kind_read_new(data, newdata)
   labels <- column_labels(newdata, data$spec) %||% binary_labels(y, event, data$spec)
   if (!is.matrix(new)) data$y <- data$y + 1L
   limits <- conformal_limits(data, labels$classes, level, classwise)
@@ -62,7 +62,7 @@ label_sets <- function(x, y, newdata, ..., level = 0.9, classwise = FALSE, weigh
 }
 
 read_set_rows <- function(x, y, about, na.rm) {
-  if (!"input" %in% find_task(task_name(x, y, about))$arguments) {
+  if (!"input" %in% kind_traits(find_kind(x, y, about))$arguments) {
     abort("`x` must be a classifier's predictions. For intervals of numbers, see `confint()`.")
   }
   weights <- read_weights(about, NROW(y))

@@ -21,18 +21,6 @@ map_kind <- function(map) {
   )()
 }
 
-map_operations <- c(forward = 1L, inverse = 2L, log_ratio = 3L)
-
-# A continuous kind of map whose `kernel(operation, map, z)` does all three evaluations.
-smooth_map <- function(kernel, breaks = function(map) numeric()) {
-  list(
-    forward = function(map, z, left) kernel(map_operations[["forward"]], map, z),
-    inverse = function(map, z) kernel(map_operations[["inverse"]], map, z),
-    log_ratio = function(map, z) kernel(map_operations[["log_ratio"]], map, z),
-    breaks = breaks, steps = FALSE
-  )
-}
-
 map_forward <- function(map, z, left = FALSE) {
   if (length(z)) map_kind(map)$forward(map, z, left) else numeric()
 }

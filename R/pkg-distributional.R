@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 #' Forecasts as distributional vectors
 #'
 #' Converts forecasts for the distributional package, which ggdist and fable build on.
@@ -116,5 +114,3 @@ covariance.dist_predictive <- function(x, ...) {
   tails <- far_tail(form, 1L, centre, 1, 0.5) + far_tail(form, 1L, centre, -1, 0.5)
   if (tails == Inf) Inf else integrate_quantiles(form, 1L, centre, function(gap, z) gap^2, 4.5)
 }
-
-# nolint end

@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Time series: what predict() gives for arima() and its kin, and the forecast package's objects.
 
 #' @export
@@ -123,5 +121,3 @@ partial_quantiles <- function(quantiles, probs, lower = -Inf) {
   })
   combine_rows(c(list(no_forecasts()), pieces), rows, nrow(quantiles))
 }
-
-# nolint end

@@ -10,7 +10,7 @@
 #' generics::tidy(predictive("pois", lambda = c(3, 30)), probs = c(0.1, 0.5, 0.9))
 #' @name tidy.predictive
 #' @exportS3Method generics::tidy
-tidy.predictive <- function(x, probs = c(0.05, 0.25, 0.5, 0.75, 0.95), # nolint: object_name_linter.
+tidy.predictive <- function(x, probs = c(0.05, 0.25, 0.5, 0.75, 0.95),
                             ...) {
   quantiles <- quantile.predictive(x, probs, ...)
   row <- rep(seq_along(x), each = ncol(quantiles))

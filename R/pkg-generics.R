@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 #' Tidy a fit
 #'
 #' Methods for the `tidy()`, `glance()` and `augment()` of broom and generics.
@@ -74,10 +72,10 @@ glance.recalibration <- function(x, ...) {
 augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL,
                                   unseen = c("error", "pooled")) {
   check_no_dots(...)
-  task <- find_task(check_fit(x, "x")$task)
+  check_fit(x, "x")
   calibrated_columns <- function(predictions, covariates = NULL) {
     calibrated <- predict(x, predictions, by = by, unseen = unseen, covariates = covariates)
-    task$calibrated_columns(calibrated, x$spec)
+    kind_added_columns(x, calibrated)
   }
   if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
   if (!is.data.frame(newdata)) {
@@ -96,16 +94,9 @@ augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL,
 
 prediction_columns <- function(fit, data) {
   if (length(data) == 1L) return(names(data))
-  found <- Find(any, find_task(fit$task)$find_columns(fit$spec, data))
+  found <- Find(any, kind_find_columns(fit, data))
   if (sum(found) != max(length(fit$spec$classes), 1L)) {
     abort("Cannot tell which columns of `newdata` hold the predictions. Name them in `columns`.")
   }
   names(data)[found]
 }
-
-# A tibble is a data frame with two more classes, so making one needs no package.
-plain_tibble <- function(columns) {
-  `class<-`(list2DF(lapply(columns, identity)), c("tbl_df", "tbl", "data.frame"))
-}
-
-# nolint end

@@ -1,6 +1,6 @@
 #' @rdname plot.predictive
 #' @exportS3Method ggplot2::autoplot
-autoplot.predictive <- function(object, y = NULL, ..., # nolint: object_name_linter.
+autoplot.predictive <- function(object, y = NULL, ...,
                                 type = NULL, at = NULL, levels = c(0.5, 0.8, 0.95)) {
   check_no_dots(...)
   view <- forecast_view(object, y, type, at, levels)

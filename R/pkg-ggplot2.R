@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 #' Calibration plots with ggplot2
 #'
 #' Methods for `ggplot2::autoplot()`. A curve is drawn as by [plot.calibration_curve()]. A fit shows
@@ -24,10 +22,10 @@ autoplot.recalibration <- function(object, ..., groups = NULL, difference = NULL
                                    col = NULL, lty = NULL, lwd = NULL) {
   check_no_dots(...)
   object <- check_fit(object)
-  task <- find_task(object$task)
+  task <- kind_traits(object$task)
   shown <- shown_groups(object, groups)
   panels <- lapply(shown, function(group) {
-    curves <- task$sketch_curves(fit_sketch(object, group))
+    curves <- kind_sketch_curves(object, fit_sketch(object, group))
     stack_groups(curves, list(forecast = unname(stage_labels)))
   })
   plot <- ggplot_curves(panels, task$curve_style, difference, log, col = col, lty = lty, lwd = lwd)
@@ -162,5 +160,3 @@ curve_layers <- function(panels) {
 scale_type.pit_values <- function(x) {
   "continuous"
 }
-
-# nolint end

@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Mixed models from glmmTMB.
 
 #' @rdname predictive_mixed
@@ -59,5 +57,3 @@ glmmtmb_dispersion <- function(model, family) {
   doubled <- sum(abs(2 * value - predictor$fitted)) < sum(abs(value - predictor$fitted))
   c(predictor, multiplier = 1 + (family == "gaussian" && doubled))
 }
-
-# nolint end

@@ -1,7 +1,7 @@
 # A report's summary as Markdown, which pandoc turns into HTML, PDF or Word.
 
 #' @exportS3Method knitr::knit_print
-knit_print.summary.calibration_report <- function(x, ...) { # nolint: object_name_linter.
+knit_print.summary.calibration_report <- function(x, ...) {
   cells <- rbind(names(x), as.matrix(as.data.frame(x)))
   # Pandoc shares out a wide table's width by the dashes.
   dashes <- strrep("-", pmax(apply(nchar(cells[-1L, , drop = FALSE]), 2L, max, 0L), 9L) + 2L)

@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Mixed models from lme4.
 
 #' @rdname predictive_mixed
@@ -42,5 +40,3 @@ lme4_predictor <- function(model, frame) {
     fitted = stats::na.omit(stats::predict(model)), offset = "(offset)" %in% names(frame)
   )
 }
-
-# nolint end

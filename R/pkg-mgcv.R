@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Additive models from mgcv.
 
 #' @rdname as_predictive
@@ -90,5 +88,3 @@ gam_theta <- function(model) {
   }
   stats::optimize(gap, pmax(named + c(-5e-4, 5e-4), 1e-8), tol = 1e-10)$minimum
 }
-
-# nolint end

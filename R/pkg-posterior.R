@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Draws and random variables from posterior.
 
 #' @rdname as_predictive
@@ -38,5 +36,3 @@ chosen_variables <- function(names, variable) {
   variable <- check_choices(variable, union(stems, names), "variable")
   unlist(lapply(variable, function(name) names[stems == name | names == name]))
 }
-
-# nolint end

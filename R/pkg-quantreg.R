@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Quantile regressions from quantreg.
 
 #' @rdname as_predictive
@@ -22,5 +20,3 @@ as_predictive.rq <- function(x, ...) {
     "`rq(formula, tau = 1:19 / 20)`, or join several fits with `predictive_quantiles()`."
   )
 }
-
-# nolint end

@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Quantile forests from ranger.
 
 #' @rdname as_predictive
@@ -105,5 +103,3 @@ keeping_seed <- function(code) {
   })
   code
 }
-
-# nolint end

@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Models from survival, and ranger's survival forests.
 
 #' @rdname predictive_survival
@@ -214,5 +212,3 @@ ranger_survival_forecasts <- function(model, newdata) {
   }
   curve_forecasts(hazard, times)
 }
-
-# nolint end

@@ -1,5 +1,3 @@
-# nolint start: object_name_linter. It does not know these methods' generics.
-
 # Forecasts and PITs as columns in the tidyverse, which slices and joins a proxy of each vector.
 # vctrs writes into a proxy's columns in place, so each must be a copy, which c() makes.
 
@@ -137,5 +135,3 @@ vec_ptype_abbr.pit_values <- function(x, ...) {
 pillar_shaft.pit_values <- function(x, ...) {
   pillar::new_pillar_shaft_simple(replace(format(x, digits = 3L), is.na(x), NA), align = "right")
 }
-
-# nolint end

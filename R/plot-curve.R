@@ -34,7 +34,7 @@ plot.calibration_curve <- function(x, ..., difference = NULL) {
 }
 
 curve_style <- function(x) {
-  type_style(find_task(attr(x, "task"))$curve_style, attr(x, "type"))
+  type_style(kind_traits(attr(x, "task"))$curve_style, attr(x, "type"))
 }
 
 curve_series <- function(rows) {

@@ -27,7 +27,7 @@ plot.recalibration <- function(x, which = c("calibration", "map", "pit", "object
                                groups = NULL, difference = NULL) {
   fit <- check_fit(x, "x")
   method <- fit_method(fit)
-  views <- c(find_task(fit$task)$views(fit), method$views, method$fit_views(fit))
+  views <- fit_views(fit)
   which <- if (!missing(which)) {
     check_choices(which, names(views), "which")
   } else if (is.null(x$groups)) {
@@ -62,4 +62,17 @@ shown_groups <- function(fit, groups) {
   groups <- check_choices(groups %||% utils::head(names, 12L), names, "groups")
   shown <- match(groups, names)
   stats::setNames(shown, group_titles(take_groups(fit$groups, shown)))
+}
+
+fit_views <- function(fit) {
+  c(
+    switch(kind_traits(fit)$views,
+      distribution = distribution_views(fit),
+      risk = classifier_views(fit, binary_map_view),
+      classes = classifier_views(fit, top_label_map_view),
+      curves = list(calibration = view_event_curves)
+    ),
+    if ("profile" %in% names(fit$models[[1L]])) list(objective = view_objective),
+    local_views(fit)
+  )
 }

@@ -26,11 +26,10 @@ predict.recalibration <- function(object, newdata, ..., by = NULL, unseen = c("e
   fit <- check_fit(object)
   unseen <- check_choice(unseen, c("error", "pooled"), "unseen")
   if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
-  task <- find_task(fit$task)
-  rows <- list(x = task$read_new(newdata, fit$spec))
+  rows <- list(x = kind_read_new(fit, newdata))
   rows$by <- read_new_groups(by, fit, NROW(rows$x), unseen)
   rows$covariates <- read_new_covariates(covariates, fit$spec$covariates, NROW(rows$x))
-  task$deliver(apply_fit(fit, rows), newdata, fit$spec)
+  kind_deliver(fit, apply_fit(fit, rows), newdata)
 }
 
 # Each row's group. One past the fit's groups stands for the pooled model.
@@ -48,28 +47,4 @@ read_new_groups <- function(by, fit, n, unseen) {
     )
   }
   groups
-}
-
-# `rows` holds `x`, and perhaps `by` and `covariates`.
-apply_fit <- function(fit, rows) {
-  method <- fit_method(fit)
-  if (is.null(fit$groups)) return(apply_method(method, fit$models[[1L]], rows))
-  models <- c(fit$models, list(NULL))
-  # Groups that share the pooled model are done together, and so are those that adjust it.
-  batch <- seq_along(models)
-  for (alike in list(vapply(models, is.null, NA), vapply(models, is.numeric, NA))) {
-    batch[alike] <- which.max(alike)
-  }
-  at <- rows_by_index(batch[rows$by], length(models))
-  # One model is always run, so that even an empty result has the right shape.
-  used <- if (any(lengths(at) > 0L)) which(lengths(at) > 0L) else 1L
-  pieces <- lapply(used, function(first) {
-    piece <- take_rows(rows, at[[first]])
-    model <- models[[first]]
-    if (is.numeric(model)) {
-      model <- matrix(as.double(unlist(models[piece$by])), ncol = length(model), byrow = TRUE)
-    }
-    apply_method(method, attach_pooled(model, fit$pooled, method), piece)
-  })
-  combine_rows(pieces, at[used], NROW(rows$x))
 }

@@ -108,14 +108,14 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
                         resolution = NULL) {
   if (missing(y)) y <- NULL
   about <- c(about_rows(), list(method = method))
-  method <- find_method(task_name(x, y, about), method)
+  method <- find_method(find_kind(x, y, about), method)
   allowed <- c(option_names(method$fit), intersect("prevalence", method$takes))
   options <- check_options(list(...), allowed)
   folds <- take_fold_ids(options[names(options) != "prevalence"])
   about$folds <- folds$ids
   data <- read_data(x, y, about, na.rm)
   check_covariate_use(data, method)
-  data <- find_task(data$task)$prepare_fit(data, method)
+  data <- kind_prepare_fit(data, method)
   n <- group_counts(data)
   data <- at_prevalence(data, options[["prevalence"]])
   fit <- c(
@@ -137,46 +137,8 @@ check_covariate_use <- function(data, method) {
   if (!is.null(data$covariates) && !"covariates" %in% method$takes) {
     others <- methods_taking(data$task, "covariates")
     abort(
-      "Method \"", method$name, "\" for ", find_task(data$task)$title, " takes no `covariates`. ",
+      "Method \"", method$name, "\" for ", kind_traits(data$task)$title, " takes no `covariates`. ",
       if (nzchar(others)) paste0("Use one of ", others, ".") else "Use `by` for a few groups."
     )
-  }
-}
-
-# A list of `models`, one for each group or one for all rows; with groups, also the `pooled` model.
-fit_groups <- function(data, method, options) {
-  grouped <- !is.null(data$by)
-  fit_one <- function(rows) {
-    if ("design" %in% method$takes || identical(rows$weighting, "sampling")) {
-      rows <- at_effective_size(rows)
-    }
-    check_enough_rows(total_weight(rows), method, grouped)
-    call_with_options(method$fit, rows, options)
-  }
-  if (!grouped) return(list(models = list(fit_one(data))))
-  if (is.null(method$pooling)) {
-    models <- map_groups(data, fit_one)
-    # Only groups that the fit never saw would use it, so its troubles need not be raised.
-    pooled <- try_fit(suppressWarnings(fit_one(data), classes = "recalibrate_warning"))
-    return(list(models = models, pooled = pooled))
-  }
-  pooled <- fit_one(data)
-  fit <- function(data, ...) method$pooling$fit(data, pooled, ...)
-  list(models = call_with_options(fit, at_effective_size(data, TRUE), options), pooled = pooled)
-}
-
-# Named methods warn about a group with fewer rows, which is easy to overlook.
-few_rows <- 10
-
-check_enough_rows <- function(n, method, grouped) {
-  advice <- "Use more rows, or method \"auto\", which is safe on few."
-  if (n < method$min_rows * (1 - 1e-9)) {
-    abort(
-      "`x` has too few rows: method \"", method$name, "\" needs at least ", method$min_rows,
-      ", not ", show_count(signif(n, 3L)), ". ", advice
-    )
-  }
-  if (grouped && n < few_rows && !"few rows" %in% method$takes) {
-    warn("`x` has fewer than ", few_rows, " rows, so the fit is mostly noise. ", advice)
   }
 }

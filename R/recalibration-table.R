@@ -50,7 +50,7 @@ recalibration_table <- function(object, ..., tolerance = 1e-4) {
   if (!is_number(tolerance) || tolerance < 1e-6 || tolerance > 0.1) {
     abort("`tolerance` must be one number from 1e-6 to 0.1.")
   }
-  as_input <- find_task(object$task)$table_input
+  as_input <- kind_traits(object$task)$table_input
   if (is.null(as_input) || !is_map_fit(object)) {
     abort(
       "`object` has no table: its result depends on more than one number, such as every class's ",

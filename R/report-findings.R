@@ -1,16 +1,3 @@
-# A finding is one thing that the rows show: `what` was measured, and an interval for it. Its
-# estimate against the `ideal` value says which way and how much, and its limits how sure.
-#
-# The finding "slope" is put into words by slope_wording(about, ideal), which gives
-#
-#   show(x)        the estimate and its limits as text
-#   states(value)  a clause that gives the value
-#   allows(range)  what the data still allow, given the two limits joined by "to"
-#   low, high      optional: what it means for the value to be below the ideal, and above
-finding <- function(what, interval, ideal, about = "") {
-  c(list(what = what, ideal = ideal, about = about), interval)
-}
-
 # A finding with its limits, as the sentence that `states` it and the phrase for what it `allows`.
 word_finding <- function(finding) {
   wording <- get(paste0(finding$what, "_wording"), topenv(), inherits = FALSE)

@@ -83,10 +83,6 @@ finish_row <- function(report, first, design, place) {
   )
 }
 
-setdiff_named <- function(x, other) {
-  x[!names(x) %in% names(other)]
-}
-
 # Programs may rely on the columns' positions, so those that follow `fault` make way.
 add_comparison <- function(row, score, values) {
   place <- match(c(score, "fault"), names(row))

@@ -44,26 +44,6 @@ ordered_measures <- function(report, details) {
   stats::setNames(labels[shown], shown)
 }
 
-# Text for a matrix with estimates in its first column, and perhaps their limits beside them. All
-# get the same decimals: at least `decimals`, enough for `significant` digits, and enough to tell
-# each pair of limits apart.
-show_estimates <- function(x, decimals = 0L, significant = NULL, unit = "") {
-  magnitude <- function(sizes) floor(log10(min(sizes[is.finite(sizes) & sizes > 0], Inf)))
-  if (!is.null(significant)) {
-    decimals <- max(decimals, significant - 1 - magnitude(apply(abs(x), 1L, max, 0, na.rm = TRUE)))
-  }
-  if (ncol(x) == 3L) decimals <- max(decimals, min(-magnitude(x[, 3L] - x[, 2L]), decimals + 3))
-  plain <- formatC(round(x, decimals) + 0, format = "f", digits = min(decimals, 22), big.mark = ",")
-  extreme <- !is.finite(x) | abs(x) >= 1e9 | decimals > (significant %||% decimals) + 5
-  plain[extreme] <- sprintf("%.*g", as.integer(significant %||% 3L), x[extreme])
-  array(paste0(trimws(plain), unit), dim(x))
-}
-
-show_p_values <- function(p, digits = 3L) {
-  decimals <- as.integer(ifelse(p < 0.1 & !is.na(p), digits, max(digits - 1L, 1L)))
-  ifelse(p < 0.001 & !is.na(p), "<0.001", sprintf("%.*f", decimals, p))
-}
-
 # `x` as for show_estimates(), each row as "estimate (lower to upper)".
 show_measure <- function(x, measure, digits) {
   text <- switch(sub("_[0-9.e-]+$|.*_(?=diff$)", "", measure, perl = TRUE),
@@ -164,8 +144,6 @@ cells_over_groups <- function(report, details, measures, digits) {
   `dimnames<-`(do.call(rbind, cells), list(unname(measures), names(rows)))
 }
 
-line_width <- 80L
-
 # Lines for a matrix of text, in as many blocks of columns as the width needs. A column's name may
 # have two lines.
 table_lines <- function(cells) {
@@ -190,8 +168,4 @@ table_lines <- function(cells) {
     blocks[[length(blocks) + full]] <- paste0(if (full) stub else last, column)
   }
   trimws(utils::head(unlist(lapply(blocks, c, "")), -1L), "right")
-}
-
-wrap_lines <- function(text, indent = 0L, exdent = 2L) {
-  strwrap(text, line_width, indent, exdent)
 }

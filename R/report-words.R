@@ -49,22 +49,6 @@ anytime_sentence <- function(report, row) {
   }
 }
 
-sentence <- function(...) {
-  text <- paste0(...)
-  paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L), ".", recycle0 = TRUE)
-}
-
-join_words <- function(words) {
-  if (length(words) < 2L) return(words)
-  last <- if (length(words) > 2L) ", and" else " and"
-  paste0(paste(words[-length(words)], collapse = ", "), last, " ", words[[length(words)]])
-}
-
-# "p = 0.31" or "p < 0.001".
-p_clause <- function(p) {
-  if (p < 0.001) "p < 0.001" else paste("p =", show_p_values(p))
-}
-
 row_name <- function(report, row) {
   names <- lapply(row_names(report[row, ]), function(name) name[nzchar(name)])
   paste(c(names$forecast, names$group), collapse = " in ")

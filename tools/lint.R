@@ -11,6 +11,9 @@ if (!length(files)) {
 }
 stopifnot(length(files) > 0L)
 
+registered <- parseNamespaceFile(basename(getwd()), dirname(getwd()))$S3methods
+methods <- paste(registered[, 1L], registered[, 2L], sep = ".")
+
 # Scripts share functions with their neighbours, through source() or as testthat's helpers.
 neighbours_names <- function(folder) {
   helpers <- if (folder %in% c("bench", "tools")) Sys.glob("tests/testthat/helper-*.R")
@@ -30,6 +33,8 @@ lint_folder <- function(files, folder) {
 
 lint_file <- function(file) {
   lints <- as.data.frame(lintr::lint(file))
+  # lintr knows only the generics that are imported, or defined in the same file.
+  lints <- lints[lints$linter != "object_name_linter" | !sub(" <- .*", "", lints$line) %in% methods, ]
   writeLines(sprintf("%s:%d: [%s] %s", file, lints$line_number, lints$linter, lints$message))
   nrow(lints)
 }

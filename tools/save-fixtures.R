@@ -22,7 +22,7 @@ saved_fit <- function(x, y, ..., by = NULL, covariates = NULL) {
 }
 
 each_method <- function(task, x, y, ...) {
-  methods <- internal$method_table(task)
+  methods <- internal$kind_methods(task)
   lapply(stats::setNames(nm = names(methods)), function(name) {
     needed <- "covariates" %in% methods[[name]]$needs
     saved_fit(x, y, name, ..., covariates = if (needed) people[seq_len(NROW(x)), ])

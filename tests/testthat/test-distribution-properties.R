@@ -1,5 +1,5 @@
 named_methods <- setdiff(
-  names(Filter(function(method) !"covariates" %in% method$needs, method_table("distribution"))),
+  names(Filter(function(method) !"covariates" %in% method$needs, kind_methods("distribution"))),
   c("auto", "none")
 )
 probe_levels <- c(0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)

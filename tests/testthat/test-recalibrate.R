@@ -124,8 +124,8 @@ test_that("a model that this version does not know is refused", {
 
 test_that("no field is found by a part of its name", {
   set.seed(5)
-  old <- options(warnPartialMatchDollar = TRUE)
-  on.exit(options(old))
+  options(warnPartialMatchDollar = TRUE)
+  on.exit(options(warnPartialMatchDollar = FALSE))
   cases <- c(
     example_forms(60L)[c("normal", "rain", "count_draws")],
     lapply(

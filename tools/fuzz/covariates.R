@@ -10,7 +10,7 @@ make_covariates <- function(n) {
 }
 
 takes_covariates <- function(task, method) {
-  "covariates" %in% asNamespace("recalibrate")$method_table(task)[[method]]$takes
+  "covariates" %in% asNamespace("recalibrate")$kind_methods(task)[[method]]$takes
 }
 
 scan_episode <- function() {

@@ -15,7 +15,7 @@ row_options <- function(n) {
 }
 
 pick_method <- function(task) {
-  pick_from(names(asNamespace("recalibrate")$method_table(task)))
+  pick_from(names(asNamespace("recalibrate")$kind_methods(task)))
 }
 
 method_options <- function(task, method, n) {

@@ -59,7 +59,7 @@ required <- function() {
   package <- asNamespace("recalibrate")
   s3 <- getNamespaceInfo(package, "S3methods")
   methods <- lapply(c("distribution", "binary", "multiclass", censored_tasks), function(task) {
-    paste(task, names(package$method_table(task)))
+    paste(task, names(package$kind_methods(task)))
   })
   is_kind <- function(name) is.function(package[[name]]) && is.null(formals(package[[name]]))
   forms <- sub("_form$", "", Filter(is_kind, ls(package, pattern = "_form$")))

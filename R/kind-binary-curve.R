@@ -1,0 +1,109 @@
+# Reliability diagrams, as tables.
+
+curve_types <- c("isotonic", "count", "width", "smooth")
+
+# The isotonic and smooth curves are given at this many predictions at most.
+curve_points <- 1000L
+
+# `band(data, bin, isotonic)` gives the limits at each bin.
+reliability_curve <- function(data, type, bins, band = reliability_band) {
+  type <- check_choice(type, curve_types, "type")
+  bins <- check_count(bins, "bins", max = max_bins)
+  bin <- switch(type,
+    smooth = ,
+    isotonic = rank_bins(data, curve_points, fine_ends = TRUE),
+    count = rank_bins(data, bins),
+    width = .Call(ffi_width_bins, data$x, bins)
+  )
+  table <- bin_table(data, bin)
+  if (type == "smooth") {
+    smooth <- smooth_calibration(data, table$mean)
+    return(curve_columns(table, smooth$observed, smooth))
+  }
+  observed <- if (type == "isotonic") {
+    apply_binary_isotonic(plain_steps(isotonic_blocks(data)), table$mean)
+  } else {
+    table$events / table$n
+  }
+  curve_columns(table, observed, if (can_test(data)) band(data, bin, type == "isotonic"))
+}
+
+reliability_band <- function(data, bin, isotonic) {
+  table <- equivalent_table(data, bin)
+  band <- if (isotonic || length(independent_units(data))) {
+    rates <- null_rates(data, bin, table, band_draws)
+    simulated_band(table, rates, if (isotonic) rep(table$weight, band_draws))
+  } else {
+    binomial_band(table)
+  }
+  lapply(band, shift_odds, 1 / table$odds)
+}
+
+binned_curve <- function(table, with_band) {
+  curve_columns(table, table$events / table$n, if (with_band) binomial_band(table))
+}
+
+curve_columns <- function(table, observed, band) {
+  none <- rep(NA_real_, length(observed))
+  list(
+    predicted = table$mean, observed = observed, lower = band$lower %||% none,
+    upper = band$upper %||% none, n = table$n
+  )
+}
+
+# Bins are independent, so Sidak's correction makes their binomial limits simultaneous.
+binomial_band <- function(table) {
+  tail <- (1 - 0.95^(1 / length(table$n))) / 2
+  n <- round(table$n)
+  # qbinom() is reliable for the rarer outcome, and the normal limit serves beyond 1e9 rows.
+  size <- clamp(n, 1, 1e9)
+  rare <- pmin(table$mean, 1 - table$mean)
+  gap <- function(lower) {
+    (stats::qbinom(tail, size, rare, lower) / size - rare) * sqrt(size / pmax(n, 1))
+  }
+  flipped <- table$mean > 0.5
+  list(
+    lower = clamp(table$mean + ifelse(flipped, -gap(FALSE), gap(TRUE)) - 1e-15, 0, 1),
+    upper = clamp(table$mean + ifelse(flipped, -gap(TRUE), gap(FALSE)) + 1e-15, 0, 1)
+  )
+}
+
+# `rates` has a column for each simulated sample. On the arcsine scale, each point's typical gaps
+# above and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
+# With a weight for each rate in `pooling`, the curves are the rates' isotonic fits.
+simulated_band <- function(table, rates, pooling = NULL) {
+  isotonic <- !is.null(pooling)
+  n <- pmax(round(table$n), 1)
+  curves <- if (isotonic) .Call(ffi_pav_columns, rates, pooling) else rates
+  centre <- asin(sqrt(table$mean))
+  gaps <- asin(sqrt(curves)) - centre
+  least <- 0.25 / sum(n)
+  above <- sqrt(rowMeans(pmax(gaps, 0)^2) + least)
+  below <- sqrt(rowMeans(pmin(gaps, 0)^2) + least)
+  # A simulated gap is measured without its own share in the typical one, as the observed gap is.
+  typical <- ifelse(gaps > 0, above, below)^2 - gaps^2 / ncol(gaps)
+  worst <- row_max(t(abs(gaps) / sqrt(pmax(typical, least))))
+  stretch <- sort(worst)[[ceiling(0.95 * (ncol(rates) + 1))]] * (1 + 1e-9)
+  lower <- sin(pmax(centre - stretch * below, 0))^2
+  upper <- sin(pmin(centre + stretch * above, pi / 2))^2
+  if (!isotonic) return(list(lower = lower, upper = upper))
+  # The curve never falls, so neither need its limits.
+  list(lower = cummax(lower), upper = rev(cummin(rev(upper))))
+}
+
+#' @export
+kind_curve.multiclass <- function(data, type = curve_types, bins = 10L, classwise = FALSE, ...) {
+  data <- as_probabilities(data)
+  if (!check_flag(classwise, "classwise")) return(reliability_curve(top_label(data), type, bins))
+  curves <- lapply(seq_along(data$spec$classes), function(class) {
+    reliability_curve(one_against_rest(data, class), type, bins)
+  })
+  stack_groups(curves, list(class = data$spec$classes))
+}
+
+reliability_style <- function() {
+  list(
+    xlab = "Predicted probability", ylab = "Observed frequency",
+    types = list(smooth = list(estimate = TRUE, ylab = "Observed proportion"))
+  )
+}

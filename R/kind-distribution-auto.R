@@ -1,0 +1,227 @@
+# "auto" for distributions. Among all blends, in tenths, of the baseline's and the candidates'
+# cross-validated quantiles, it delivers the one with the largest clear gain in pinball loss over
+# the baseline: the raw forecast, or for a group the pooled fit. A gain's margin of error grows in
+# step with the distance from the baseline, so that stays exactly unless some gain exceeds its
+# margin.
+
+# With fewer rows, a fold is too small for the spline, and the standard error too rough.
+min_auto_rows <- 20
+
+# The most rows that are compared on; a gain too small to show there is under 0.1% of the loss. The
+# blend's members are then fitted to all rows.
+max_auto_rows <- 20000L
+
+# The levels of forecast hubs, which reach as far into the tails as users look.
+auto_levels <- c(0.01, 0.025, 1:19 / 20, 0.975, 0.99)
+
+auto_distribution_method <- function() {
+  method_row(
+    fit_auto_distribution, apply_blend, "the blend that cross-validates best",
+    describe = describe_auto_distribution, takes = c("points", "few rows", "design"),
+    is_map = is_map_blend,
+    pooling = list(fit = fit_auto_distribution_groups, attach = function(model, pooled) {
+      if ("pooled" %in% names(model$members)) model$members$pooled <- pooled
+      model
+    })
+  )
+}
+
+fit_auto_distribution <- function(data, folds = 5, candidates = NULL) {
+  announce_stage(data, "Comparing candidates for")
+  model <- choose_repair(data, list(none = list()), folds, distribution_candidates(candidates))
+  if (identical(names(model$members), "none") && are_points(data)) {
+    few <- paste("\"auto\" needs", min_auto_rows, "independent rows")
+    warn(
+      "The forecasts stay points, whose intervals have no width: ",
+      if (isTRUE(model$too_few)) few else "no spread did clearly better",
+      ". Use more rows, or method \"conformal\"."
+    )
+  }
+  model
+}
+
+distribution_candidates <- function(names) {
+  candidates <- method_candidates("distribution")
+  if (is.null(names)) return(Filter(function(candidate) candidate$default, candidates))
+  candidates[setdiff(check_choices(names, c("none", names(candidates)), "candidates"), "none")]
+}
+
+# A group this large is always compared on its own, so at most 50 are.
+large_group_share <- 0.02
+
+fit_auto_distribution_groups <- function(data, pooled, folds = 5, candidates = NULL) {
+  candidates <- distribution_candidates(candidates)
+  sizes <- drop(group_sums(row_weights(data), data))
+  chosen <- sizes >= large_group_share * sum(sizes)
+  if (!all(chosen | sizes < min_auto_rows)) chosen <- chosen | seem_miscalibrated(data, pooled)
+  map_groups(data, chosen = chosen & sizes >= min_auto_rows, function(group) {
+    model <- choose_repair(group, list(pooled = pooled), folds, candidates)
+    if (identical(names(model$members), "pooled")) return(NULL)
+    if ("pooled" %in% names(model$members)) model$members$pooled <- list()
+    model
+  })
+}
+
+# Screening many groups saves time, and gives chance fewer tries. The test is Neyman's, on the first
+# two Legendre polynomials of the PITs, at a false discovery rate of 10%.
+seem_miscalibrated <- function(data, pooled) {
+  data <- thin_groups(data, 1000L)
+  pits <- with_predictions(data, apply_blend(pooled, data$x))
+  a <- 2 * stats::pnorm(pits$z) - 1
+  b <- 2 * stats::pnorm(pits$upper %||% pits$z) - 1
+  sums <- group_sums(row_weights(data) * cbind(1, a + b, a^2 + a * b + b^2 - 1), data)
+  statistic <- (3 * sums[, 2L]^2 + 5 * sums[, 3L]^2) / (4 * sums[, 1L])
+  stats::p.adjust(stats::pchisq(statistic, 2, lower.tail = FALSE), "BH") < 0.1
+}
+
+# `baseline` is a list of one member.
+choose_repair <- function(data, baseline, folds, candidates) {
+  unchanged <- list(members = baseline, weights = 1)
+  if (total_weight(data) < min_auto_rows) return(c(unchanged, too_few = TRUE))
+  data <- with_scores(data)
+  candidates <- Filter(function(candidate) candidate$suits(data), candidates)
+  sample <- comparison_rows(data)
+  trial <- compare_quantiles(sample, unchanged, candidates, folds)
+  if (is.null(trial)) return(c(unchanged, too_few = TRUE))
+  whole <- length(sample$z) == length(data$z)
+  fit_member <- function(name) {
+    baseline[[name]] %||% (if (whole) trial$models[[name]]) %||%
+      candidates[[name]]$fit(if (whole) sample else data)
+  }
+  blends <- allowed_blends(trial, sample, candidates)
+  merits <- blend_merits(trial, blends)
+  announce_stage(data, "Fitting the best candidates to")
+  best_model <- function(allowed) {
+    weights <- blends[allowed, , drop = FALSE][which.max(merits[allowed]), ]
+    used <- stats::setNames(nm = colnames(blends)[weights > 0])
+    list(members = lapply(used, fit_member), weights = unname(weights[weights > 0]))
+  }
+  model <- best_model(TRUE)
+  if (has_wild_tails(model, sample)) {
+    maps <- colnames(blends) %in% names(Filter(is_map_candidate, candidates))
+    model <- best_model(rowSums(blends[, maps, drop = FALSE]) == 0)
+  }
+  c(model, list(candidates = candidate_table(trial, model)))
+}
+
+is_map_candidate <- function(candidate) {
+  is.null(candidate[["form"]])
+}
+
+# The rows to compare on, with forecasts and features. Bare PITs become standard normal forecasts,
+# whose outcome lies anywhere in the PIT's interval.
+comparison_rows <- function(data) {
+  data <- at_effective_size(thin_rows(data, max_auto_rows))
+  if (has_forecasts(data)) return(without_far_forecasts(with_features(data)))
+  data <- with_scores(data)
+  n <- length(data$z)
+  shares <- private_uniform(n, 5L)[rank(data$z, ties.method = "first")]
+  data$y <- clamp(z_within(data$z, data$upper %||% data$z, shares), -40, 40)
+  data$x <- rep(predictive("norm"), n)
+  with_features(data)
+}
+
+# The evaluator's result, with the baseline's and each candidate's quantiles in `values`, and in
+# `log_gains` what each map adds to the log density.
+compare_quantiles <- function(data, baseline, candidates, folds) {
+  forecasts <- data$x
+  # Training needs only the PITs and the features, which are quicker to slice than forecasts.
+  rows <- replace(data, "x", list(seq_along(forecasts)))
+  rows[c("censored", "censored_upper")] <- censor_pits(data)[c("z", "upper")]
+  own <- quantile_matrix(apply_blend(baseline, forecasts), stats::qnorm(auto_levels))
+  own <- clamp(own, -max_value, max_value)
+  rows$place <- drop(own %*% private_uniform(ncol(own), 6L))
+  trial <- evaluate_candidates(rows, candidates, folds, function(candidate, model, test) {
+    log_gain <- NA
+    if (is_map_candidate(candidate)) {
+      test$x <- forecasts[test$x]
+      log_gain <- map_log_gain(model$map, test[["censored"]], test$censored_upper)
+    }
+    cbind(log_gain, candidate$quantiles(model, test, auto_levels), deparse.level = 0L)
+  })
+  if (is.null(trial)) return(NULL)
+  trial$log_gains <- lapply(trial$values, function(values) values[, 1L])
+  own <- own[trial$test$x, , drop = FALSE]
+  trial$values <- c(
+    stats::setNames(list(own), names(baseline$members)),
+    Filter(function(values) all(is.finite(values)), lapply(trial$values, function(x) x[, -1L]))
+  )
+  trial
+}
+
+# A matrix with a row for each blend, and a column for each part. The first of each is the baseline.
+allowed_blends <- function(trial, data, candidates) {
+  parts <- names(trial$values)
+  blends <- as.matrix(expand.grid(stats::setNames(rep(list(10:0), length(parts)), parts)))
+  blends <- blends[rowSums(blends) == 10L, , drop = FALSE] / 10
+  blends <- blends[order(-blends[, 1L]), , drop = FALSE]
+  candidates <- candidates[parts[-1L]]
+  dependent <- c(FALSE, !vapply(candidates, `[[`, NA, "alone"))
+  regressions <- c(FALSE, !vapply(candidates, is_map_candidate, NA))
+  regressed <- rowSums(blends[, regressions, drop = FALSE])
+  allowed <- rowSums(blends[, dependent, drop = FALSE]) < 1
+  if (any(regressions) && (are_points(data) || outcomes_pile_up(data))) {
+    # A share of a point narrows a forecast, and a share of a continuous one smooths away its atom.
+    allowed <- allowed & (regressed > 1 - 1e-9 | blends[, 1L] == 1)
+  } else if (!any(has_trait(data$x, "atoms")) && any(is.finite(c(data$lowest, data$highest)))) {
+    # Regressions alone would put an atom on the end of a continuous forecast's range.
+    allowed <- allowed & regressed < 1 - 1e-9
+  }
+  blends[allowed, , drop = FALSE]
+}
+
+# Do outcomes tie on a bound, as on dry days, often enough to show in a 90% interval?
+outcomes_pile_up <- function(data) {
+  on_bound <- data$y == pmax(data$lowest, outcome_floor(data) %||% -Inf) | data$y == data$highest
+  weighted_mean(on_bound & !data$counts, data$weights) >= 0.05
+}
+
+# A row for each tested row, and a column for each of `blends`. Dividing by the normal density makes
+# each level count alike, and dividing by the spread keeps the largest units from deciding alone.
+blend_losses <- function(trial, blends) {
+  test <- trial$test
+  scale <- test$spread + weighted_mean(test$spread, test$weights)
+  if (!all(scale > 0)) scale <- max(mean_deviation(test$y, test$weights), 1 / max_value)
+  losses <- .Call(
+    ffi_blend_losses, do.call(cbind, unname(trial$values)), t(blends), auto_levels,
+    1 / stats::dnorm(stats::qnorm(auto_levels)), test$y, as.integer(test$counts)
+  )
+  pmin(losses / scale, 1e100)
+}
+
+blend_merits <- function(trial, blends) {
+  losses <- blend_losses(trial, blends)
+  clear_gains(losses[, 1L] - losses, trial$test)
+}
+
+# A map's end slopes are fitted to a few rows, and on a heavy tail they can make the mean infinite
+# or absurd while every tested quantile is sound. Beyond its central 99%, a forecast may move its
+# mean by 2% of that range, as a log-normal with an sd of 3 does, or twice what the raw one did.
+has_wild_tails <- function(model, data) {
+  map <- blend_parts(model)$map
+  if (is.null(map)) return(FALSE)
+  tail_pull <- function(x) {
+    quantiles <- quantile_matrix(x, stats::qnorm(stats::ppoints(100L)))
+    width <- quantiles[, 100L] - quantiles[, 1L] + mean_deviation(data$y, data$weights) / 10
+    abs(mean(x) - rowMeans(quantiles)) / width
+  }
+  raw <- unique(data$x[c(thin_breaks(order(data$centre), 6L), thin_breaks(order(data$spread), 6L))])
+  pull <- tail_pull(apply_map(map, raw))
+  wild <- which(is.na(pull) | pull > 0.02)
+  limit <- 2 * tail_pull(raw[wild])
+  any(is.finite(limit) & !(pull[wild] <= limit) %in% TRUE)
+}
+
+candidate_table <- function(trial, model) {
+  names <- names(trial$values)
+  mean_of <- function(x) weighted_mean(x, trial$test$weights)
+  pinball <- apply(blend_losses(trial, diag(length(names))), 2L, mean_of)
+  list2DF(list(
+    method = names,
+    log_score_change = c(
+      if (names[[1L]] == "none") 0 else NA, -unname(vapply(trial$log_gains[names[-1L]], mean_of, 1))
+    ),
+    pinball_ratio = pinball / pinball[[1L]],
+    weight = c(model$weights, 0)[match(names, names(model$members), length(model$weights) + 1L)]
+  ))
+}

@@ -1,0 +1,49 @@
+# The scoring rules for forecasts of a number.
+
+#' @export
+kind_rules.distribution <- function(kind) {
+  list(
+    crps = crps_loss, log = density_log_loss, pinball = quantile_loss,
+    wis = function(data, probs = NULL) 2 * quantile_loss(data, probs)
+  )
+}
+
+check_scorable <- function(data) {
+  if (!has_forecasts(data)) abort("PITs have no score: give the forecasts in `x`, and `y`.")
+  data$x
+}
+
+density_log_loss <- function(data) {
+  loss <- -over_forecasts(check_scorable(data), form_log_density, data$y)
+  # A density that is infinite on its bound gives a PIT of 0 or 1 there.
+  replace(loss, loss == -Inf, Inf)
+}
+
+crps_loss <- function(data) {
+  over_forecasts(check_scorable(data), form_crps, data$y)
+}
+
+quantile_loss <- function(data, probs = NULL) {
+  if (!is.null(probs)) probs <- check_levels(probs, "probs")
+  over_forecasts(check_scorable(data), function(form, rows, y) {
+    levels <- probs %||% given_levels(form)
+    loss <- 0
+    for (level in levels) {
+      miss <- y - form_quantile(form, rows, rep(stats::qnorm(level), length(rows)))
+      loss <- loss + miss * (level - (miss < 0))
+    }
+    loss / length(levels)
+  }, data$y)
+}
+
+# The levels of the quantiles or draws that a form was made from, even if it has been repaired
+# since.
+given_levels <- function(form) {
+  own <- form_levels(form)
+  if (!is.null(own)) return(own$levels)
+  if (length(form$parts)) return(given_levels(form$parts[[1L]]))
+  abort(
+    "`probs` is missing: these forecasts have no levels of their own. Give the levels to score, ",
+    "such as `probs = c(0.05, 0.5, 0.95)`."
+  )
+}

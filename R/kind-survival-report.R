@@ -1,0 +1,144 @@
+# The scoring rules for censored outcomes, and the report's row for whole curves.
+
+#' @export
+kind_rules.survival <- function(kind) {
+  list(log = censored_log_loss, brier = function(data, until = NULL) {
+    integrated_brier(data, until, weigh_losses)
+  })
+}
+
+#' @export
+kind_rules.horizon <- function(kind) {
+  lapply(list(log = binary_log_loss, brier = binary_brier_loss), function(rule) {
+    function(data) weigh_losses(rule(data), follow_up(check_followed(data)))
+  })
+}
+
+# A censored row counts for nothing, even if its loss is infinite.
+weigh_losses <- function(losses, follow) {
+  replace(follow$censoring * losses, follow$censoring == 0, 0)
+}
+
+# Losses with the same mean, whose spread gives its standard error.
+report_losses <- function(losses, follow) {
+  values <- pseudo_values(losses, follow)
+  if (is.finite(sum(values))) values else weigh_losses(losses, follow)
+}
+
+# Minus the log of the density at an event, of the chance of its step if times were rounded, or of
+# the chance of outlasting a censored time.
+censored_log_loss <- function(data) {
+  loss <- over_forecasts(data$x, form_hazard, data$from)
+  exact <- which(data$status & data$from == data$y)
+  loss[exact] <- density_log_loss(take_rows(data[c("x", "y")], exact))
+  within <- which(data$from < data$y & loss < Inf)
+  rise <- over_forecasts(data$x[within], form_hazard, data$y[within]) - loss[within]
+  replace(loss, within, loss[within] - log(-expm1(-rise)))
+}
+
+# The Brier score changes slowly with time.
+brier_times <- 20L
+
+# Past this share of the follow-up, the few rows left have large censoring weights.
+brier_reach <- 0.9
+
+brier_limit <- function(data) {
+  min(weighted_quantile(data$y, data$weights, brier_reach), data$last)
+}
+
+# The mean over time of the censoring-weighted Brier score (Graf et al. 1999).
+integrated_brier <- function(data, until, weigh) {
+  until <- if (is.null(until)) brier_limit(data) else check_duration(until, "until")
+  if (until > min(data$last, max(data$y)) * (1 + 1e-12)) {
+    abort(
+      "`until` is ", show_values(until), ", but the curves in `x` or the follow-up in `y` end at ",
+      show_values(min(data$last, max(data$y))), ". Use an earlier time."
+    )
+  }
+  times <- until * (seq_len(brier_times) - 0.5) / brier_times
+  step <- data$spec$resolution
+  if (!is.null(step)) times <- floor(times / step) * step
+  rows <- list(x = data$y, time = data$y, ended = data$status, weights = data$weights)
+  loss <- 0
+  for (t in times) {
+    rows[c("y", "spec")] <- list(data$status & data$y <= t, list(horizon = t))
+    risk <- -expm1(-over_forecasts(data$x, form_hazard, t))
+    loss <- loss + weigh((risk - rows$y)^2, follow_up(rows)) / brier_times
+  }
+  loss
+}
+
+#' @export
+kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
+  norm <- check_choice(norm, norms, "norm")
+  totals <- event_totals(check_curves(data), even_cuts(data, points))
+  design <- if (any(data$status)) cox_design(data, cox_reference(data))
+  intervals <- c(
+    list(oe_ratio = ratio_interval(data$status, exposures(data), data)), cox_intervals(design, data)
+  )
+  until <- brier_limit(data)
+  losses <- list(
+    log_score = censored_log_loss(data), brier = integrated_brier(data, NULL, report_losses)
+  )
+  p_value <- test_curves(data, design$score %||% numeric(length(data$y)))
+  row <- c(
+    list(
+      n = row_count(data), error = event_error(totals, norm),
+      error_floor = null_event_error(data, totals, norm), p_value = p_value
+    ),
+    lapply(losses, weighted_mean, data$weights),
+    list(fault = survival_fault(p_value, intervals)),
+    lapply(list(events = data$status, expected = exposures(data)), function(count) {
+      sum(row_weights(data) * count) * (row_count(data) / total_weight(data))
+    }),
+    lapply(intervals, `[[`, "estimate")
+  )
+  list(
+    row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
+    findings = unname(Map(finding, c("events", "slope", "shape"), intervals, 1)),
+    labels = c(shape = "Shape in time", brier = "Integrated Brier score"),
+    notes = c(
+      sentence("the Brier score is averaged up to time ", show_values(signif(until, 4L))),
+      if (any(data$late)) "Events after the curves' last time count as censored there."
+    )
+  )
+}
+
+# The `slope` and `shape` of Cox recalibration by maximum likelihood, where the rows determine them.
+cox_intervals <- function(design, data) {
+  none <- interval(NA, no_error)
+  if (is.null(design)) return(list(slope = none, shape = none))
+  fitted <- solve_cox(design, flat_precision)
+  inverse <- tryCatch(solve(fitted$hessian, tol = 0), error = function(error) NA * fitted$hessian)
+  influence <- total_weight(data) * cox_loss(fitted$theta, design)$scores %*% inverse
+  lapply(c(slope = 3L, shape = 2L), function(k) {
+    # A standard error of 100 means that the risk scores tie, or order the events perfectly.
+    if (!isTRUE(inverse[[k, k]] > 0 && inverse[[k, k]] < 1e4)) return(none)
+    interval(1 + fitted$theta[[k]], mean_error(influence[, k], data))
+  })
+}
+
+shape_wording <- function(about, ideal) {
+  list(
+    show = function(x) sprintf("%.2f", x),
+    states = function(value) paste("the shape in time is", value),
+    allows = function(range) paste("a shape in time of", range),
+    low = "the curves fall too slowly at first and too fast later",
+    high = "the curves fall too fast at first and too slowly later"
+  )
+}
+
+survival_fault <- function(p_value, intervals) {
+  # On the intervals' own scales, so that the words agree with them.
+  z <- vapply(intervals, function(x) {
+    gap <- if (x$scale == "log") x$estimate * log(x$estimate) else x$estimate - 1
+    stats::qnorm(stats::pt(-abs(gap) / x$se, x$df, log.p = TRUE), log.p = TRUE) * -sign(gap)
+  }, 1)
+  z <- clamp(replace(z, is.na(z), 0), -1e3, 1e3)
+  fault <- name_fault(
+    list(p_value = p_value, components = z[c("oe_ratio", "slope")]),
+    c("risk too high", "risk too low"), c("overconfident", "underconfident")
+  )
+  bent <- isTRUE(p_value < 0.05) && abs(z[["shape"]]) > max(2, abs(z) / 3)
+  paste(unique(c(fault, if (bent) "wrong shape")), collapse = " and ")
+}

@@ -1,0 +1,184 @@
+# Forecasts of a time, judged as whole curves against censored outcomes.
+#
+# `y` is the time, and `status` is TRUE for an event. An event is known only to lie after `from`,
+# which is earlier than `y` if times were rounded. `low` and `high` are the forecast's cumulative
+# hazard at the two ends; they differ too at an atom of the forecast. Outcomes are censored at
+# `last`, where the row's curve ends; `late` marks the events that this hides.
+
+#' @export
+kind_of_outcome.Surv <- function(y, x, about) {
+  if (is.null(about$horizon)) "survival" else "horizon"
+}
+
+#' @export
+kind_traits.survival <- function(kind) {
+  list(
+    title = "survival curves", arguments = "resolution", views = "curves",
+    options = list(error = c("points", "norm"), curve = "points", report = c("points", "norm")),
+    method_advice = paste(
+      "Other methods cannot take censored times as whole curves; with a `horizon`, every method",
+      "for a binary classifier repairs the risk by that time."
+    ),
+    curve_style = event_curve_style()
+  )
+}
+
+#' @export
+kind_prepare_fit.survival <- function(data, method) {
+  forget_seen(check_curves(data))
+}
+
+#' @export
+kind_residual_variance.survival <- function(data) {
+  exposure <- pmin(exposures(data), hazard_cap)
+  expected <- max(weighted_mean(exposure, data$weights), 1e-100)
+  ratio <- weighted_mean(data$status, data$weights) / expected
+  (data$status - ratio * exposure)^2 + 1e-12
+}
+
+#' @export
+kind_describe.survival <- function(fit) {
+  step <- fit$spec$resolution
+  if (!is.null(step)) paste("Times rounded up to steps of", show_values(step))
+}
+
+#' @export
+kind_read_new.survival <- function(fit, newdata) {
+  check_time_forecasts(drop_to_vector(newdata), "newdata")
+}
+
+#' @export
+kind_find_columns.survival <- function(fit, table) {
+  kind_find_columns.distribution(fit, table)[1L]
+}
+
+#' @export
+kind_read.survival <- function(kind, x, y, about) {
+  x <- drop_to_vector(x)
+  outcomes <- read_surv(y)
+  if (!inherits(x, "predictive")) {
+    abort(
+      "`y` holds censored times, so `x` must be forecasts of the time, from `as_predictive()` or ",
+      "`predictive_survival()`, not ", show_type(x), ". For risks of the event by one time, give ",
+      "that time as `horizon`."
+    )
+  }
+  if (length(outcomes$causes) > 1L) {
+    abort(
+      "`y` has competing causes (", show_values(outcomes$causes), "), which whole curves cannot ",
+      "take. Judge the risk of one `event` at a `horizon`, or count every cause as the event."
+    )
+  }
+  x <- check_time_forecasts(x, "x")
+  if (length(x) == 1L) x <- rep(x, length(outcomes$time))
+  check_same_rows(length(outcomes$time), length(x), "y")
+  spec <- list()
+  if (!is.null(about$resolution)) spec$resolution <- check_duration(about$resolution, "resolution")
+  list(x = x, y = outcomes$time, status = outcomes$status > 0L, spec = spec)
+}
+
+# Forecasts that are compared must be judged over the same times.
+#' @export
+kind_align.survival <- function(sets) {
+  last <- do.call(pmin, c(unname(lapply(sets, function(data) last_times(data$x))), na.rm = TRUE))
+  lapply(sets, function(data) c(data, list(last = replace(last, is.na(last), Inf))))
+}
+
+# One row can be scored, and one group can lack events, so this only notes what all rows show.
+#' @export
+kind_prepare.survival <- function(data, scoring = FALSE) {
+  any_time <- any(data$status)
+  data$late <- data$status
+  data <- with_hazards(within_curves(data))
+  data$late <- data$late & !data$status
+  data$spec$seen <- list(any_time = any_time, events = any(data$status))
+  data
+}
+
+forget_seen <- function(data) {
+  data$spec$seen <- NULL
+  data
+}
+
+# What a fit or a diagnosis needs of the rows.
+check_curves <- function(data) {
+  check_some_events(data$spec$seen$any_time)
+  if (!data$spec$seen$events) {
+    abort(
+      "`y` has no events by the last time of the curves in `x`, which is ",
+      show_values(max(data$last)), ". Are both in the same unit of time?"
+    )
+  }
+  warn_time_unit(sum(data$status), sum(data$high))
+  if (is.null(data$spec$resolution) && any(data$status)) warn_rounded(data)
+  data
+}
+
+# Days taken for years, or the reverse, are off by far more than any poor model.
+warn_time_unit <- function(observed, expected) {
+  if (max(observed, expected) >= 25 * max(min(observed, expected), 1)) {
+    warn(
+      "`y` has ", count_of(observed, "event"), " where the curves in `x` expect ",
+      show_count(signif(expected, 2L)), ". Are both in the same unit of time?"
+    )
+  }
+}
+
+check_some_events <- function(status) {
+  if (!any(status)) {
+    abort("`y` has no events: every time is censored. Is the status 1 or TRUE for an event?")
+  }
+}
+
+# Censors each outcome where its curve ends, and sets `from`.
+within_curves <- function(data) {
+  step <- data$spec$resolution
+  ends <- data[["last"]] %||% last_times(data$x)
+  # A step that a curve covers only in part cannot show which side of the end an event was on.
+  if (!is.null(step)) ends <- pmin(floor(ends / step + 1e-9) * step, ends)
+  data$status <- data$status & data$y <= ends * (1 + 1e-12)
+  data$y <- pmin(data$y, ends)
+  data$last <- ends
+  data$from <- pmax(data$y - data$status * (step %||% 0), 0)
+  # Unless the forecast has an atom there, an event at time 0 came before any later recorded time.
+  instant <- which(data$status & data$y == 0)
+  if (length(instant)) {
+    instant <- instant[over_forecasts(data$x[instant], form_hazard, 0) == 0]
+    data$y[instant] <- pmin(step %||% min(data$y[data$y > 0], max_value), ends[instant])
+  }
+  data
+}
+
+with_hazards <- function(data) {
+  data$high <- over_forecasts(data$x, form_hazard, data$y)
+  data$low <- data$high
+  if (any(data$from < data$y)) data$low <- over_forecasts(data$x, form_hazard, data$from)
+  if (any(has_trait(data$x, "atoms"))) {
+    exact <- data$status & data$from == data$y
+    data$low[exact] <- over_forecasts(data$x, form_hazard, data$y, left = TRUE)[exact]
+  }
+  # To outlive a curve that has fallen to 0 is the worst of faults, but one row's fault only.
+  data$low[data$low == Inf] <- hazard_cap
+  data$high <- pmin(data$high, data$low + hazard_cap * (data$status & data$high > data$low))
+  data
+}
+
+# An error of this many standard errors in the expected events adds a point to a test's size.
+harmful_rounding <- 0.3
+
+warn_rounded <- function(data) {
+  times <- data$y[data$status]
+  if (mean(duplicated(times)) < 0.5 || any(has_trait(data$x, "counts"))) return(invisible())
+  step <- stats::median(diff(c(0, sort(unique(times)))))
+  weights <- row_weights(data)
+  rise <- data$low - over_forecasts(data$x, form_hazard, pmax(data$y - step, 0))
+  excess <- sum((weights * pmax(rise, 0))[data$status]) / 2
+  if (excess > harmful_rounding * sqrt(sum(weights * data$high))) {
+    warn(
+      "The ", show_count(length(times)), " events in `y` share ",
+      count_of(length(unique(times)), "time"),
+      ". Rounded times that are taken as exact make a right forecast look wrong. If they were ",
+      "rounded up, give the step, as in `resolution = ", show_values(signif(step, 6L)), "`."
+    )
+  }
+}

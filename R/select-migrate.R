@@ -1,0 +1,34 @@
+# Fits that were saved in earlier formats.
+
+migrate_format_1 <- function(fit) {
+  fit$sketches <- stack_sketches(fit$sketches)
+  fit$models <- lapply(lapply(fit$models, migrate_blend_1), migrate_adjustment_1)
+  fit["pooled"] <- list(migrate_blend_1(fit$pooled))
+  unclass(new_fit(fit))
+}
+
+# "auto" for distributions held its parts side by side. The names in `used` go with `weights`, if
+# any. A map `then` follows the blend.
+migrate_blend_1 <- function(model) {
+  used <- model[["used"]]
+  if (is.null(used)) return(model)
+  members <- lapply(stats::setNames(nm = used), function(name) {
+    if (name == "none") list() else model[if (name %in% names(model)) name else "map"]
+  })
+  kept <- model[intersect(c("then", "too_few", "candidates"), names(model))]
+  c(list(members = members, weights = unname(model[["weights"]] %||% 1)), kept)
+}
+
+# A classifier's group held a copy of the pooled blend beside its adjustment.
+migrate_adjustment_1 <- function(model) {
+  pooled <- model[["members"]][["pooled"]]
+  if (is.null(pooled[["blend"]])) return(model)
+  numbers <- if (is.null(pooled$adjustment)) {
+    c(pooled$bias, pooled$slopes)
+  } else {
+    slope <- pooled$adjustment$theta[[2L]] / pooled$adjustment$scale
+    c(pooled$adjustment$theta[[1L]] - slope * pooled$adjustment$centre, slope)
+  }
+  model$members$pooled <- list(adjustment = t(numbers))
+  model
+}

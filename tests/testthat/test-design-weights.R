@@ -1,0 +1,90 @@
+test_that("the scale of sampling weights means nothing", {
+  set.seed(1)
+  sample <- binary_sample(200)
+  y <- rnorm(200, 0.5, 1.5)
+  weights <- rlnorm(200)
+  results <- lapply(c(1e-6, 1e6), function(scale) {
+    about <- list(weights = scale * weights, weight_type = "sampling")
+    with_weights <- function(fn, ...) do.call(fn, c(list(...), about))
+    list(
+      predict(with_weights(recalibrate, sample$p, sample$y), sample$p),
+      coef(with_weights(recalibrate, sample$p, sample$y, "platt")),
+      quantile(predict(with_weights(recalibrate, standard_normal(), y), standard_normal())),
+      unlist(
+        with_weights(calibration_report, sample$p, sample$y)[c("n", "error_floor", "p_value")]
+      ),
+      with_weights(calibration_curve, standard_normal(), y)$upper
+    )
+  })
+  expect_equal(results[[1L]], results[[2L]], tolerance = 1e-6)
+  expect_identical(results[[1L]][[4L]][["n"]], 200)
+})
+
+test_that("fractional weights are sampling weights, except to named methods", {
+  set.seed(2)
+  sample <- binary_sample(100)
+  weights <- 50 * rlnorm(100)
+  p_value <- function(...) calibration_report(sample$p, sample$y, weights = weights, ...)$p_value
+  expect_equal(p_value(), p_value(weight_type = "sampling"))
+  # Platt's targets, from the classes' total weights.
+  totals <- c(sum(weights[sample$y == 0]), sum(weights[sample$y == 1]))
+  targets <- (c(1, totals[[2L]] + 1) / (totals + 2))[sample$y + 1L]
+  expect_equal(
+    unname(coef(recalibrate(sample$p, sample$y, "platt", weights = weights))),
+    unname(coef(glm(targets ~ qlogis(sample$p), quasibinomial, weights = weights))),
+    tolerance = 1e-6
+  )
+  expect_refusal(p_value(weight_type = "frequency"), "whole, as frequencies")
+  expect_refusal(p_value(weight_type = "survey"), "`weight_type`")
+})
+
+test_that("hardhat's case weights declare their kind", {
+  skip_if_not_installed("hardhat")
+  set.seed(4)
+  sample <- binary_sample(100)
+  weights <- ifelse(sample$y == 1, 1L, 20L)
+  fit <- function(...) recalibrate(sample$p, sample$y, "platt", ...)
+  expect_identical(
+    fit(weights = hardhat::importance_weights(weights)),
+    fit(weights = weights, weight_type = "sampling")
+  )
+  expect_identical(
+    fit(weights = hardhat::frequency_weights(weights)),
+    fit(weights = weights, weight_type = "frequency")
+  )
+})
+
+test_that("decay weights do not make auto repair right forecasts", {
+  set.seed(5)
+  changed <- replicate(10L, {
+    fit <- recalibrate(standard_normal(), rnorm(150), weights = 1000.5 * 0.98^(150:1))
+    !identical(predict(fit, standard_normal()), standard_normal())
+  })
+  expect_lte(sum(changed), 1L)
+})
+
+test_that("weights undo undersampling, in the fit and in the test", {
+  set.seed(6)
+  p_values <- numeric()
+  for (i in 1:25) {
+    p <- plogis(rnorm(20000, -5, 1.2))
+    y <- runif(20000) < p
+    kept <- y | runif(20000) < 1 / 99
+    about <- list(y = y[kept], weights = ifelse(y, 1, 99)[kept], weight_type = "sampling")
+    p_values[[i]] <- do.call(calibration_report, c(list(p[kept]), about))$p_value
+  }
+  expect_lte(sum(p_values < 0.05), 3L)
+  expect_gt(sum(p_values < 0.5), 5L)
+  balanced <- plogis(qlogis(p) + log(99))
+  fit <- do.call(recalibrate, c(list(balanced[kept]), about))
+  expect_lt(log_loss(predict(fit, balanced), y) / log_loss(p, y), 1.08)
+})
+
+test_that("a thinned sample follows the weights", {
+  set.seed(7)
+  data <- list(x = rep(0:1, each = 5000), weights = rep(c(1, 9), each = 5000))
+  thinned <- thin_rows(data, 500L)
+  expect_equal(weighted_mean(thinned$x, thinned$weights), 0.9, tolerance = 0.005)
+  heavy <- thin_rows(list(x = 1:1000, weights = c(999, rep(1, 999))), 100L)
+  expect_equal(heavy$weights[[1L]], 50)
+})
