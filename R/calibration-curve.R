@@ -73,7 +73,8 @@
 #' @export
 calibration_curve <- function(x, y, ..., by = NULL, weights = NULL, na.rm = FALSE, event = NULL,
                               input = NULL, weight_type = NULL, cluster = NULL, issued = NULL,
-                              known = NULL, horizon = NULL, resolution = NULL) {
+                              known = NULL, horizon = NULL, resolution = NULL, censored = NULL,
+                              censoring = NULL) {
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   options <- list(...)
   variable <- by_variable(substitute(by), by)

@@ -16,12 +16,13 @@
 #' equal width (a whole number, 10 by default), weighted by the bins' shares of the rows. With more
 #' than two classes, the prediction is the probability of the top label.
 #'
-#' @inheritParams recalibrate
+#' @inheritParams calibration_curve
 #' @param ... Options: `points` for distributions, `bins` for classifiers.
 #' @param norm A string: `"squared"` for the mean squared gap, `"absolute"` for the mean absolute
 #'   gap, or `"max"` for the largest. `NULL` means squared for distributions and absolute for
 #'   classifiers.
-#' @return A number.
+#' @return A number. For a list of forecasts, or with `by`, a data frame with a row for each forecast
+#'   and group, and the number in the column `error`.
 #' @references Utpala, S. and Rai, P. (2020). Temperature scaling for quantile calibration. *1st I
 #'   Can't Believe It's Not Better Workshop, NeurIPS 2020*.
 #' @examples
@@ -30,10 +31,13 @@
 #' calibration_error(predictive("norm", mean = 0, sd = rep(1, 500)), y)
 #' calibration_error(predictive("norm", mean = 0, sd = rep(2, 500)), y)
 #' @export
-calibration_error <- function(x, y, ..., norm = NULL, weights = NULL, na.rm = FALSE, event = NULL,
-                              input = NULL, weight_type = NULL, cluster = NULL, issued = NULL,
-                              known = NULL, horizon = NULL, resolution = NULL) {
-  data <- read_data(x, if (!missing(y)) y, about_rows(), na.rm)
+calibration_error <- function(x, y, ..., norm = NULL, by = NULL, weights = NULL, na.rm = FALSE,
+                              event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
+                              issued = NULL, known = NULL, horizon = NULL, resolution = NULL,
+                              censored = NULL, censoring = NULL) {
+  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   options <- c(list(...), if (!is.null(norm)) list(norm = norm))
-  diagnose(list(data), "error", options)[[1L]][[1L]]
+  errors <- lapply(diagnose(sets, "error", options), lapply, function(error) list(error = error))
+  table <- stack_diagnoses(errors, sets, NULL)
+  if (length(table) == 1L) table$error else list2DF(c(table))
 }

@@ -60,18 +60,13 @@
 #' @export
 calibration_scan <- function(x, y, covariates, ..., weights = NULL, by = NULL, na.rm = FALSE,
                              event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
-                             issued = NULL, known = NULL) {
+                             issued = NULL, known = NULL, horizon = NULL, resolution = NULL,
+                             censored = NULL, censoring = NULL) {
   check_no_dots(...)
   if (missing(covariates) || is.null(covariates)) {
     abort(
       "`covariates` is missing: give a data frame with a row for each prediction. After PITs, ",
       "which need no `y`, name it: `covariates =`."
-    )
-  }
-  if (!missing(y) && inherits(drop_to_vector(y), "Surv")) {
-    abort(
-      "`y` holds censored times, which `calibration_scan()` cannot search. Give ranges of a ",
-      "covariate as `by` to `calibration_report()`."
     )
   }
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)

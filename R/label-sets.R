@@ -43,7 +43,7 @@
 #' mean(sets[cbind(1:50, iris$Species[part == 3])])
 #' @export
 label_sets <- function(x, y, newdata, ..., level = 0.9, classwise = FALSE, weights = NULL,
-                       na.rm = FALSE, event = NULL, input = NULL) {
+                       na.rm = FALSE, event = NULL, input = NULL, weight_type = NULL) {
   check_no_dots(...)
   level <- check_levels(level, "level")
   if (length(level) != 1L) abort("`level` must be one number, but it has ", length(level), ".")
@@ -70,7 +70,7 @@ read_set_rows <- function(x, y, about, na.rm) {
   if (!whole || identical(weights$weighting, "sampling")) {
     abort("`weights` must be whole counts of rows: sampling weights would void the guarantee.")
   }
-  read_data(x, y, c(about, list(weight_type = "frequency")), na.rm)
+  read_data(x, y, replace(about, "weight_type", "frequency"), na.rm)
 }
 
 # The `classes` in the order of conformity(), and the `columns` that put them in the user's order.

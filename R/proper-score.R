@@ -39,7 +39,7 @@
 #' proper_score(c(0.1, 0.8), c(0, 1), "brier")
 #' @export
 proper_score <- function(x, y, rule, ..., na.rm = FALSE, event = NULL, input = NULL, horizon = NULL,
-                         resolution = NULL) {
+                         resolution = NULL, censored = NULL, censoring = NULL) {
   data <- read_rows(x, if (!missing(y)) y, about_rows())
   rules <- kind_rules(data)
   loss <- rules[[check_choice(if (!missing(rule)) rule, names(rules), "rule")]]

@@ -74,6 +74,10 @@
 #' @param horizon A number, for a `Surv` outcome: judge or repair the risk of the event by this
 #'   time.
 #' @param resolution A number, for a `Surv` outcome: the step to which its times were rounded up.
+#' @param censored A string, for a `Surv` outcome whose status is a factor: the level that means
+#'   censored.
+#' @param censoring A data frame, for a `Surv` outcome at a `horizon`: further variables that
+#'   censoring may depend on.
 #' @param by A vector, or a data frame of vectors: each row's group. `predict()` needs it again.
 #' @param na.rm A flag: leave out rows with missing values? Otherwise they are an error.
 #' @param event A string: for a binary classifier whose `y` is a factor or text, the class that `x`
@@ -105,7 +109,7 @@
 recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, na.rm = FALSE,
                         event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
                         issued = NULL, known = NULL, covariates = NULL, horizon = NULL,
-                        resolution = NULL) {
+                        resolution = NULL, censored = NULL, censoring = NULL) {
   if (missing(y)) y <- NULL
   about <- c(about_rows(), list(method = method))
   method <- find_method(find_kind(x, y, about), method)

@@ -18,7 +18,9 @@ calibration_curve(
   issued = NULL,
   known = NULL,
   horizon = NULL,
-  resolution = NULL
+  resolution = NULL,
+  censored = NULL,
+  censoring = NULL
 )
 }
 \arguments{
@@ -52,6 +54,12 @@ forecast was made, and the later moment when its outcome became known. Give both
 time.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
+
+\item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
+censored.}
+
+\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
+censoring may depend on.}
 }
 \value{
 A data frame of class \code{calibration_curve}, with a \link[=plot.calibration_curve]{plot()}

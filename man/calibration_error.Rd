@@ -9,6 +9,7 @@ calibration_error(
   y,
   ...,
   norm = NULL,
+  by = NULL,
   weights = NULL,
   na.rm = FALSE,
   event = NULL,
@@ -18,12 +19,13 @@ calibration_error(
   issued = NULL,
   known = NULL,
   horizon = NULL,
-  resolution = NULL
+  resolution = NULL,
+  censored = NULL,
+  censoring = NULL
 )
 }
 \arguments{
-\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, or a numeric
-matrix or data frame. A single forecast stands for every outcome.}
+\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, or a named list of them to compare.}
 
 \item{y}{The outcomes: a vector with one for each prediction.}
 
@@ -32,6 +34,8 @@ matrix or data frame. A single forecast stands for every outcome.}
 \item{norm}{A string: \code{"squared"} for the mean squared gap, \code{"absolute"} for the mean absolute
 gap, or \code{"max"} for the largest. \code{NULL} means squared for distributions and absolute for
 classifiers.}
+
+\item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
 \item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
@@ -55,9 +59,16 @@ forecast was made, and the later moment when its outcome became known. Give both
 time.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
+
+\item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
+censored.}
+
+\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
+censoring may depend on.}
 }
 \value{
-A number.
+A number. For a list of forecasts, or with \code{by}, a data frame with a row for each forecast
+and group, and the number in the column \code{error}.
 }
 \description{
 One number for how far stated probabilities lie from observed frequencies. Even a perfect

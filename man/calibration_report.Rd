@@ -20,7 +20,9 @@ calibration_report(
   issued = NULL,
   known = NULL,
   horizon = NULL,
-  resolution = NULL
+  resolution = NULL,
+  censored = NULL,
+  censoring = NULL
 )
 
 \method{print}{calibration_report}(x, ..., digits = 3L)
@@ -59,6 +61,12 @@ forecast was made, and the later moment when its outcome became known. Give both
 time.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
+
+\item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
+censored.}
+
+\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
+censoring may depend on.}
 
 \item{digits}{A whole number: about how many significant digits to print.}
 }

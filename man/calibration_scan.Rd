@@ -17,7 +17,11 @@ calibration_scan(
   weight_type = NULL,
   cluster = NULL,
   issued = NULL,
-  known = NULL
+  known = NULL,
+  horizon = NULL,
+  resolution = NULL,
+  censored = NULL,
+  censoring = NULL
 )
 }
 \arguments{
@@ -51,6 +55,17 @@ See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
 forecast was made, and the later moment when its outcome became known. Give both or neither.}
+
+\item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
+time.}
+
+\item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
+
+\item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
+censored.}
+
+\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
+censoring may depend on.}
 }
 \value{
 A data frame of class \code{calibration_scan}, which has a

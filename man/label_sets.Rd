@@ -14,7 +14,8 @@ label_sets(
   weights = NULL,
   na.rm = FALSE,
   event = NULL,
-  input = NULL
+  input = NULL,
+  weight_type = NULL
 )
 }
 \arguments{
@@ -41,6 +42,9 @@ is about. It is required then, because \code{glm()} takes the second level and t
 
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
+
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
+See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 }
 \value{
 A logical matrix with a row for each of \code{newdata} and a named column for each class. A

@@ -13,7 +13,9 @@ proper_score(
   event = NULL,
   input = NULL,
   horizon = NULL,
-  resolution = NULL
+  resolution = NULL,
+  censored = NULL,
+  censoring = NULL
 )
 }
 \arguments{
@@ -39,6 +41,12 @@ is about. It is required then, because \code{glm()} takes the second level and t
 time.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
+
+\item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
+censored.}
+
+\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
+censoring may depend on.}
 }
 \value{
 A numeric vector with a loss for each row. Lower is better.

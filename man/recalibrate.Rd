@@ -20,7 +20,9 @@ recalibrate(
   known = NULL,
   covariates = NULL,
   horizon = NULL,
-  resolution = NULL
+  resolution = NULL,
+  censored = NULL,
+  censoring = NULL
 )
 }
 \arguments{
@@ -61,6 +63,12 @@ them again.}
 time.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
+
+\item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
+censored.}
+
+\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
+censoring may depend on.}
 }
 \value{
 A fit of class \link{recalibration}, with \code{print()}, \code{summary()}, \code{coef()}, \code{nobs()},
