@@ -144,6 +144,7 @@ binary_row <- function(method) {
     if (fitted$reversed) warn_reversed()
     fitted$model
   }
+  row$options <- "shrink"
   row$describe <- function(model) c(method$describe(model), describe_shrinking(model))
   row$takes <- c(method$takes, "prevalence")
   row

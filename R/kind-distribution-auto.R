@@ -170,12 +170,6 @@ allowed_blends <- function(trial, data, candidates) {
   blends[allowed, , drop = FALSE]
 }
 
-# Do outcomes tie on a bound, as on dry days, often enough to show in a 90% interval?
-outcomes_pile_up <- function(data) {
-  on_bound <- data$y == pmax(data$lowest, outcome_floor(data) %||% -Inf) | data$y == data$highest
-  weighted_mean(on_bound & !data$counts, data$weights) >= 0.05
-}
-
 # A row for each tested row, and a column for each of `blends`. Dividing by the normal density makes
 # each level count alike, and dividing by the spread keeps the largest units from deciding alone.
 blend_losses <- function(trial, blends) {

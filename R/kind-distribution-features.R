@@ -62,14 +62,6 @@ data_features <- function(data) {
   stats::setNames(data[feature_fields], feature_names)
 }
 
-# The least outcome, if so many tie there that it must be a bound; otherwise NULL.
-outcome_floor <- function(data) {
-  lowest <- min(data$y)
-  tied <- sum(row_weights(data)[data$y == lowest])
-  stated <- any(data$counts) || any(data$lowest >= lowest)
-  if (!stated && tied >= max(5, 0.2 * total_weight(data))) lowest
-}
-
 # Each row's mean pinball loss, for a matrix with a column for each of `levels`.
 pinball_loss <- function(quantiles, y, levels) {
   misses <- y - quantiles

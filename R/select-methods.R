@@ -1,6 +1,7 @@
 # The table of methods. A row is all that the rest of the package knows of a method:
 #
-#   fit(data, ...)     a model: a plain list. Its arguments after `data` are the user's options
+#   fit(data, ...)     a model: a plain list
+#   options            the names of the user's options, which `fit` takes after `data`
 #   apply(model, x)    the recalibrated predictions, in the shape of `x`, NA where `x` is. A method
 #                      that takes covariates gets them too, as `covariates`
 #   label              the method in a few words
@@ -23,10 +24,11 @@
 method_row <- function(fit, apply, label, coef = function(model) numeric(),
                        describe = function(model) character(), min_rows = 0, needs = character(),
                        takes = character(), is_map = function(model) FALSE,
-                       candidates = list(), pooling = NULL) {
+                       candidates = list(), pooling = NULL, options = option_names(fit)) {
   list(
     fit = fit, apply = apply, label = label, coef = coef, describe = describe, min_rows = min_rows,
-    needs = needs, takes = takes, is_map = is_map, candidates = candidates, pooling = pooling
+    needs = needs, takes = takes, is_map = is_map, candidates = candidates, pooling = pooling,
+    options = options
   )
 }
 

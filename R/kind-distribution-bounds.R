@@ -1,0 +1,32 @@
+# Lower bounds that the outcomes show and the forecasts do not state.
+
+# The least outcome, if so many tie there that it must be a bound; otherwise NULL.
+outcome_floor <- function(data) {
+  lowest <- min(data$y)
+  tied <- sum(row_weights(data)[data$y == lowest])
+  stated <- any(data$counts) || any(data$lowest >= lowest)
+  if (!stated && tied >= max(5, 0.2 * total_weight(data))) lowest
+}
+
+# Is zero a bound, given how many outcomes were `negative` and how many were `expected` to be? By
+# the rule of three, seeing none has a chance below 5%. Outcomes that merely lie far above zero, as
+# summer temperatures do, show nothing.
+is_zero_bound <- function(negative, expected) {
+  negative == 0 & expected >= 3
+}
+
+# Either bound, for rows with features; or NULL. Negative outcomes are expected by the forecasts, or
+# by normal errors about their centres.
+shown_floor <- function(data) {
+  tied <- outcome_floor(data)
+  if (!is.null(tied) || min(data$y) < 0 || all(data$lowest >= 0)) return(tied)
+  miss <- weighted_mean(abs(data$y - data$centre), data$weights) * sqrt(pi / 2)
+  chances <- stats::pnorm(0, data$centre, pmax(data$spread, miss))
+  if (is_zero_bound(0, sum(row_weights(data) * chances))) 0
+}
+
+# Do outcomes tie on a bound, as on dry days, often enough to show in a 90% interval?
+outcomes_pile_up <- function(data) {
+  on_bound <- data$y == pmax(data$lowest, outcome_floor(data) %||% -Inf) | data$y == data$highest
+  weighted_mean(on_bound & !data$counts, data$weights) >= 0.05
+}
