@@ -14,11 +14,11 @@
 # The arguments by which users say how the rows came about.
 row_arguments <- c(
   "weights", "weight_type", "by", "cluster", "issued", "known", "covariates", "event", "input",
-  "horizon", "resolution"
+  "horizon", "resolution", "censored", "censoring"
 )
 
 # Those of them that only some tasks read.
-kind_arguments <- c("event", "input", "horizon", "resolution")
+kind_arguments <- c("event", "input", "horizon", "resolution", "censored", "censoring")
 
 # The calling function's row arguments, as a list without the NULL ones.
 about_rows <- function(frame = parent.frame()) {
@@ -56,7 +56,7 @@ check_kind_arguments <- function(about, kind) {
     uses <- c(
       event = "classifiers and competing risks", input = "classifiers",
       horizon = "censored times, as in `survival::Surv(time, status)`",
-      resolution = "censored times"
+      resolution = "censored times", censored = "censored times", censoring = "censored times"
     )
     abort(
       "`", unused[[1L]], "` is for ", uses[[unused[[1L]]]], ", not for ", traits$title,
