@@ -18,7 +18,8 @@ online_classes <- function(data, logits, unchanged, track) {
   if (track) {
     abort("`track` is for the coverage of quantiles, which a classifier has not. Leave it out.")
   }
-  schedule <- online_schedule(data, c(list(data$y), asplit(logits, 2L)))
+  variance <- (1 - rowSums(unchanged^2)) / 2
+  schedule <- online_schedule(data, c(list(data$y), asplit(logits, 2L)), pmax(variance, 0))
   # The kernel checks every class, though it reads only those that are known.
   y <- replace(as.integer(data$y), is.na(data$y), 1L)
   p <- inside_unit(.Call(ffi_online_classes, schedule, logits, y))

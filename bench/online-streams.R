@@ -30,6 +30,14 @@ read_streams <- function(folder) {
     known <- as.Date(rows$target_end_date) + 1
     stream(rows, x, rows$forecast_date, known, do.call(paste, rows[keys]), rows$horizon)
   }
+  models <- function(name) {
+    all <- read.csv(file.path(folder, "hubs", paste0(name, ".csv")))
+    if (is.null(all$role)) all$role <- "test"
+    lapply(split(all, all$model), function(rows) {
+      x <- predictive_quantiles(columns(rows, "^q0"), hub_levels, lower = 0)
+      stream(rows, x, rows$issued, rows$known, rows$location, rows$horizon)
+    })
+  }
   weather <- function(name, ...) {
     rows <- table("forecasts", name)
     date <- as.Date(rows$date)
@@ -48,6 +56,7 @@ read_streams <- function(folder) {
       each("innsbruck_temp", weather),
       each(c("deaths", "electricity", "ridership", "sp500", "txhousing"), drifting)
     ),
+    models = c(models("flusight_models"), models("example_hub")),
     events = c(
       each(c("fte_nba", "fte_nfl", "fte_mlb"), games), each(c("flights", "ridership_up"), drifting)
     )

@@ -149,7 +149,7 @@ anytime <- function(runs = 200L) {
     stream <- noise(dates, steps, 1L, runs)
     made <- kind(stream$z + shift)
     data <- internal$read_data(made$x, made$y, stream[c("issued", "known", "by")])
-    100 * mean(unlist(internal$map_groups(data, internal$anytime_p_value)) <= 0.05)
+    100 * mean(unlist(internal$map_groups(data, internal$anytime_column)) <= 0.05)
   }
   table <- t(sapply(kinds, function(kind) {
     c(

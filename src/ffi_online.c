@@ -21,7 +21,7 @@ static int largest(const int *values, R_xlen_t n) {
 
 /* `fields` is the list that online_schedule() makes. */
 static schedule read_schedule(SEXP fields) {
-  ffi_require(TYPEOF(fields) == VECSXP && XLENGTH(fields) == 7);
+  ffi_require(TYPEOF(fields) == VECSXP && XLENGTH(fields) == 8);
   const R_xlen_t n = Rf_xlength(VECTOR_ELT(fields, 0));
   const R_xlen_t absorbed = Rf_xlength(VECTOR_ELT(fields, 3));
   schedule plan = {.n = n,
@@ -32,7 +32,8 @@ static schedule read_schedule(SEXP fields) {
                    .absorb = ffi_indices(VECTOR_ELT(fields, 3), absorbed, n),
                    .batch_end = ffi_indices(VECTOR_ELT(fields, 4), ANY_LENGTH, absorbed),
                    .overlap = ffi_indices(VECTOR_ELT(fields, 5), n, n),
-                   .series = ffi_indices(VECTOR_ELT(fields, 6), n, n)};
+                   .series = ffi_indices(VECTOR_ELT(fields, 6), n, n),
+                   .date_rows = ffi_indices(VECTOR_ELT(fields, 7), n, n)};
   ffi_require(absorbed <= n && largest(plan.ready, n) <= plan.batches);
   plan.series_count = largest(plan.series, n);
   int *slot = zeroed(n, sizeof(int));

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stddef.h>
 
-/* Rows, series and slots are counted from 1, as in R. A batch is the rows of a group that become
- * known at one time. */
+/* Rows, series and slots are counted from 1, as in R. A batch is the rows of a group that are
+ * absorbed together. */
 typedef struct {
   ptrdiff_t n, batches;
   const int *issue;     /* the n rows, by group and time of issue */
@@ -17,6 +17,7 @@ typedef struct {
   const int *batch_end; /* for each batch, how many of those rows it and earlier ones hold */
   const int *overlap;   /* by row: the times of issue that pass while its outcome is awaited */
   const int *series;    /* by row; no two groups share one */
+  const int *date_rows; /* by row: how many of its group were issued with it */
   const int *slot;      /* by row: where a learner's record of it waits for the outcome */
   int series_count, slot_count;
 } schedule;

@@ -106,9 +106,10 @@ static void issue_tracked(void *state, ptrdiff_t i) {
 static void absorb_tracked(void *state, const batch *known) {
   tracker_state *s = state;
   const tracker_task *task = s->task;
-  const double weight = 1 / (double)known->size;
   for (ptrdiff_t k = 0; k < known->size; k++) {
     const ptrdiff_t i = known->rows[k] - 1;
+    /* An outcome that comes alone, because it is late, counts no more than the rest of its date. */
+    const double weight = 1 / fmax((double)known->size, s->plan->date_rows[i]);
     for (int j = 0; j < task->level_count; j++) {
       const double knot = task->knots[i + j * s->plan->n];
       const double covered = pit_below(task->lower[i], task->upper[i], knot);

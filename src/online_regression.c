@@ -11,14 +11,15 @@ typedef struct {
   const schedule *plan;
   const regression_task *task;
   follower location, scale;
-  double below[SHAPE_KNOTS], shape_weight, shape[SHAPE_KNOTS];
+  double below[SHAPE_KNOTS], rows, design_effects, shape[SHAPE_KNOTS];
 } regression_state;
 
-/* The normal counts as 50 rows: tails that rest on fewer do more harm than good. */
+/* The normal counts as 50 independent rows: tails that rest on fewer do more harm than good. */
 static void update_shape(regression_state *s) {
+  const double prior = s->rows > 0 ? 50 * s->design_effects / s->rows : 1;
   for (int k = 0; k < SHAPE_KNOTS; k++) {
-    const double below = s->below[k] + 50 * pnorm(s->task->knots[k], 0, 1, 1, 0);
-    s->shape[k] = qnorm(below / (s->shape_weight + 50), 0, 1, 1, 0);
+    const double below = s->below[k] + prior * pnorm(s->task->knots[k], 0, 1, 1, 0);
+    s->shape[k] = qnorm(below / (s->rows + prior), 0, 1, 1, 0);
   }
 }
 
@@ -92,14 +93,13 @@ static points find_error(const regression_state *s, const regression_record *rec
   return error;
 }
 
-static void learn_shape(regression_state *s, const regression_record *record, const points *error,
-                        double weight) {
-  s->shape_weight += weight;
+static void learn_shape(regression_state *s, const regression_record *record, const points *error) {
+  s->rows++;
   for (int k = 0; k < SHAPE_KNOTS; k++) {
     const double edge = record->location.value + record->scale.value * s->task->knots[k];
     int below = 0;
     for (int j = 0; j < error->count; j++) below += error->at[j] <= edge;
-    s->below[k] += weight * below / error->count;
+    s->below[k] += (double)below / error->count;
   }
 }
 
@@ -119,8 +119,10 @@ static void learn_error(regression_state *s, const batch *known, ptrdiff_t i) {
   pool_add(&series->x, known, x);
   pool_add(&series->x_squared, known, x * x);
   pool_add(&series->x_error, known, x * points_mean(&error));
-  /* Rows that overlap, or share a date, are worth less than independent ones. */
-  learn_shape(s, record, &error, 1 / (s->plan->overlap[i] * sqrt((double)known->size)));
+  /* Rows that overlap, or share a date, are worth less than independent ones. They count alike
+   * all the same, since a row's own wait may depend on its outcome. */
+  s->design_effects += s->plan->overlap[i] * sqrt((double)known->size);
+  learn_shape(s, record, &error);
 }
 
 /* A running mean of the batches' mean sizes, which are clipped. It starts as the median of the

@@ -1,5 +1,5 @@
 anytime <- function(x, y, issued = seq_len(NROW(x)), known = issued + 1, ...) {
-  anytime_p_value(read_data(x, y, list(issued = issued, known = known, ...)))
+  anytime_column(read_data(x, y, list(issued = issued, known = known, ...)))$p_anytime
 }
 
 # The mean, over the alternatives, of each bet's wealth after the PITs z, from every starting point.
@@ -28,18 +28,18 @@ test_that("p_anytime never rises as outcomes come in, with mixed horizons", {
   set.seed(1)
   dates <- random_dates(300L)
   y <- rnorm(300L, 1)
-  looks <- vapply(stats::quantile(dates$known, 1:10 / 10), function(today) {
+  looks <- vapply(stats::quantile(dates$known, 2:10 / 10), function(today) {
     seen <- dates$known <= today
     anytime(predictive("norm", mean = 0), y[seen], dates$issued[seen], dates$known[seen])
   }, 1)
   expect_true(all(diff(looks) <= 0))
-  expect_lt(looks[[10L]], 1e-3)
+  expect_lt(looks[[9L]], 1e-3)
 })
 
 test_that("each row's bet is fair, or against the bettor, for counts, events and tied quantiles", {
   mean_bets <- function(ranges, chances) {
     mapply(function(shift, stretch) {
-      sum(chances * do.call(pmin, lapply(ranges, likelihood_ratio, shift, stretch)))
+      sum(chances * least_ratio(ranges, shift, stretch))
     }, anytime_shifts, anytime_stretches)
   }
   fair <- rep(1, length(anytime_shifts))
@@ -82,4 +82,41 @@ test_that("classifiers are tested, and sampling weights and weighted draws are n
   draws <- predictive_draws(matrix(rnorm(900L), 300L), weights = matrix(runif(900L, 1, 2), 300L))
   expect_identical(anytime(draws, y), NA_real_)
   expect_gt(anytime(predictive("norm", mean = numeric(300L)), c(rnorm(299L), 1e30)), 0.05)
+})
+
+test_that("right quantiles that tie with their outcomes raise no alarm", {
+  set.seed(4)
+  levels <- c(0.1, 0.25, 0.5, 0.75, 0.9)
+  x <- predictive_quantiles(qpois(levels, 1), levels)
+  expect_gt(anytime(rep(x, 500L), rpois(500L, 1)), 0.05)
+  expect_lt(anytime(rep(x, 500L), rpois(500L, 3)), 1e-3)
+})
+
+test_that("the guarantee holds at every look when the wait depends on the outcome", {
+  set.seed(5)
+  least <- function(x, y, issued, known) {
+    min(1, na.rm = TRUE, vapply(c(60, 150, 300, 1000), function(today) {
+      seen <- known <= today
+      anytime(x[seen], y[seen], issued[seen], known[seen])
+    }, 1))
+  }
+  issued <- rep(1:300, each = 3L)
+  waiting <- function(rate) {
+    y <- rexp(900L, rate)
+    least(predictive("exp", rate = rep(0.5, 900L)), y, issued, issued + y)
+  }
+  expect_lte(mean(replicate(20L, waiting(0.5)) <= 0.05), 0.05)
+  expect_lt(waiting(0.25), 0.05)
+  early <- replicate(20L, {
+    y <- rbinom(900L, 1L, 0.11)
+    least(rep(0.11, 900L), y, issued, issued + ifelse(y == 1, sample(100L, 900L, TRUE), 100))
+  })
+  expect_lte(mean(early <= 0.05), 0.05)
+})
+
+test_that("a test that is withheld says why", {
+  data <- read_data(rep(0.5, 20L), rep(0:1, 10L), list(issued = 1:20, known = c(19, 3:21)))
+  column <- anytime_column(data)
+  expect_identical(column$p_anytime, NA_real_)
+  expect_match(attr(column, "reason"), "waits for outcomes differ")
 })
