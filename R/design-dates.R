@@ -1,4 +1,4 @@
-# `issued` and `known`: reading them, and cutting dated rows into blocks.
+# `issued` and `known`: reading them, and cutting dated rows into runs.
 
 read_dates <- function(about, n) {
   given <- c("issued", "known") %in% names(about)
@@ -26,7 +26,31 @@ read_dates <- function(about, n) {
       "its `known`, so for one that comes later the same day, add 1."
     )
   }
+  check_several_dates(dates$issued)
   dates
+}
+
+check_several_dates <- function(issued) {
+  range <- scan_numbers(issued)
+  if (length(issued) > 1L && range$min == range$max) {
+    abort(
+      "`issued` holds one date, which cannot show whether an error lasts. Use forecasts from more ",
+      "dates; or if the rows share no shock, as patients do not, leave out `issued` and `known`."
+    )
+  }
+}
+
+# As numbers, the step from 20191231 to 20200101 would be 8,870 days.
+check_not_packed_dates <- function(values, arg) {
+  range <- scan_numbers(values)
+  if (range$min < 19000101 || range$max > 21001231 || range$min > range$max) return(invisible())
+  distinct <- unique(values[!is.na(values)])
+  if (!anyNA(as.Date(sprintf("%.15g", distinct), "%Y%m%d"))) {
+    abort(
+      "`", arg, "` holds dates written as numbers, such as ", sprintf("%.0f", distinct[[1L]]),
+      ". Convert them with `as.Date(as.character(", arg, "), \"%Y%m%d\")`."
+    )
+  }
 }
 
 # The `values` as plain numbers (days for dates, seconds for times), and their `kind`.
@@ -38,6 +62,7 @@ read_times <- function(x, arg, n) {
   kind <- kinds[inherits(x, names(kinds), which = TRUE) > 0L]
   values <- check_finite(as_numbers(if (length(kind)) as.vector(unclass(x)) else x, arg), arg)
   check_same_rows(length(values), n, arg)
+  if (!length(kind)) check_not_packed_dates(values, arg)
   list(values = values, kind = c(kind, "numbers")[[1L]])
 }
 
@@ -71,31 +96,4 @@ parse_times <- function(text, arg) {
 date_runs <- function(issued, count) {
   dates <- sort(unique(issued))
   as.integer(ceiling(match(issued, dates) * min(count / length(dates), 1) - 1e-9))
-}
-
-# Forecasts err together while their waits overlap. In blocks this many waits long, the overlap at
-# the edges is too slight to raise a test's size by more than a point.
-block_waits <- 4
-
-# Flipping the signs of fewer blocks cannot give small p-values.
-min_blocks <- 8L
-
-# In blocks shorter than about two waits, tests reject right forecasts over 8% of the time.
-min_block_waits <- 1.75
-
-# Blocks of issue dates: each row's block in `ids`, and whether the dates are `long` enough to make
-# the independent blocks that a test needs. If not, the blocks are fewer.
-date_blocks <- function(data) {
-  dates <- sort(unique(data$issued))
-  # A few outcomes that came in late should not make every block long.
-  wait <- stats::quantile(data$known - data$issued, 0.9, names = FALSE, type = 1L)
-  step <- if (length(dates) > 1L) stats::median(diff(dates)) else 0
-  span <- dates[[length(dates)]] - dates[[1L]] + step
-  count <- min(floor(span / (block_waits * wait)), 1e9)
-  ids <- floor((data$issued - dates[[1L]] + step / 2) / span * count)
-  blocks <- sort(unique(ids))
-  if (length(blocks) >= min_blocks) return(list(ids = match(ids, blocks), long = TRUE))
-  # Where no waits overlap, even single dates are independent.
-  most <- if (wait > step * (1 + 1e-9)) length(dates) * step / (min_block_waits * wait) else Inf
-  list(ids = date_runs(data$issued, clamp(floor(most), 2, min_blocks)), long = most >= min_blocks)
 }

@@ -57,6 +57,22 @@ kind_residual_variance <- function(data) UseMethod("kind_residual_variance", as_
 #' @export
 kind_residual_variance.default <- function(data) 1
 
+# A matrix with a row for each row, whose columns show errors of level and of spread. How these go
+# together through time says how much evidence the rows hold.
+kind_residuals <- function(data) UseMethod("kind_residuals", as_kind(data))
+
+#' @export
+kind_residuals.default <- function(data) NULL
+
+# A number for each row that orders the predictions.
+kind_centres <- function(data) UseMethod("kind_centres", as_kind(data))
+
+#' @export
+kind_centres.default <- function(data) {
+  if (inherits(data$x, "predictive")) return(over_forecasts(data$x, form_quantile, 0))
+  if (is.matrix(data$x)) data$x[, 1L] else as.double(unclass(data$x))
+}
+
 # Repairing ----
 
 # The table of methods: a named list of method_row()s.

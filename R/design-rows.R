@@ -1,8 +1,16 @@
 # The record of the rows: `data`, the one shape that methods and diagnostics see.
 #
-# `data` is a list. `task` names the kind of prediction, `spec` holds what a fit must remember about
-# it, and `weighting` is described in rows-weights.R. Every other field has one element or matrix
-# row for each row: `x`, `y`, whatever the task adds, and those of these that apply:
+# `data` is a list. These fields are about all the rows:
+#
+#   task            the name of the kind of prediction
+#   spec            what a fit must remember about it
+#   weighting       the kind of weights: see design-weights.R
+#   memory          how many successive dates are worth one independent date
+#   undated         TRUE if the rows' order stands in for dates that were not given
+#   repeated        TRUE if outcomes occur in several rows, and nothing says in which
+#
+# Every other field has one element or matrix row for each row: `x`, `y`, whatever the kind adds,
+# and those of these that apply:
 #
 #   weights         NULL when all are 1
 #   by              the row's group, as a row of `spec$groups`
@@ -66,7 +74,7 @@ check_kind_arguments <- function(about, kind) {
 }
 
 row_fields <- function(data) {
-  names(data)[!names(data) %in% c("task", "spec", "weighting")]
+  names(data)[!names(data) %in% c("task", "spec", "weighting", "memory", "undated", "repeated")]
 }
 
 # The rows that have weight and are complete in every one of `sets`; NULL stands for all.

@@ -1,9 +1,9 @@
 # The rows' weights, and their kind. `data$weighting` is
 #
 #   NULL          for frequencies, or no weights
-#   "sampling"    for weights that were declared so: their scale means nothing
-#   "fractional"  for undeclared weights that cannot be counts. They are sampling weights to "auto"
-#                 and to the diagnostics, while named methods take their scale as given
+#   "sampling"    for weights whose scale means nothing: declared so, or not whole
+#   "undeclared"  for whole weights that may be either. They act as frequencies where the kind makes
+#                 no difference, and everything else calls check_weight_type()
 
 weight_types <- c("frequency", "sampling")
 
@@ -34,19 +34,31 @@ check_weights <- function(weights, n, other = "x") {
 settle_weights <- function(data) {
   if (is.null(data$weights)) return(data)
   type <- data$weighting
+  counts <- is_whole(data$weights) & data$weights > 0.5
   if (type == "frequency") {
     refuse_values(
-      data$weights, !is_whole(data$weights) | data$weights < 0.5, "weights",
-      "whole, as frequencies",
+      data$weights, !counts, "weights", "whole, as frequencies",
       "For survey, case-control or decay weights, use `weight_type = \"sampling\"`."
     )
   }
-  if (type == "sampling" || mean(data$weights) < 1) {
+  if (type == "sampling" || !all(counts)) {
     data$weights <- data$weights / max(data$weights)
     data$weights <- data$weights / mean(data$weights)
+    data$weighting <- "sampling"
+  } else if (type == "frequency" || max(data$weights) < 1.5) {
+    data$weighting <- NULL
   }
-  data$weighting <- if (type == "sampling") type else if (!has_whole_weights(data)) "fractional"
   data
+}
+
+check_weight_type <- function(data) {
+  if (identical(data$weighting, "undeclared")) {
+    abort(
+      "`weights` holds whole numbers, which may mean two things. If each counts identical rows, ",
+      "give `weight_type = \"frequency\"`. For survey, case-control or importance weights, give ",
+      "`weight_type = \"sampling\"`."
+    )
+  }
 }
 
 row_weights <- function(data) {
@@ -62,17 +74,17 @@ has_whole_weights <- function(data) {
 }
 
 is_sampled <- function(data) {
-  !is.null(data$weighting)
+  identical(data$weighting, "sampling")
 }
 
-# The `n` that users see: rows for declared sampling weights, and otherwise the total weight.
+# The `n` that users see: rows for sampling weights, and otherwise the total weight.
 row_count <- function(data) {
-  if (identical(data$weighting, "sampling")) as.double(NROW(data$x)) else total_weight(data)
+  if (is_sampled(data)) as.double(NROW(data$x)) else total_weight(data)
 }
 
 group_counts <- function(data) {
   if (is.null(data$by)) return(row_count(data))
-  if (identical(data$weighting, "sampling")) data$weights <- NULL
+  if (is_sampled(data)) data$weights <- NULL
   drop(group_sums(row_weights(data), data))
 }
 

@@ -2,7 +2,7 @@
 #
 # An interval is a list: `estimate`, its standard error `se` and degrees of freedom `df`, and the
 # `scale` on which it is worked out, one of `interval_scales`. Some scales also need `n`, the
-# number of independent rows that the estimate is worth, or the `curve` of report-gaps.R.
+# number of independent rows that the estimate is worth, or the `curve` of infer-distances.R.
 
 interval <- function(estimate, error, scale = "plain", n = NA_real_, curve = NULL) {
   list(
@@ -86,7 +86,7 @@ with_limits <- function(intervals, level) {
 # A finding is one thing that the rows show: `what` was measured, and an interval for it. Its
 # estimate against the `ideal` value says which way and how much, and its limits how sure.
 #
-# The finding "slope" is put into words by slope_wording(about, ideal), which gives
+# The finding "slope" is put into words by a function of `about` and `ideal` in wordings(). It gives
 #
 #   show(x)        the estimate and its limits as text
 #   states(value)  a clause that gives the value

@@ -24,7 +24,11 @@ min_scan_units <- 16L
 
 # A test for each way in which the rows err together, or one for independent rows.
 scan_tests <- function(cuts, scores, data) {
-  units <- independent_units(data)
+  check_weight_type(data)
+  data <- with_memory(with_undeclared(data))
+  warn_undeclared(data)
+  if (isTRUE(data$repeated)) abort("In `y`, ", repeated_outcomes_clause, ". ", dependence_advice)
+  units <- independent_units(data, min_scan_units)
   if (length(units)) {
     check_scan_units(data, units)
     return(lapply(units, function(ids) flip_scan(cuts, scores, data, ids)))
@@ -34,16 +38,18 @@ scan_tests <- function(cuts, scores, data) {
 }
 
 check_scan_units <- function(data, units) {
-  fewest <- which.min(vapply(units, max, 1))
-  count <- max(units[[fewest]])
-  if (count >= min_scan_units) return(invisible())
+  count <- c(
+    cluster = length(unique(data$cluster)),
+    dates = if (!is.null(data$issued)) floor(effective_dates(data) / 3)
+  )[names(units)]
+  if (min(count) >= min_scan_units) return(invisible())
   abort(
-    if (fewest == 1L && !is.null(data$cluster)) {
-      paste0("`cluster` has ", count_of(count, "cluster"), ", and a scan needs ", min_scan_units)
+    if (names(which.min(count)) == "cluster") {
+      paste0("`cluster` has ", count_of(min(count), "cluster"), ", and a scan needs ", min_scan_units)
     } else {
       paste0(
-        "The dates in `issued` span too little time: a scan needs about ",
-        min_scan_units * block_waits, " times the wait from `issued` to `known`"
+        "The dates span too little time: they are worth ", floor(effective_dates(data)),
+        " independent ones, and a scan needs ", 3L * min_scan_units
       )
     },
     ". Rows that err together count as one, and among so few no fault could stand out from a ",

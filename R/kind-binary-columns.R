@@ -1,8 +1,11 @@
-# Two columns and an `event`: a binary classifier, whose `spec` also has the `classes`, `in_order`
+# Two columns: a binary classifier, whose `spec` also has the `classes`, `in_order`
 # as for more classes, and the event's `column`.
 
 read_two_columns <- function(x, y, about) {
   data <- read_multiclass(x, y, about)
+  # tidymodels takes the first level for the event, and glm() the second.
+  first <- !is.null(colnames(x)) && all(startsWith(colnames(x), ".pred_"))
+  data$spec$event <- data$spec$event %||% data$spec$classes[[2L - first]]
   spec <- data$spec[c("input", "classes", "in_order")]
   spec$column <- match(data$spec$event, spec$classes)
   spec$event <- encodeString(data$spec$event, quote = "\"")
@@ -29,10 +32,15 @@ both_columns <- function(p, spec) {
 kind_curve.binary <- function(data, type = curve_types, bins = 10L, classwise = FALSE, ...) {
   data <- as_probabilities(data)
   if (!check_flag(classwise, "classwise")) return(reliability_curve(data, type, bins))
+  kind_curve.multiclass(as_two_classes(data), type, bins, TRUE)
+}
+
+as_two_classes <- function(data) {
+  data <- as_probabilities(data)
   if (!has_two_columns(data$spec)) {
     abort("`classwise` needs a column for each class in `x`, which is a vector. Leave it out.")
   }
   data$x <- both_columns(data$x, data$spec)
   data$y <- ifelse(data$y == 1L, data$spec$column, 3L - data$spec$column)
-  kind_curve.multiclass(data, type, bins, TRUE)
+  data
 }

@@ -31,7 +31,7 @@ reliability_curve <- function(data, type, bins, band = reliability_band) {
 reliability_band <- function(data, bin, isotonic) {
   table <- equivalent_table(data, bin)
   band <- if (isotonic || length(independent_units(data))) {
-    rates <- null_rates(data, bin, table, band_draws)
+    rates <- null_rates(data, bin, table)
     simulated_band(table, rates, if (isotonic) rep(table$weight, band_draws))
   } else {
     binomial_band(table)
@@ -68,8 +68,7 @@ binomial_band <- function(table) {
   )
 }
 
-# `rates` has a column for each simulated sample. On the arcsine scale, each point's typical gaps
-# above and below the diagonal are stretched alike until 95% of the curves lie wholly within them.
+# `rates` has a column for each simulated sample. The arcsine scale steadies their variance.
 # With a weight for each rate in `pooling`, the curves are the rates' isotonic fits.
 simulated_band <- function(table, rates, pooling = NULL) {
   isotonic <- !is.null(pooling)
@@ -77,15 +76,9 @@ simulated_band <- function(table, rates, pooling = NULL) {
   curves <- if (isotonic) .Call(ffi_pav_columns, rates, pooling) else rates
   centre <- asin(sqrt(table$mean))
   gaps <- asin(sqrt(curves)) - centre
-  least <- 0.25 / sum(n)
-  above <- sqrt(rowMeans(pmax(gaps, 0)^2) + least)
-  below <- sqrt(rowMeans(pmin(gaps, 0)^2) + least)
-  # A simulated gap is measured without its own share in the typical one, as the observed gap is.
-  typical <- ifelse(gaps > 0, above, below)^2 - gaps^2 / ncol(gaps)
-  worst <- row_max(t(abs(gaps) / sqrt(pmax(typical, least))))
-  stretch <- sort(worst)[[ceiling(0.95 * (ncol(rates) + 1))]] * (1 + 1e-9)
-  lower <- sin(pmax(centre - stretch * below, 0))^2
-  upper <- sin(pmin(centre + stretch * above, pi / 2))^2
+  band <- simultaneous_band(gaps, 0.5 / sqrt(sum(n)))
+  lower <- sin(pmax(centre - band$below, 0))^2
+  upper <- sin(pmin(centre + band$above, pi / 2))^2
   if (!isotonic) return(list(lower = lower, upper = upper))
   # The curve never falls, so neither need its limits.
   list(lower = cummax(lower), upper = rev(cummin(rev(upper))))

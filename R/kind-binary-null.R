@@ -46,39 +46,20 @@ null_residuals <- function(table, draws = null_draws) {
   (draw_binomials(size, table$mean, draws) - size * table$mean) * sqrt(table$n / size)
 }
 
-# Each unit's residuals summed against the `basis`, whose rows are the bins of `table`.
-unit_sums <- function(data, bin, table, basis, ids) {
+# Each row's residual times the `basis`, whose rows are the bins of `table`, scaled so that its
+# weighted mean is the table's sum.
+component_terms <- function(data, bin, table, basis) {
   at <- match(bin, table$bin)
-  rowsum(basis[at, , drop = FALSE] * (row_weights(data) * (data$y - data$x) / table$unit[at]), ids)
+  basis[at, , drop = FALSE] * (total_weight(data) * (data$y - data$x) / table$unit[at])
 }
 
-# Rare events come in bursts, so a sample that missed the bursts shows too few events and too little
-# scatter between units. This is how many times the rarer outcome was expected for each time that it
-# happened. The three events added to both keep tests near their level on a handful of events.
-expected_ratio <- function(table) {
-  counts <- c(sum(table$events), sum(table$n - table$events))
-  expected <- c(sum(table$n * table$mean), sum(table$n * (1 - table$mean)))
-  ((expected + 3) / (counts + 3))[[which.min(expected)]]
-}
-
-# The rates of `draws` calibrated samples, a column each. Rows that err together add a shift and a
-# tilt to each sample's logits, as large as the units' scatter shows.
-null_rates <- function(data, bin, table, draws) {
+# The rates of calibrated samples, a column each. Rows that err together add a shift and a tilt to
+# each sample's logits, as large as the units' scatter shows.
+null_rates <- function(data, bin, table, draws = band_draws) {
   size <- pmax(round(table$n), 1)
   basis <- test_basis(table)[, 1:2, drop = FALSE]
-  noise <- matrix(private_uniform(3L * draws, 6L), 3L)
-  ratio <- expected_ratio(table)
-  shifts <- lapply(independent_units(data), function(ids) {
-    sums <- unit_sums(data, bin, table, basis, ids)
-    df <- max(nrow(sums) - 1, 1)
-    scatter <- colSums(scale(sums, scale = FALSE)^2) * nrow(sums) / df
-    # Tilts are the rarer, so only scatter beyond a standard error of chance counts for them.
-    chance <- ratio * c(1, 1 + sqrt(2 / df))
-    # The scatter beyond that of independent rows is itself uncertain, as in Student's t.
-    sqrt(pmax(scatter * ratio^2 - chance, 0) %o% (df / stats::qchisq(noise[3L, ], df)))
-  })
-  if (!length(shifts)) return(draw_binomials(size, table$mean, draws) / size)
-  logits <- basis %*% (do.call(pmax, shifts) * stats::qnorm(noise[1:2, ]))
-  p <- stats::plogis(stats::qlogis(table$mean) + logits)
+  shocks <- shared_shocks(component_terms(data, bin, table, basis), data, c(1, 1))
+  if (is.null(shocks)) return(draw_binomials(size, table$mean, draws) / size)
+  p <- stats::plogis(stats::qlogis(table$mean) + basis %*% shocks)
   matrix(draw_binomials(rep(size, draws), p, 1L), ncol = draws) / size
 }

@@ -1,7 +1,10 @@
 # The rows of calibration_report() for classifiers.
 
 #' @export
-kind_report.binary <- function(data, bins = 10L, norm = "absolute", ...) {
+kind_report.binary <- function(data, bins = 10L, norm = "absolute", classwise = FALSE, ...) {
+  if (check_flag(classwise, "classwise")) {
+    return(kind_report.multiclass(as_two_classes(data), bins, norm, TRUE))
+  }
   losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
   # Several measures sort the rows, which costs little once they are in order.
   sorted <- take_rows(data, order(data$x, method = "radix"))
@@ -24,7 +27,8 @@ kind_report.multiclass <- function(data, bins = 10L, norm = "absolute", classwis
   classes <- stats::setNames(seq_len(ncol(data$x)), data$spec$classes)
   if (check_flag(classwise, "classwise")) {
     return(list(classes = lapply(classes, function(class) {
-      kind_report.binary(one_against_rest(stated, class), bins, norm)
+      judged <- one_against_rest(stated, class)
+      c(kind_report.binary(judged, bins, norm), list(judged = judged))
     })))
   }
   losses <- list(log_score = multiclass_log_loss(data), brier = multiclass_brier_loss(stated))
@@ -34,27 +38,30 @@ kind_report.multiclass <- function(data, bins = 10L, norm = "absolute", classwis
   )
   top <- top_label(stated)
   test <- c(test_classes(stated, test_calibration(top, bins, norm)), norm = norm)
-  measures <- if (length(classes) == 2L) two_column_measures(data)
-  measures$findings <- c(
-    list(top_label_finding(top)), if (grepl("biased", test$fault)) list(class_finding(stated))
+  measures <- list(
+    findings = c(list(top_label_finding(top)), if (test$biased) list(class_finding(stated))),
+    labels = c(error = "Top-label calibration error")
   )
-  measures$labels <- c(error = "Top-label calibration error")
   classifier_report(data, test, losses, rowSums(parts), measures)
 }
 
-# The `test` of the top label, joined to that of the classes' shares, and its `fault`.
+# The `test` of the top label, joined to that of the classes' shares: its `fault`, and whether a
+# class is `biased`. Extreme logits inflate the second component, so a clear first one decides.
 test_classes <- function(stated, test) {
   fault <- name_fault(test, c("overconfident", "underconfident"), c("wrong shape", "wrong shape"))
+  if (fault == "wrong shape" && abs(test$components[[1L]]) > 3) {
+    fault <- if (test$components[[1L]] < 0) "overconfident" else "underconfident"
+  }
+  biased <- FALSE
   if (!is.na(test$p_value)) {
     shares <- test_class_shares(stated)
     chances <- c(test$p_value, shares$p_value)
     test$p_value <- -expm1(length(chances) * log1p(-min(chances)))
-    if (which.min(chances) == 2L && test$p_value < 0.05) {
-      fault <- paste(c(if (chances[[1L]] < 0.025) fault, shares$fault), collapse = "; ")
-    }
+    biased <- which.min(chances) == 2L && test$p_value < 0.05
+    if (biased) fault <- paste(c(if (chances[[1L]] < 0.025) fault, shares$fault), collapse = "; ")
     if (test$p_value >= 0.05) fault <- "nothing detectable"
   }
-  c(test, fault = fault)
+  c(test, list(fault = fault, biased = biased))
 }
 
 top_label_finding <- function(top) {
@@ -71,19 +78,6 @@ class_finding <- function(stated) {
   finding("events", ratio, 1, show_values(stated$spec$classes[[class]]))
 }
 
-two_column_measures <- function(data) {
-  event <- if (is.null(data$spec$event)) 2L else match(data$spec$event, data$spec$classes)
-  x <- data$x[, event]
-  if (data$spec$input == "score") x <- clamp(x - data$x[, 3L - event], -1e308, 1e308)
-  class <- show_values(data$spec$classes[[event]])
-  note <- paste0(
-    "The two columns are read as two classes: the test and the calibration error are about the ",
-    "more probable one, the Brier score sums over both, and the measures of risk are about ",
-    class, ". Giving event = ", class, " would test that risk itself, and halve the Brier score."
-  )
-  c(risk_measures(as_binary(data, x, data$y == event)), list(notes = note))
-}
-
 classifier_report <- function(data, test, losses, parts, measures) {
   mean_loss <- function(loss) if (max(loss) == Inf) Inf else weighted_mean(loss, data$weights)
   scores <- lapply(losses, mean_loss)
@@ -92,7 +86,7 @@ classifier_report <- function(data, test, losses, parts, measures) {
     scores[c("log_score", "brier")], as.list(parts), measures$row[c("auc", "intercept", "slope")],
     test["fault"]
   )
-  row <- c(row, setdiff_named(c(measures$row, scores), row), anytime_column(data))
+  row <- c(row, setdiff_named(c(measures$row, scores), row))
   c(list(row = row, losses = losses, norm = test$norm), measures[names(measures) != "row"])
 }
 

@@ -108,7 +108,7 @@ smooth_error <- function(smooth, data, at) {
   c(errors[[which.max(vapply(errors, error_margin, 1))]], list(n = n))
 }
 
-# mean_error() for a whole curve: a row of `noise` for each unit.
+# The scatter of a whole curve, from sums in each unit and bin, which spares a pass for each point.
 unit_noise <- function(ids, data, bin, rates, influence) {
   ids <- (ids - 1L) %% smooth_units + 1L
   cells <- matrix(
@@ -116,11 +116,9 @@ unit_noise <- function(ids, data, bin, rates, influence) {
   )
   sums <- matrix(cells[2L, ] * (1 - rates) - cells[1L, ] * rates, length(rates))
   shares <- colSums(matrix(colSums(cells), length(rates))) / sum(cells)
-  count <- 1 / sum(shares^2)
-  if (count < 1 + 1e-9) return(no_error)
-  noise <- crossprod(sums, influence)
-  noise <- (noise - shares %o% colSums(noise)) * sqrt(count / (count - 1))
-  list(noise = noise, se = sqrt(sum(noise^2)), df = max(count - 1, 1))
+  sums <- crossprod(sums, influence)
+  error <- scatter(sums - shares %o% colSums(sums), shares, ids)
+  c(error, list(se = sqrt(sum(error$noise^2))))
 }
 
 # The integrated calibration index and its kin (Austin and Steyerberg 2019), as intervals.

@@ -13,14 +13,9 @@ test_calibration <- function(data, bins, norm) {
   basis <- test_basis(table)
   components <- drop(crossprod(basis, table$events - table$n * table$mean))
   basis <- basis * rep(component_weights, each = nrow(basis))
-  p_value <- honest_p_value(
-    data,
-    independent = function() {
-      simulated_p_value(sum((components * component_weights)^2), crossprod(basis, simulated))
-    },
-    dependent = function(ids) {
-      sign_flip_test(with_missing_scatter(unit_sums(data, cell, table, basis, ids), table))
-    }
+  p_value <- score_test(
+    component_terms(data, cell, table, basis), data, diag(component_weights^2 * is_used(basis)),
+    components * component_weights, crossprod(basis, simulated)
   )
   floor <- mean_null_error(
     simulated * table$unit, width[match(table$bin, cell)], bin_table(data, bins = bins)$n, norm
@@ -31,14 +26,8 @@ test_calibration <- function(data, bins, norm) {
   )
 }
 
-# The units' sums of residuals should scatter at least as much as independent rows would, and more
-# where events were fewer than expected. Two made-up units of opposite sign add half of what is
-# missing, the share at which the test held its level in bench/simulate-rows.R.
-with_missing_scatter <- function(sums, table) {
-  scatter <- sum((sums[, 1L] - mean(sums[, 1L]))^2)
-  missing <- max(scatter * max(expected_ratio(table), 1)^2, 1) - scatter
-  extra <- c(sqrt(missing / 4), numeric(ncol(sums) - 1L))
-  rbind(sums, extra, -extra)
+is_used <- function(basis) {
+  colSums(basis != 0) > 0
 }
 
 # Each row of `residuals` lies in one `bin`, and the bins have the weights `n`.
@@ -71,13 +60,6 @@ test_basis <- function(table) {
   basis
 }
 
-# Beyond the reach of the simulation, the normal approximation says how far.
-simulated_p_value <- function(observed, simulated) {
-  beyond <- sum(colSums(simulated^2) >= observed * (1 - 1e-9))
-  p_value <- (1 + beyond) / (null_draws + 1)
-  if (beyond > 0L) p_value else min(p_value, chisq_sum_test(observed, diag(component_weights^2)))
-}
-
 # Do the classes occur as often as predicted? Only the 100 most probable are tested, and only
 # those whose count has a variance of at least 4; NULL if that leaves none.
 test_class_shares <- function(data) {
@@ -90,15 +72,12 @@ test_class_shares <- function(data) {
   if (!any(kept)) return(NULL)
   tested <- tested[kept]
   sd <- sqrt(diag(covariance)[kept])
-  residuals <- weights * (outer(data$y, tested, "==") - p[, kept, drop = FALSE])
-  gaps <- colSums(residuals) / sd
+  residuals <- outer(data$y, tested, "==") - p[, kept, drop = FALSE]
+  gaps <- drop(crossprod(weights, residuals)) / sd
   worst <- which.max(abs(gaps))
-  p_value <- honest_p_value(
-    data,
-    independent = function() {
-      chisq_sum_test(sum(gaps^2), covariance[kept, kept, drop = FALSE] / tcrossprod(sd))
-    },
-    dependent = function(ids) sign_flip_test(t(t(rowsum(residuals, ids)) / sd))
+  p_value <- score_test(
+    residuals * rep(sum(weights) / sd, each = nrow(p)), data,
+    covariance[kept, kept, drop = FALSE] / tcrossprod(sd), gaps
   )
   class <- show_values(data$spec$classes[[tested[[worst]]]])
   direction <- if (gaps[[worst]] < 0) "up" else "down"

@@ -12,7 +12,8 @@ kind_traits.binary <- function(kind) {
   list(
     title = "a binary classifier", arguments = c("event", "input"), table_input = identity,
     options = list(
-      error = c("bins", "norm"), curve = c("type", "bins", "classwise"), report = c("bins", "norm")
+      error = c("bins", "norm"), curve = c("type", "bins", "classwise"),
+      report = c("bins", "norm", "classwise")
     ),
     curve_style = reliability_style(), views = "risk"
   )
@@ -33,6 +34,12 @@ kind_prepare.binary <- function(data, scoring = FALSE) {
 #' @export
 kind_residual_variance.binary <- function(data) {
   (data$y - weighted_mean(data$y, data$weights))^2 + 1e-12
+}
+
+#' @export
+kind_residuals.binary <- function(data) {
+  p <- as_probabilities(data)$x
+  (data$y - p) * cbind(1, weighted_ranks(data$x, data$weights) - 0.5)
 }
 
 #' @export
@@ -176,9 +183,8 @@ check_not_regression <- function(x, y) {
   }
 }
 
-# With an `event`, two columns are a binary classifier, unless the method has no binary form.
+# Two columns are a binary classifier, unless the method has no binary form.
 needs_both_columns <- function(about) {
-  if (is.null(about$event)) return(TRUE)
   only_columns <- setdiff(names(kind_methods("multiclass")), names(kind_methods("binary")))
   is.character(about$method) && any(about$method %in% only_columns)
 }

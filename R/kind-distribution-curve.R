@@ -33,6 +33,7 @@ level_parts <- function(data, points, least, most) {
   grid <- even_levels(check_count(points %||% 100, "points", least, most))
   pieces <- if (is.null(points) && has_forecasts(data)) forecast_pieces(data$x)
   owns <- lapply(pieces, function(piece) form_levels(piece$form))
+  grid <- levels_within_draws(grid, pieces)
   if (!length(unlist(owns))) {
     return(list(list(rows = seq_along(data$x), pits = data, levels = grid)))
   }

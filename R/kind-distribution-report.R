@@ -3,7 +3,8 @@
 max_report_levels <- 100L
 
 #' @export
-kind_report.distribution <- function(data, levels = c(0.5, 0.9), points = NULL, norm = "squared", ...) {
+kind_report.distribution <- function(data, levels = c(0.5, 0.9), points = NULL, norm = "squared",
+                                     ...) {
   levels <- check_levels(levels, "levels")
   if (length(levels) > max_report_levels) {
     abort("`levels` may hold at most ", max_report_levels, ".")
@@ -11,26 +12,25 @@ kind_report.distribution <- function(data, levels = c(0.5, 0.9), points = NULL, 
   norm <- check_choice(norm, norms, "norm")
   if (!are_points(data)) warn_impossible(count_impossible(data))
   design <- test_design(data, points)
-  p_value <- calibration_test(design)
+  test <- calibration_test(design)
   losses <- distribution_losses(data)
-  fault <- distribution_fault(design, p_value)
+  faults <- distribution_faults(design, test)
   central <- lapply(levels, central_interval, data)
   row <- c(
     list(
       n = row_count(data), error = gap_norm(design$observed - design$levels, norm),
-      error_floor = null_error(design, norm),
-      p_value = p_value
+      error_floor = null_error(design, norm), p_value = test$p_value
     ),
     lapply(losses, weighted_mean, data$weights),
     do.call(c, lapply(central, `[[`, "row")),
-    list(fault = fault), anytime_column(data)
+    list(fault = paste(faults, collapse = " and "))
   )
   intervals <- lapply(central, `[[`, "coverage")
   names(intervals) <- level_columns("coverage", levels)
   guessed <- vapply(central, `[[`, NA, "interpolated")
   list(
     row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
-    findings = distribution_findings(data, central, fault),
+    findings = distribution_findings(data, central, faults),
     notes = if (any(guessed)) interpolation_note(levels[guessed])
   )
 }
@@ -95,12 +95,12 @@ interpolation_note <- function(levels) {
 }
 
 # Only what the forecaster stated can be at fault.
-distribution_findings <- function(data, central, fault) {
+distribution_findings <- function(data, central, faults) {
   stated <- Filter(function(interval) !interval$interpolated && !is.na(interval$due), central)
   findings <- lapply(stated, function(interval) {
     part <- if (interval$level >= 0.75) "tails" else "centre"
     # A bias lowers coverage whatever the width.
-    what <- if (grepl("biased", fault, fixed = TRUE)) "coverage" else part
+    what <- if ("shift" %in% names(faults)) "coverage" else part
     finding(what, interval$coverage, interval$due, sprintf("%.13g%%", 100 * interval$level))
   })
   if (are_interpolated(0.5, data)) return(findings)
@@ -118,9 +118,9 @@ below_median <- function(data) {
 
 # If the PITs' z are normal with some shift and stretch, qnorm(G(p)) is a line in qnorm(p). Its fit
 # gives both, and wild outliers cannot move it.
-distribution_fault <- function(design, p_value) {
-  if (is.na(p_value)) return("not tested")
-  if (p_value >= 0.05) return("nothing detectable")
+distribution_faults <- function(design, test) {
+  if (is.na(test$p_value)) return("not tested")
+  if (test$p_value >= 0.05) return("nothing detectable")
   n <- design$n
   levels <- design$levels[design$levels < 1]
   observed <- (design$observed[design$levels < 1] * n + levels / 100) / (n + 1 / 100)
@@ -131,12 +131,18 @@ distribution_fault <- function(design, p_value) {
   # Where nearly all outcomes miss on one side, the width cannot be judged.
   if (min(observed) > 0.9 || max(observed) < 0.1) effects[[2L]] <- 0
   words <- c(
-    if (effects[[1L]] > 0) "biased up" else "biased down",
-    if (effects[[2L]] > 0) "too wide" else "too narrow"
+    shift = if (effects[[1L]] > 0) "biased up" else "biased down",
+    stretch = if (effects[[2L]] > 0) "too wide" else "too narrow"
   )
   clear <- abs(effects) > max(1.5 / sqrt(n), max(abs(effects)) / 2.5)
   # A shift and a stretch are not the fault if most of the gap outlives them.
   rest <- observed - stats::pnorm(line[[1L]] + line[[2L]] * stats::qnorm(levels))
   explained <- !isTRUE(sum(rest^2) > 0.6 * sum((observed - levels)^2))
-  if (any(clear) && explained) paste(words[clear], collapse = " and ") else "wrong shape"
+  # Both are in standard errors.
+  overall <- sqrt(n * max((observed - levels)^2 / (levels * (1 - levels))))
+  trend <- if (abs(test$trend) > max(2.5, overall / 2)) {
+    if (test$trend < 0) "too extreme" else "too moderate"
+  }
+  if (!is.null(trend) && overall < 3) return(trend)
+  c(if (any(clear) && explained) words[clear] else "wrong shape", trend)
 }

@@ -112,37 +112,114 @@ sampled_covariance <- function(covariance, pits, levels) {
   crossprod(gaps, squares %*% gaps)
 }
 
-# Units beyond this many are merged, which keeps them independent and the memory small.
-max_units <- 2000L
+# Dependence is measured in this many components. The others hold a sixth of the statistic's mean
+# and next to none of its variance.
+leading_components <- 5L
 
-# What each unit adds to the curve's gaps: a row for each unit, and a column for each level.
-unit_gaps <- function(design, ids, most = max_units) {
-  ids <- (ids - 1L) %% most + 1L
-  gaps <- matrix(0, max(ids), length(design$levels))
-  for (part in design$parts) {
-    present <- sort(unique(ids[part$rows]))
-    gaps[present, part$slots] <- gaps[present, part$slots] +
-      cluster_gaps(part$pits, part$levels, match(ids[part$rows], present))
-  }
-  gaps / rep(design$totals, each = nrow(gaps))
+# The principal components of the curve's gaps under Anderson and Darling's weights, which let the
+# tails count as much as the middle (Durbin and Knott 1972). The first is much like a shift, and the
+# second like a stretch. Gaps times `weights` give the components, whose `variances` are for right
+# forecasts on independent rows, and the `shapes` times the components give the gaps back.
+gap_components <- function(design) {
+  levels <- design$levels
+  scale <- sqrt(levels * (1 - levels) * max(design$totals) / design$totals)
+  inverse <- ifelse(levels < 1, 1 / scale, 0)
+  parts <- eigen(design_covariance(design) * tcrossprod(inverse) / design$n, symmetric = TRUE)
+  # An eigenvector's sign differs between platforms.
+  vectors <- t(t(parts$vectors) * sign(drop(sqrt(seq_along(levels)) %*% parts$vectors) + 1e-300))
+  list(
+    weights = vectors * inverse, shapes = vectors * scale, variances = pmax(parts$values, 0),
+    leading = seq_len(min(leading_components, length(levels)))
+  )
 }
 
-# Anderson and Darling's weights let the tails, where intervals end, count as much as the middle.
+# Each row's part in the gaps times `weights`, scaled so that its weighted mean is that product.
+gap_terms <- function(design, weights) {
+  terms <- matrix(0, NROW(design$data$x), ncol(weights))
+  for (part in design$parts) {
+    own <- (weights * total_weight(design$data) / design$totals)[part$slots, , drop = FALSE]
+    terms[part$rows, ] <- terms[part$rows, ] + level_sums(part$pits, part$levels, own)
+  }
+  terms
+}
+
+# For each PIT, the sum over `levels` of `weights` times its share at or below the level, less the
+# level. An interval's is the mean over it, which is a difference of integrals.
+level_sums <- function(pits, levels, weights) {
+  rising <- order(levels)
+  levels <- levels[rising]
+  weights <- weights[rising, , drop = FALSE]
+  steps <- outer(seq_len(length(levels) + 1L), seq_along(levels), `<=`) %*% weights
+  steps <- steps - rep(drop(levels %*% weights), each = nrow(steps))
+  edges <- c(0, levels)
+  cell <- function(u) findInterval(u, levels, left.open = TRUE) + 1L
+  from <- if (is.null(pits$z)) as.double(unclass(pits$x)) else stats::pnorm(pits$z)
+  sums <- steps[cell(from), , drop = FALSE]
+  if (is.null(pits$upper)) return(sums)
+  to <- stats::pnorm(pits$upper)
+  wide <- which(to - from > 1e-9)
+  before <- lower.tri(diag(length(edges))) %*% (steps * c(diff(edges), 0))
+  integral <- function(u) {
+    before[cell(u), , drop = FALSE] + steps[cell(u), , drop = FALSE] * (u - edges[cell(u)])
+  }
+  sums[wide, ] <- (integral(to[wide]) - integral(from[wide])) / (to - from)[wide]
+  sums
+}
+
+# A slope matters about as much as a stretch, whose variance is a third of a shift's.
+trend_variance <- 0.4
+
+# The `p_value`, and the `trend`: by how many standard errors the PITs rise with the forecasts'
+# centres. They can be uniform overall and still do so.
 calibration_test <- function(design) {
-  inner <- design$levels < 1
-  scale <- sqrt(design$levels * (1 - design$levels) * max(design$totals) / design$totals)[inner]
-  honest_p_value(
-    design$data,
-    independent = function() {
-      statistic <- design$n * sum(((design$observed - design$levels)[inner] / scale)^2)
-      covariance <- design_covariance(design)[inner, inner, drop = FALSE]
-      chisq_sum_test(statistic, covariance / tcrossprod(scale))
-    },
-    dependent = function(ids) {
-      gaps <- unit_gaps(design, ids)[, inner, drop = FALSE]
-      sign_flip_test(gaps / rep(scale, each = nrow(gaps)))
-    }
+  data <- design$data
+  components <- gap_components(design)
+  means <- drop((design$observed - design$levels) %*% components$weights)
+  variances <- components$variances
+  terms <- function() gap_terms(design, components$weights[, components$leading, drop = FALSE])
+  trend <- trend_terms(data, trend_variance * variances[[1L]])
+  if (is.null(trend)) {
+    return(list(p_value = score_test(terms(), data, diag(variances, length(means)), means), trend = 0))
+  }
+  variances <- c(trend_variance * variances[[1L]], variances)
+  means <- c(weighted_mean(trend, data$weights), means)
+  list(
+    p_value = score_test(cbind(trend, terms()), data, diag(variances), means),
+    trend = means[[1L]] / sqrt(variances[[1L]])
   )
+}
+
+# Each row's PIT times the rank of its forecast's median, both centred, and scaled so that their
+# mean has this `variance`; NULL where there is no trend to test. Draws are exempt: their median is
+# itself a draw, and one that is high by chance makes the outcome's rank low.
+trend_terms <- function(data, variance) {
+  if (!has_forecasts(data) || any(vapply(forecast_blocks(data$x), is_sample, NA))) return(NULL)
+  weights <- row_weights(data)
+  centres <- weighted_ranks(kind_centres(data), data$weights) - 0.5
+  pits <- mid_pits(data)
+  terms <- centres * (pits - weighted_mean(pits, data$weights))
+  size <- sum(weights^(1 + is_sampled(data)) * terms^2) / sum(weights)^2
+  if (size > 1e-20 / sum(weights) && variance > 0) terms * sqrt(variance / size)
+}
+
+is_sample <- function(form) {
+  identical(form$spec[["source"]], "draws") || form$kind == "weighted" ||
+    any(vapply(form$parts, is_sample, NA))
+}
+
+mid_pits <- function(data) {
+  data <- with_scores(data)
+  from <- stats::pnorm(data$z)
+  if (is.null(data$upper)) from else (from + stats::pnorm(data$upper)) / 2
+}
+
+# Ranks keep their meaning where a gross fault piles the PITs up at 0 and 1.
+#' @export
+kind_residuals.distribution <- function(data) {
+  data <- with_scores(data)
+  errors <- if (are_points(data)) data$y - kind_centres(data) else z_midway(data$z, data$upper)
+  ranks <- weighted_ranks(errors, data$weights) - 0.5
+  cbind(ranks, abs(ranks) - 0.25)
 }
 
 # The mean error of as many calibrated and independent rows.
@@ -154,8 +231,6 @@ null_error <- function(design, norm) {
     max = mean(row_max(gaps()))
   )
 }
-
-band_draws <- 2000L
 
 # Simulated gaps G(p) - p of n calibrated rows: a row for each draw and a column for each level.
 null_gaps <- function(n, levels, covariance) {
@@ -174,44 +249,24 @@ null_gaps <- function(n, levels, covariance) {
   noise %*% (parts$vectors %*% (sqrt(pmax(parts$values, 0) / n) * t(parts$vectors)))
 }
 
-# The simultaneous 95% band: a multiple of each level's standard error, plus a few rows' worth for
-# the outer levels, whose counts are small and skewed.
-null_band <- function(n, levels, covariance = NULL) {
+# The band for n independent rows, to whose gaps dependent ones add `shocks`. The outer levels'
+# counts are small and skewed, so no typical gap is less than a row's worth.
+null_band <- function(n, levels, covariance = NULL, shocks = NULL) {
   if (is.na(n)) return(list(lower = NA_real_ * levels, upper = NA_real_ * levels))
-  n <- round(n)
-  variances <- pmax(diag(covariance %||% bridge_covariance(levels)), 0)
-  widths <- sqrt(variances / n) + 1.5 / n
-  excursions <- row_max(abs(null_gaps(n, levels, covariance)) / rep(widths, each = band_draws))
-  # Counts make excursions tie, so take the multiple whose coverage comes nearest.
-  sizes <- tally_values(round(excursions, 10L))
-  multiple <- sizes$value[[which.min(abs(sizes$cumulative / band_draws - 0.95))]]
-  band_about(levels, (multiple + 1e-9) * widths)
-}
-
-band_about <- function(levels, reach) {
-  reach <- reach * (levels < 1)
-  list(lower = pmax(levels - reach, 0), upper = pmin(levels + reach, 1))
+  band <- simultaneous_band(t(null_gaps(round(n), levels, covariance)) + (shocks %||% 0), 1 / n)
+  list(
+    lower = pmax(levels - band$below * (levels < 1), 0), upper = pmin(levels + band$above, 1)
+  )
 }
 
 calibration_band <- function(design) {
   if (!can_test(design$data)) return(null_band(NA, design$levels))
-  units <- independent_units(design$data)
-  if (!length(units)) return(null_band(design$n, design$levels, design$covariance))
-  band_about(design$levels, do.call(pmax, lapply(units, dependent_reach, design)))
-}
-
-# The curve leaves this band when its largest gap, over the root of the units' squared gaps, is in
-# the top 5% of those with flipped signs. Written with the units' scatter about their mean, the
-# band does not widen with the fault.
-dependent_reach <- function(ids, design) {
-  gaps <- unit_gaps(design, ids, many_units)
-  scatter <- pmax(colSums(gaps^2) - colSums(gaps)^2 / nrow(gaps), 0)
-  # At the outer levels most units may have no outcome at all, and so seem to agree. Each level
-  # therefore borrows the variance that the levels show together.
-  independent <- pmax(diag(design_covariance(design)), 0) / design$n + 1e-12
-  borrowed <- independent * max(sum(scatter) / sum(independent), 1)
-  flipped <- abs(flip_signs(gaps))
-  largest <- row_max(flipped / rep(sqrt(colSums(gaps^2) + borrowed), each = nrow(flipped)))
-  multiple <- sort(largest)[[ceiling(0.95 * length(largest))]] * (1 + 1e-9)
-  multiple * sqrt((scatter + borrowed) / max(1 - multiple^2 / nrow(gaps), 1e-12))
+  components <- gap_components(design)
+  leading <- components$leading
+  shocks <- shared_shocks(
+    gap_terms(design, components$weights[, leading, drop = FALSE]), design$data,
+    components$variances[leading]
+  )
+  if (!is.null(shocks)) shocks <- components$shapes[, leading, drop = FALSE] %*% shocks
+  null_band(design$n, design$levels, design$covariance, shocks)
 }

@@ -37,6 +37,15 @@ kind_residual_variance.multiclass <- function(data) {
   pmax(1 - 2 * shares[data$y] + sum(shares^2), 1e-12)
 }
 
+# Of the top label, and of the three most probable classes.
+#' @export
+kind_residuals.multiclass <- function(data) {
+  data <- as_probabilities(data)
+  top <- top_label(data)
+  classes <- utils::head(order(-colSums(data$x)), 3L)
+  cbind(outer(data$y, classes, "==") - data$x[, classes, drop = FALSE], top$y - top$x)
+}
+
 #' @export
 kind_read_new.multiclass <- function(fit, newdata) {
   read_new_multiclass(newdata, fit$spec)
@@ -65,12 +74,7 @@ kind_anytime.multiclass <- function(data) {
 #' @export
 kind_describe.multiclass <- function(fit) {
   spec <- fit$spec
-  c(
-    paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]]),
-    if (length(spec$classes) == 2L && is.null(spec$event)) {
-      "With `event`, that class's risk would be repaired and judged, not the top label."
-    }
-  )
+  paste0("Classes: ", show_values(spec$classes, 6L), "; input: ", input_words[[spec$input]])
 }
 
 #' @export

@@ -17,14 +17,14 @@
 #' curve with that value. They are approximate, and can be too short: under case-control weights,
 #' 95% intervals hold about 90%.
 #'
-#' @param object A [calibration_report()], or some of its rows.
+#' @param object A [calibration_report()], some of its rows, or several joined by `rbind()`.
 #' @param parm A character vector: the measures, by their columns' names. By default all that have
 #'   an interval.
 #' @param level A number between 0 and 1: the confidence level.
 #' @param ... Must be empty.
 #' @return A data frame with a row for each forecast, group and measure: `forecast` (for a list),
-#'   the columns of `by`, `measure`, `estimate`, `lower` and `upper`. The limits are `NA` where the
-#'   estimate is not finite or the rows are too few.
+#'   the columns of `by`, `measure`, `estimate`, `lower`, `upper`, and the estimate's standard
+#'   error `se`. The limits are `NA` where the estimate is not finite or the rows are too few.
 #' @seealso [glossary] for how to read each measure.
 #' @examples
 #' set.seed(1)
@@ -43,7 +43,7 @@ confint.calibration_report <- function(object, parm, level = 0.95, ...) {
     intervals <- intervals[intervals$measure %in% parm, ]
     intervals <- intervals[order(intervals$row, match(intervals$measure, parm)), ]
   }
-  columns <- as.list(with_limits(intervals, level)[c("measure", "estimate", "lower", "upper")])
+  columns <- as.list(with_limits(intervals, level)[c("measure", "estimate", "lower", "upper", "se")])
   keys <- report_keys(object)
   clash <- intersect(names(keys), names(columns))
   if (length(clash)) {

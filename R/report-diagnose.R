@@ -20,11 +20,27 @@ read_forecasts <- function(x, y, about, na.rm) {
   once_each(lapply(sets, keep_rows, usable_rows(sets, na.rm)))
 }
 
-# Warns where tests, bands and standard errors cannot be had, or should not be trusted.
-check_independence <- function(data) {
-  dates <- data[names(data) %in% c("issued", "known", "by", "spec")]
-  if (!is.null(dates$issued)) map_groups(dates, warn_untested)
-  if (data$task == "distribution" && neighbours_err_alike(data)) warn_dependent()
+# `sets` with the dependence that their rows show. Forecasts that are compared share their rows, so
+# what one of them shows holds for all.
+with_shown_dependence <- function(sets) {
+  check_weight_type(sets[[1L]])
+  for (data in sets) {
+    shown <- setdiff_named(with_undeclared(data), data)
+    if (length(shown)) break
+  }
+  warn_undeclared(shown)
+  lapply(sets, c, shown)
+}
+
+check_independence <- function(data) invisible()
+
+warn_untested <- function(data) {
+  reason <- why_untested(data)
+  if (is.null(reason)) return(invisible())
+  warn(
+    "Not tested, and no intervals or bands: ", reason, ".",
+    if (isTRUE(data$repeated)) paste0(" ", dependence_advice)
+  )
 }
 
 check_forecast_names <- function(x) {
@@ -35,11 +51,18 @@ check_forecast_names <- function(x) {
   x
 }
 
-# For each forecast, for each group: the result of the task's function `job`.
+# For each forecast, for each group: the result of the kind's method for `job`. A report also has
+# the rows that it was made from, as `data`.
 diagnose <- function(sets, job, options) {
   fn <- list(error = kind_error, curve = kind_curve, report = kind_report)[[job]]
   check_options(options, kind_traits(sets[[1L]])$options[[job]])
-  once_each(lapply(sets, map_groups, function(data) call_with_options(fn, data, options)))
+  if (job != "error") sets <- with_shown_dependence(sets)
+  once_each(lapply(sets, map_groups, function(data) {
+    if (job == "error") return(call_with_options(fn, data, options))
+    data <- with_memory(data)
+    warn_untested(data)
+    c(call_with_options(fn, data, options), if (job == "report") list(data = data))
+  }))
 }
 
 # One data frame from a table for each forecast and group.

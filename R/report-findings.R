@@ -1,7 +1,6 @@
 # A finding with its limits, as the sentence that `states` it and the phrase for what it `allows`.
 word_finding <- function(finding) {
-  wording <- get(paste0(finding$what, "_wording"), topenv(), inherits = FALSE)
-  wording <- wording(finding$about, finding$ideal)
+  wording <- wordings()[[finding$what]](finding$about, finding$ideal)
   shown <- wording$show(c(finding$estimate, finding$lower, finding$upper))
   range <- if (!is.na(finding$lower)) paste(shown[[2L]], "to", shown[[3L]])
   way <- c("low", "high")[which(c(finding$upper < finding$ideal, finding$lower > finding$ideal))]
@@ -9,6 +8,14 @@ word_finding <- function(finding) {
   list(
     clear = length(way) > 0L, allows = if (!is.null(range)) wording$allows(range),
     states = paste(c(states, unlist(wording[way])), collapse = ": ")
+  )
+}
+
+wordings <- function() {
+  list(
+    events = events_wording, slope = slope_wording, reversal = reversal_wording,
+    distance = distance_wording, top_label = top_label_wording, median = median_wording,
+    coverage = coverage_wording, tails = tails_wording, centre = centre_wording
   )
 }
 

@@ -26,7 +26,7 @@ most_listed <- 24L
 # The report's measures in the order for reading: the name is the column, the value its label. Those
 # with no label, which only print() shows, are NA.
 ordered_measures <- function(report, details) {
-  columns <- names(details$numbers)
+  columns <- details$measures
   columns <- Filter(function(column) {
     !all(is.na(report[[column]]) | is_baseline_difference(report, details, column))
   }, columns)

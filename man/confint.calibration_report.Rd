@@ -7,7 +7,7 @@
 \method{confint}{calibration_report}(object, parm, level = 0.95, ...)
 }
 \arguments{
-\item{object}{A \code{\link[=calibration_report]{calibration_report()}}, or some of its rows.}
+\item{object}{A \code{\link[=calibration_report]{calibration_report()}}, some of its rows, or several joined by \code{rbind()}.}
 
 \item{parm}{A character vector: the measures, by their columns' names. By default all that have
 an interval.}
@@ -18,8 +18,8 @@ an interval.}
 }
 \value{
 A data frame with a row for each forecast, group and measure: \code{forecast} (for a list),
-the columns of \code{by}, \code{measure}, \code{estimate}, \code{lower} and \code{upper}. The limits are \code{NA} where the
-estimate is not finite or the rows are too few.
+the columns of \code{by}, \code{measure}, \code{estimate}, \code{lower}, \code{upper}, and the estimate's standard
+error \code{se}. The limits are \code{NA} where the estimate is not finite or the rows are too few.
 }
 \description{
 The intervals honour the \code{weights}, \code{cluster} and dates that the report was made with. They treat

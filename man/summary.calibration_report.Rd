@@ -10,7 +10,7 @@
 \method{print}{summary.calibration_report}(x, ...)
 }
 \arguments{
-\item{object}{A \code{\link[=calibration_report]{calibration_report()}}, or some of its rows.}
+\item{object}{A \code{\link[=calibration_report]{calibration_report()}}, some of its rows, or several joined by \code{rbind()}.}
 
 \item{...}{Must be empty for \code{summary()}; ignored otherwise.}
 
