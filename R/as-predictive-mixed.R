@@ -8,7 +8,7 @@
 #'
 #' | Model | Known groups | New groups |
 #' |---|---|---|
-#' | `lmer()`; gaussian `glmmTMB()` | normal | a wider normal |
+#' | `lmer()`; gaussian `glmmTMB()` | normal | a wider t |
 #' | Poisson `glmer()` or `glmmTMB()`, `glmer.nb()`, `nbinom1`, `nbinom2` | counts | a mixture |
 #' | Gamma `glmmTMB()` | gamma | a mixture |
 #'
@@ -28,8 +28,13 @@
 #' new group's normal effect is integrated out over 41 points. Probabilities are right to 0.001
 #' where its standard deviation is up to 1, and to 0.01 where it is 2.
 #'
-#' The variances themselves are taken as known, so forecasts from a model of few groups are too
-#' narrow for new ones.
+#' A few groups say little of their mean and variance. So a new group's forecast includes the error
+#' in the fixed effects, and its effect has a t distribution, as in the prediction interval of a
+#' meta-analysis (Higgins, Thompson and Spiegelhalter 2009). The degrees of freedom are the number
+#' of groups less the coefficients that only a comparison of groups can estimate, combined over the
+#' groupings by Satterthwaite's formula. Variances fitted by maximum likelihood are scaled up to
+#' those degrees of freedom. Under the log link that t is cut off at about five times its scale;
+#' with few groups its tail still lifts the mean well above the median.
 #'
 #' @inheritParams as_predictive
 #' @param x A model from `lme4::lmer()`, `glmer()`, `glmer.nb()` or `glmmTMB::glmmTMB()`.
@@ -49,6 +54,7 @@ NULL
 #   frame       the training rows' model frame
 #   offset      optional: the expression that was given as `offset =`
 #   weights     the training rows' prior weights
+#   reml        whether its variances allow for the fixed effects
 #   mean        a linear predictor: see R/as-predictive-random.R
 #   dispersion  likewise, of the log of the variance, shape, size or nbinom1's excess variance
 #   zero        optional: likewise, of the logit of the chance of an extra zero
@@ -60,13 +66,36 @@ mixed_forecasts <- function(model, newdata, weights = 1) {
   frame <- new_model_frame(terms, newdata, model[["offset"]])
   parts <- model[intersect(c("mean", "dispersion", "zero"), names(model))]
   old <- lapply(parts, fitted_predictor, model$frame)
+  df <- vapply(parts$mean$random, between_group_df, 1, old$mean)
+  if (!model$reml) {
+    parts$mean$random <- Map(unbiased_term, parts$mean$random, df)
+    old$mean <- fitted_predictor(parts$mean, model$frame)
+  }
   new <- Map(new_predictor, parts, old, MoreArgs = list(frame = frame, training = model$frame))
   information <- model$weights * row_information(model$family, old) * (1 - zero_chance(old))
-  gaussian <- model$family == "gaussian"
-  doubt <- effect_variance(old$mean, new$mean, information, with_fixed = gaussian)
-  if (!gaussian) return(log_link_forecasts(model$family, new, doubt))
-  variance <- exp(new$dispersion$value) / weights + new$mean$between + doubt
-  predictive("norm", mean = new$mean$value, sd = sqrt(variance))
+  doubt <- effect_variance(old$mean, new$mean, information, with_fixed = TRUE)
+  if (model$family == "gaussian") {
+    variance <- exp(new$dispersion$value) / weights + new$mean$between + doubt
+    df <- satterthwaite_df(new$mean, df, doubt, variance)
+    known <- which(df == Inf)
+    x <- predictive("t", df = df, location = new$mean$value, scale = sqrt(variance))
+    x[known] <- predictive("norm", mean = new$mean$value[known], sd = sqrt(variance[known]))
+    return(x)
+  }
+  # For a new group the doubt is part of its effect, and elsewhere it widens the gamma.
+  unseen <- new$mean$unseen
+  new$mean$df <- satterthwaite_df(new$mean, df, doubt, new$mean$between + doubt)
+  new$mean$between <- new$mean$between + unseen * doubt
+  doubt <- effect_variance(old$mean, new$mean, information, with_fixed = FALSE)
+  log_link_forecasts(model$family, new, (1 - unseen) * doubt)
+}
+
+# The degrees of freedom of each row's `variance`, in which the `doubt` about the fixed effects
+# rises and falls with the variances between groups. `df` has one for each random term.
+satterthwaite_df <- function(predictor, df, doubt, variance) {
+  shares <- predictor$shares / predictor$between * (predictor$between + doubt) / variance
+  combined <- 1 / drop(shares^2 %*% (1 / df))
+  replace(combined, is.na(combined), Inf)
 }
 
 check_mixed_link <- function(family) {
@@ -95,10 +124,11 @@ row_information <- function(family, predictors) {
   1 / (poisson + gamma_variance(family, log_mean, predictors$dispersion$value))
 }
 
-# Evenly spaced points of a standard normal for each row, from -5 to 5 + `reach`, and their weights.
-normal_nodes <- function(reach) {
+# Evenly spaced points of a t for each row, from -5 to 5 + `reach`, and their weights.
+effect_nodes <- function(reach, df = Inf) {
   z <- (10 + reach) %o% seq(0, 1, length.out = 41L) - 5
-  list(z = z, weights = stats::dnorm(z) / rowSums(stats::dnorm(z)))
+  density <- stats::dt(z, df)
+  list(z = z, weights = density / rowSums(density))
 }
 
 zero_chance <- function(predictors) {
@@ -107,7 +137,7 @@ zero_chance <- function(predictors) {
   chance <- stats::plogis(zero$value)
   new <- which(zero$between > 0)
   if (!length(new)) return(chance)
-  nodes <- normal_nodes(numeric(length(new)))
+  nodes <- effect_nodes(numeric(length(new)))
   logits <- zero$value[new] + sqrt(zero$between[new]) * nodes$z
   replace(chance, new, rowSums(nodes$weights * stats::plogis(logits)))
 }
@@ -115,7 +145,8 @@ zero_chance <- function(predictors) {
 log_link_forecasts <- function(family, predictors, doubt) {
   each <- data.frame(
     log_mean = predictors$mean$value, between = predictors$mean$between, doubt = doubt,
-    dispersion = predictors$dispersion$value, zero = zero_chance(predictors)
+    dispersion = predictors$dispersion$value, zero = zero_chance(predictors),
+    df = predictors$mean[["df"]] %||% Inf
   )
   mean <- exp(each$log_mean + each$between / 2)
   limit <- if (family == "Gamma") max_value else 1e15
@@ -143,7 +174,7 @@ mean_components <- function(family, rows) {
   narrowest <- gamma_variance(family, rows$log_mean + 3 * sd, rows$dispersion)
   taken <- pmax(rows$between / 36 - narrowest, 0)
   # The mean of a log-normal comes from about `sd` standard deviations up.
-  nodes <- normal_nodes(sd)
+  nodes <- effect_nodes(sd, rows$df)
   components(rows$log_mean + taken / 2 + sqrt(rows$between - taken) * nodes$z, taken, nodes$weights)
 }
 

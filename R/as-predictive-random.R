@@ -47,8 +47,9 @@ design_matrix <- function(terms, frame, training, contrasts = NULL) {
   stats::model.matrix(terms, frame, contrasts[names(contrasts) %in% term_variables(terms)])
 }
 
-# The predictor's `value`, and its variance `between` groups where `levels` are NA. For
-# effect_variance(), also the fixed `design` and each term's `loadings` on standard normal effects.
+# The predictor's `value`, and in the rows of `unseen` groups, where `levels` are NA, its variance
+# `between` groups with each term's `shares` in it. For effect_variance(), also the fixed `design`
+# and each term's `loadings` on standard normal effects.
 evaluate_predictor <- function(predictor, frame, training, levels) {
   terms <- stats::delete.response(predictor$terms)
   design <- design_matrix(terms, frame, training, predictor[["contrasts"]])
@@ -57,7 +58,7 @@ evaluate_predictor <- function(predictor, frame, training, levels) {
   offsets <- c(term_variables(terms)[attr(terms, "offset")], if (predictor$offset) "(offset)")
   value <- design[, names(coefficients), drop = FALSE] %*% coefficients
   value <- as.vector(Reduce(`+`, frame[offsets], value)) * (predictor[["multiplier"]] %||% 1)
-  between <- numeric(nrow(frame))
+  shares <- matrix(0, nrow(frame), length(levels))
   loadings <- list()
   for (k in seq_along(predictor$random)) {
     term <- predictor$random[[k]]
@@ -66,9 +67,12 @@ evaluate_predictor <- function(predictor, frame, training, levels) {
     value <- value + rowSums(z * replace(term$effects[levels[[k]], , drop = FALSE], new, 0))
     value[!stats::complete.cases(frame[term$groups])] <- NA
     loadings[[k]] <- list(values = z %*% term$root, level = levels[[k]], size = nrow(term$effects))
-    between <- between + new * rowSums(loadings[[k]]$values^2)
+    shares[, k] <- new * rowSums(loadings[[k]]$values^2)
   }
-  list(value = unname(value), between = unname(between), design = design, loadings = loadings)
+  list(
+    value = unname(value), unseen = Reduce(`|`, lapply(levels, is.na), FALSE),
+    between = rowSums(shares), shares = shares, design = design, loadings = loadings
+  )
 }
 
 fitted_predictor <- function(predictor, training) {
@@ -78,6 +82,20 @@ fitted_predictor <- function(predictor, training) {
     all(abs(old$value - fitted) <= 1e-6 * (1 + max(abs(fitted))))
   if (!isTRUE(matched)) abort_not_rebuilt()
   c(old, list(qr = qr(old$design)))
+}
+
+# A term's number of groups, less the fixed effects that are constant within them.
+between_group_df <- function(term, old) {
+  first <- match(term$level, term$level)
+  within <- old$design - old$design[first, , drop = FALSE]
+  within[abs(within) < 1e-10 * abs(old$design)] <- 0
+  max(nrow(term$effects) - (old$qr$rank - qr(within)$rank), 1)
+}
+
+# Maximum likelihood divides a sum of squares by the number of groups, and not by its `df`.
+unbiased_term <- function(term, df) {
+  term$root <- term$root * sqrt(nrow(term$effects) / df)
+  term
 }
 
 new_predictor <- function(predictor, old, frame, training) {

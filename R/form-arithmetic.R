@@ -17,11 +17,13 @@
 #'   together. Do the arithmetic on joint draws, and give the result to [predictive_draws()].
 #' * **Atoms** (single values with a probability of their own) and bounds move with the function.
 #' * **Counts** stay counts where every step keeps them whole, as in `2 * x + 1`. After `x / 10`
-#'   they keep their steps, but a repair need not.
+#'   they keep their steps, so each outcome must lie on one, up to rounding. Repair the counts, and
+#'   transform the result.
 #' * **Means** are of the transformed outcome: `mean(exp(x))` exceeds `exp(mean(x))`. The
 #'   exponential of a Student t, as from `lm(log(y) ~ ...)`, has a mean of `Inf`, and with few
 #'   degrees of freedom a CRPS of `Inf` too. Its quantiles are sound. An `upper` bound on the t
-#'   makes both finite.
+#'   makes both finite. For quantiles and draws the mean is that of the transformed values, as from
+#'   `predictive_draws(exp(draws), lower = 0)`.
 #'
 #' @param x A [predictive] vector.
 #' @param e1,e2 A [predictive] vector and a numeric vector, in either order.

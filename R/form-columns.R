@@ -7,9 +7,9 @@
 #' `quantile(x)`.
 #'
 #' @section Saving:
-#' `saveRDS()` keeps forecasts exactly. `write.csv()` and `paste()` give the rounded text that is
-#' printed, which cannot be read back. For a text file, write [confint()][confint.predictive] or
-#' [tidy()][tidy.predictive] of them.
+#' `saveRDS()` keeps forecasts exactly. `write.csv()` and `paste()` give rounded text without commas
+#' or spaces, such as `norm(10|1)`, which cannot be read back. For a text file, write
+#' [confint()][confint.predictive] or [tidy()][tidy.predictive] of them.
 #'
 #' @section Tools that ignore the class:
 #' A forecast's parameters are kept beside the vector, whose elements are codes such as

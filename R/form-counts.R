@@ -30,7 +30,9 @@ has_whole_steps <- function(form) {
   form$kind == "idr" && all(form$spec$thresholds == round(form$spec$thresholds))
 }
 
+# The form without the steps of counts or of estimated curves.
 spread_counts <- function(form) {
+  form <- join_steps(form)
   if (form_traits(form)[["counts"]]) new_form("unrounded", parts = list(form)) else form
 }
 
@@ -104,4 +106,47 @@ is_large_gap <- function(known, gaps) {
   row <- known$row[-1L]
   spread <- rowsum(gaps * pmin(u, 1 - u)[-1L], row)
   gaps > 1 & gaps * diff(u) > 6e-4 * spread[row]
+}
+
+# The function of counts, such as a rate, that the form is or maps; otherwise NULL.
+scaled_counts <- function(form) {
+  if (form$kind == "mapped") return(scaled_counts(form$parts[[1L]]))
+  if (form$kind != "transformed" || form_traits(form)[["counts"]]) return(NULL)
+  if (form_traits(form$parts[[1L]])[["counts"]]) form
+}
+
+has_scaled_counts <- function(x) {
+  any(lengths(lapply(forecast_blocks(x), scaled_counts)) > 0L)
+}
+
+# An outcome that was rounded, as for a table, may lie this many counts from its own.
+count_slack <- 0.1
+
+# The outcomes `y`, moved onto the values that functions of counts can take.
+onto_scaled_counts <- function(x, y) {
+  if (!has_scaled_counts(x)) return(y)
+  for (piece in forecast_pieces(x)) {
+    form <- scaled_counts(piece$form)
+    if (is.null(form)) next
+    counts <- undo_steps(form, piece$rows, y[piece$at])
+    refuse_values(
+      y, seq_along(y) %in% piece$at[which(abs(counts - round(counts)) > count_slack)], "y",
+      "what whole counts give, as `x` forecasts a function of counts",
+      "Work the outcomes out from their counts without rounding, or judge the counts themselves."
+    )
+    at <- which(is.finite(counts))
+    y[piece$at[at]] <- apply_steps(form, piece$rows[at], round(counts[at]))
+  }
+  y
+}
+
+# For repairs that would give them a density, which no score could compare with their probabilities.
+refuse_scaled_counts <- function(x) {
+  if (inherits(x, "predictive") && has_scaled_counts(x)) {
+    abort(
+      "`x` forecasts a function of counts, such as a rate, whose steps this method would lose. ",
+      "Repair the forecasts of the counts and transform the result, as in ",
+      "`1000 * predict(fit, counts) / population`."
+    )
+  }
 }

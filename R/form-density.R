@@ -26,7 +26,7 @@ has_only_atoms <- function(form) {
   if (form_traits(form)[["counts"]]) return(TRUE)
   if (has_whole_steps(form)) return(isTRUE(mean(diff(form$spec$thresholds) == 1) >= 0.5))
   (form$kind == "mapped" && map_kind(form$spec$map)$steps) ||
-    (length(form$parts) == 1L && has_only_atoms(form$parts[[1L]]))
+    (form$kind != "blend" && length(form$parts) && all(vapply(form$parts, has_only_atoms, NA)))
 }
 
 # For `rows` and `y` in order.

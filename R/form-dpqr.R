@@ -24,7 +24,7 @@
 #' @export
 dpredictive <- function(x, dist, log = FALSE) {
   x <- read_paired(x, dist, "x")
-  density <- over_forecasts(dist, form_log_density, x)
+  density <- over_forecasts(dist, known_log_density, x)
   if (check_flag(log, "log")) density else exp(density)
 }
 
@@ -33,7 +33,7 @@ dpredictive <- function(x, dist, log = FALSE) {
 ppredictive <- function(q, dist, lower.tail = TRUE, log.p = FALSE) {
   q <- read_paired(q, dist, "q")
   stats::pnorm(
-    over_forecasts(dist, form_z, q),
+    over_forecasts(dist, known_z, q),
     lower.tail = check_flag(lower.tail, "lower.tail"), log.p = check_flag(log.p, "log.p")
   )
 }
@@ -48,7 +48,7 @@ qpredictive <- function(p, dist, lower.tail = TRUE, log.p = FALSE) {
     stats::qnorm(check_unit_interval(p, "p"))
   }
   side <- if (check_flag(lower.tail, "lower.tail")) 1 else -1
-  over_forecasts(dist, stated_quantile, side * z, side = if (log.p) 0 else side)
+  over_forecasts(dist, known_quantile, side * z, side = if (log.p) 0 else side)
 }
 
 #' @rdname dpredictive
@@ -62,7 +62,7 @@ rpredictive <- function(n, dist) {
       ". For many draws from each, use `simulate()`."
     )
   }
-  over_forecasts(dist, form_quantile, stats::rnorm(n))
+  over_forecasts(dist, known_quantile, stats::rnorm(n))
 }
 
 read_paired <- function(values, dist, arg) {
@@ -105,7 +105,7 @@ quantile.predictive <- function(x, probs = c(0.05, 0.25, 0.5, 0.75, 0.95), ...) 
   check_no_dots(...)
   check_predictive(x, "x")
   probs <- check_unit_interval(as_numbers(probs, "probs"), "probs")
-  quantiles <- quantile_matrix(x, stats::qnorm(probs), side = 1)
+  quantiles <- quantile_matrix(x, stats::qnorm(probs), known_quantile, side = 1)
   dimnames(quantiles) <- list(names(x), sprintf("%.7g%%", 100 * probs))
   quantiles
 }
@@ -119,9 +119,8 @@ check_cells <- function(rows, columns) {
   }
 }
 
-# `z` is a vector for every forecast, or a matrix with a row for each. For `side`, see
-# stated_quantile().
-quantile_matrix <- function(x, z, side = 0) {
+# `z` is a vector for every forecast, or a matrix with a row for each.
+quantile_matrix <- function(x, z, quantile = form_quantile, ...) {
   columns <- if (is.matrix(z)) ncol(z) else length(z)
   check_cells(length(x), columns)
   result <- matrix(NA_real_, length(x), columns)
@@ -129,7 +128,7 @@ quantile_matrix <- function(x, z, side = 0) {
   for (piece in forecast_pieces(x)) {
     for (at in chunks(known, length(piece$at))) {
       levels <- if (is.matrix(z)) z[piece$at, at, drop = FALSE] else shared_breaks(piece$at, z[at])
-      result[piece$at, at] <- over_columns(stated_quantile, piece$form, piece$rows, levels, side)
+      result[piece$at, at] <- over_columns(quantile, piece$form, piece$rows, levels, ...)
     }
   }
   result
@@ -148,7 +147,7 @@ chunks <- function(x, cost) {
 mean.predictive <- function(x, ...) {
   check_no_dots(...)
   check_predictive(x, "x")
-  stats::setNames(over_forecasts(x, function(form, rows, y) form_mean(form, rows), 0), names(x))
+  stats::setNames(over_forecasts(x, known_mean, 0), names(x))
 }
 
 #' @rdname quantile.predictive
@@ -174,5 +173,6 @@ simulate.predictive <- function(object, nsim = 1, seed = NULL, ...) {
     on.exit(assign(".Random.seed", saved, globalenv()))
     set.seed(seed)
   }
-  quantile_matrix(object, matrix(stats::rnorm(length(object) * nsim), length(object), nsim))
+  z <- matrix(stats::rnorm(length(object) * nsim), length(object), nsim)
+  quantile_matrix(object, z, known_quantile)
 }

@@ -16,10 +16,14 @@ described_levels <- stats::qnorm(c(0.5, 0.05, 0.95))
 describe_form <- function(form, rows, digits) {
   repair <- repair_name(form)
   if (is.null(repair)) return(form_format(form, rows, digits))
-  values <- over_columns(form_quantile, form, rows, shared_breaks(rows, described_levels))
-  text <- array("NA", dim(values))
-  text[!is.na(values)] <- format_number(values[!is.na(values)], digits)
+  values <- over_columns(known_quantile, form, rows, shared_breaks(rows, described_levels))
+  text <- array(format_known(values, digits), dim(values))
   paste0(repair, "(median ", text[, 1L], ", 90% ", text[, 2L], " to ", text[, 3L], ")")
+}
+
+format_known <- function(values, digits) {
+  known <- !is.na(values)
+  replace(rep("NA", length(values)), known, format_number(values[known], digits))
 }
 
 # The last repair that made the form, or NULL.
@@ -29,18 +33,15 @@ repair_name <- function(form) {
     mapped = form$spec$map$kind,
     linked = "emos",
     idr = , blend = form$kind,
-    if (length(form$parts)) repair_name(form$parts[[1L]])
+    unlist(lapply(form$parts, repair_name))[1L]
   )
 }
 
+# write.table() quotes only columns that are text already, so this text holds no separator.
 #' @export
 as.character.predictive <- function(x, ...) {
-  text <- unname(format(x))
-  # write.table() settles which columns to quote before it makes this text, which holds commas.
-  # It is two or three calls away, by the version of R.
-  callers <- list(sys.function(sys.parent(2L)), sys.function(sys.parent(3L)))
-  if (any(vapply(callers, identical, NA, utils::write.table))) text <- sprintf("\"%s\"", text)
-  replace(text, is.na(x), NA)
+  text <- gsub(" ([-+*/=]) ", "\\1", unname(format(x)))
+  replace(chartr(" ", "_", gsub(", ", "|", text, fixed = TRUE)), is.na(x), NA)
 }
 
 #' @export
@@ -69,7 +70,7 @@ str.predictive <- function(object, ...) {
 # Programs index the result by these names; people read what format() and print() make of it.
 #' @export
 summary.predictive <- function(object, ...) {
-  values <- quantile_matrix(check_predictive(object, "object"), described_levels)
+  values <- quantile_matrix(check_predictive(object, "object"), described_levels, known_quantile)
   medians <- summary(values[, 1L], ...)
   names(medians)[1:6] <- paste(c("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max."), "median")
   values <- cbind(values[, c(2L, 1L, 3L), drop = FALSE], values[, 3L] - values[, 2L])

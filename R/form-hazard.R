@@ -27,7 +27,9 @@ hazard_operations <- function(hazard, time, rate) {
   )
 }
 
+# What likelihoods and tests of whole curves use, so the steps of estimated curves are joined.
 form_hazard <- function(form, rows, t, left = FALSE) {
+  form <- join_steps(form)
   own <- form_kind(form)[["hazard"]]
   if (is.null(own)) hazard_from_z(form_z(form, rows, t, left)) else own(form, rows, t, left)
 }
@@ -40,7 +42,7 @@ form_end <- function(form, rows, ...) {
     return(ifelse(open, form$spec$times[[last]], Inf))
   }
   if (!is_curve_form(form)) return(rep(Inf, length(rows)))
-  end <- form_end(form$parts[[1L]], rows)
+  end <- do.call(pmin, lapply(form$parts, form_end, rows))
   for (k in seq_along(form$spec[["steps"]])) {
     step <- form_step(form, rows, k)
     end <- step$forward(end, step$a, is.finite(end))
@@ -49,7 +51,7 @@ form_end <- function(form, rows, ...) {
 }
 
 is_curve_form <- function(form) {
-  form$kind == "survival" || (length(form$parts) > 0L && is_curve_form(form$parts[[1L]]))
+  has_kind(form, "survival")
 }
 
 has_curves <- function(x) {

@@ -1,7 +1,7 @@
 # The mean and the CRPS of any form, as integrals of its quantile function over the normal scale.
 # Gauss's rule is applied between fixed edges and the form's own breaks, so kinks and steps cost no
 # accuracy. Past the last edge the tail is continued as a power law. The body of a count's
-# distribution is summed instead: see R/predictive-sums.R.
+# distribution is summed instead: see R/form-sums.R.
 
 panel_edges <- c(0.6, 1.2, 1.8, 2.4, 3, 3.75, 4.5, 5.25, 6, 7, 8, 9.5, 11, 13, 15, 17, 19, 21)
 last_edge <- panel_edges[[length(panel_edges)]]

@@ -30,7 +30,7 @@ confint.predictive <- function(object, parm, level = 0.95, ...) {
     object <- object[parm]
   }
   tail <- (1 - level) / 2
-  ends <- quantile_matrix(object, stats::qnorm(tail) * c(1, -1))
+  ends <- quantile_matrix(object, stats::qnorm(tail) * c(1, -1), known_quantile)
   dimnames(ends) <- list(names(object), sprintf("%.7g %%", 100 * c(tail, 1 - tail)))
   ends
 }

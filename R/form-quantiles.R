@@ -16,7 +16,8 @@
 #'   that no count within the bounds is impossible. It then holds \eqn{1 / (m + 2)} beyond the
 #'   draws, or up to 0.5% beyond the quantiles, and each further count is about a quarter as likely.
 #' * **One side only.** Levels that are all below or all above 0.5 say nothing of the rest of the
-#'   distribution, and draw a warning.
+#'   distribution. Its quantiles, probabilities and densities are `NA`, and so are the mean and the
+#'   CRPS. Score the given levels by the rule `"pinball"`.
 #' * **Crossing.** Quantiles that cross are sorted, with one warning.
 #' * **Weights.** A weighted draw's level is the weight below it, plus half its own, drawn slightly
 #'   in to leave room for the tails. Equal weights give exactly the unweighted forecast. Tests of
@@ -85,20 +86,7 @@ predictive_quantiles <- function(x, probs, ..., lower = -Inf, upper = Inf, discr
     spare <- min(probs, 1 - probs, 0.01) / 2
     with_spare_chance(new_quantiles_form(sorted$values, probs, "quantiles"), discrete, spare)
   }
-  forecasts <- new_forecasts(list(x = values), build, lower, upper, discrete)
-  warn_one_sided(probs)
-  forecasts
-}
-
-# Each tail is continued from the outer quantiles, a wild guess if it must cross the median.
-warn_one_sided <- function(probs) {
-  if (probs[[1L]] <= 0.5 && probs[[length(probs)]] >= 0.5) return(invisible())
-  warn(
-    "`probs` are all ", if (probs[[1L]] > 0.5) "above" else "below", " 0.5, so they say nothing ",
-    "of the median or the other tail. Means, densities, scores and quantiles outside ",
-    show_values(probs[[1L]]), " to ", show_values(probs[[length(probs)]]),
-    " are guesses, and may be far off. Add levels on the other side if you have them."
-  )
+  new_forecasts(list(x = values), build, lower, upper, discrete)
 }
 
 read_values <- function(x, transpose = FALSE) {
@@ -148,7 +136,7 @@ quantile_operations <- function() {
     },
     traits = function(form) c(atoms = TRUE, sampled = TRUE),
     format = function(form, rows, digits) {
-      median <- format_number(form_quantile(form, rows, numeric(length(rows))), digits)
+      median <- format_known(known_quantile(form, rows, numeric(length(rows))), digits)
       name <- form$spec[["source"]] %||% "weighted draws"
       paste0(name, "(", ncol(form$data$values), ", median ", median, ")")
     }
@@ -168,7 +156,8 @@ quantiles_form <- function() {
 # which leaves the guesses between their levels in place; otherwise NULL.
 form_levels <- function(form) {
   if (form$kind %in% c("bounded", "rounded", "unrounded", "transformed") || is_online(form)) {
-    own <- form_levels(form$parts[[1L]])
+    own <- unique(Filter(Negate(is.null), lapply(form$parts, form_levels)))
+    own <- if (length(own) == 1L) own[[1L]]
     if (!is.null(own) && is_decreasing(form)) own$levels <- rev(1 - own$levels)
     return(own)
   }

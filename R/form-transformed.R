@@ -1,6 +1,6 @@
 # The form of a monotone function of a forecast.
 #
-# `spec$steps` names the functions of R/predictive-steps.R that are applied in turn, and the matrix
+# `spec$steps` names the functions of R/form-steps.R that are applied in turn, and the matrix
 # `data$numbers` has a column for each, such as what is added. For each step, `spec$falls` says
 # whether it is decreasing, and `spec$counts` whether its result is whole. A further function adds a
 # step, so the one part is always the original.
@@ -15,8 +15,7 @@ transformed_form <- function() {
     breaks = function(form, rows) {
       base <- form$parts[[1L]]
       # Most of an exponential's mean can lie far out in the tail.
-      rates <- lapply(transform_steps[form$spec$steps], `[[`, "rate")
-      reach <- if (any(lengths(rates) > 0L)) last_edge else body_edge(FALSE)
+      reach <- if (has_exponential(form)) last_edge else body_edge(FALSE)
       steps <- if (form_traits(base)[["counts"]]) count_breaks(base, rows, reach)
       turn(form, cbind(row_breaks(base, rows), steps))
     },
@@ -38,6 +37,10 @@ transformed_form <- function() {
 
 is_decreasing <- function(form) {
   sum(form$spec$falls) %% 2L == 1L
+}
+
+has_exponential <- function(form) {
+  any(lengths(lapply(transform_steps[form$spec[["steps"]]], `[[`, "rate")) > 0L)
 }
 
 # A decreasing function swaps the tails.

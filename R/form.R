@@ -56,7 +56,7 @@ form_quantile <- function(form, rows, z) {
 }
 
 form_log_density <- function(form, rows, y) {
-  if (length(rows)) form_kind(form)$log_density(form, rows, y) else numeric()
+  if (length(rows)) form_kind(form)$log_density(join_steps(form), rows, y) else numeric()
 }
 
 # The quantiles at levels that the user gave as plain probabilities of the lower tail (`side` 1) or
@@ -101,12 +101,13 @@ form_format <- function(form, rows, digits) {
 }
 
 # `atoms`: single values may have probability. `counts`: only whole numbers do. `sampled`: the shape
-# between and beyond some given values is the package's guess. Each passes up from the first part.
+# between and beyond some given values is the package's guess. Unless its kind says otherwise, a
+# form is of counts if all its parts are, and has the other two if any part has.
 form_traits <- function(form) {
-  traits <- if (length(form$parts)) {
-    form_traits(form$parts[[1L]])
-  } else {
-    c(atoms = FALSE, counts = FALSE, sampled = FALSE)
+  traits <- c(atoms = FALSE, counts = length(form$parts) > 0L, sampled = FALSE)
+  for (part in form$parts) {
+    its <- form_traits(part)
+    traits <- replace(traits | its, "counts", traits[["counts"]] && its[["counts"]])
   }
   own <- ask_form(form, "traits")
   replace(traits, names(own), own)

@@ -14,22 +14,28 @@ check_scorable <- function(data) {
 }
 
 density_log_loss <- function(data) {
-  loss <- -over_forecasts(check_scorable(data), form_log_density, data$y)
+  loss <- -over_forecasts(check_scorable(data), known_log_density, data$y)
   # A density that is infinite on its bound gives a PIT of 0 or 1 there.
   replace(loss, loss == -Inf, Inf)
 }
 
 crps_loss <- function(data) {
-  over_forecasts(check_scorable(data), form_crps, data$y)
+  over_forecasts(check_scorable(data), known_crps, data$y)
 }
 
 quantile_loss <- function(data, probs = NULL) {
   if (!is.null(probs)) probs <- check_levels(probs, "probs")
   over_forecasts(check_scorable(data), function(form, rows, y) {
     levels <- probs %||% given_levels(form)
+    if (!length(levels)) {
+      abort(
+        "`probs` is missing: these forecasts have no levels of their own. Give the levels to ",
+        "score, such as `probs = c(0.05, 0.5, 0.95)`."
+      )
+    }
     loss <- 0
     for (level in levels) {
-      miss <- y - form_quantile(form, rows, rep(stats::qnorm(level), length(rows)))
+      miss <- y - known_quantile(form, rows, rep(stats::qnorm(level), length(rows)))
       loss <- loss + miss * (level - (miss < 0))
     }
     loss / length(levels)
@@ -37,13 +43,8 @@ quantile_loss <- function(data, probs = NULL) {
 }
 
 # The levels of the quantiles or draws that a form was made from, even if it has been repaired
-# since.
+# since. Of several parts, those that all which have any share.
 given_levels <- function(form) {
-  own <- form_levels(form)
-  if (!is.null(own)) return(own$levels)
-  if (length(form$parts)) return(given_levels(form$parts[[1L]]))
-  abort(
-    "`probs` is missing: these forecasts have no levels of their own. Give the levels to score, ",
-    "such as `probs = c(0.05, 0.5, 0.95)`."
-  )
+  form_levels(form)$levels %||%
+    Reduce(intersect, Filter(Negate(is.null), lapply(form$parts, given_levels)))
 }

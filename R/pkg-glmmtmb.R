@@ -12,7 +12,7 @@ as_predictive.glmmTMB <- function(x, newdata, ...) {
   model <- list(
     family = sub("nbinom2", "nbinom", family), frame = x$frame,
     weights = stats::model.weights(x$frame) %||% 1, mean = glmmtmb_predictor(x, "cond", "link"),
-    dispersion = glmmtmb_dispersion(x, family)
+    dispersion = glmmtmb_dispersion(x, family), reml = isTRUE(x$modelInfo$REML)
   )
   if (!is.null(x$modelInfo$terms[["zi"]])) {
     if (family %in% c("gaussian", "Gamma")) {

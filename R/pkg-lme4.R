@@ -21,7 +21,8 @@ as_predictive.merMod <- function(x, newdata, ..., weights = NULL) {
   dispersion <- if (family == "nbinom") family_theta(stats::family(x)) else stats::sigma(x)^2
   model <- list(
     family = family, frame = frame, offset = stats::getCall(x)[["offset"]], weights = fitted_with,
-    mean = lme4_predictor(x, frame), dispersion = constant_predictor(log(dispersion), nrow(frame))
+    mean = lme4_predictor(x, frame), dispersion = constant_predictor(log(dispersion), nrow(frame)),
+    reml = lme4::isREML(x)
   )
   mixed_forecasts(model, newdata, weights)
 }

@@ -8,9 +8,11 @@ as_predictive.coxph <- function(x, newdata, ...) {
   check_no_dots(...)
   check_newdata(newdata)
   need_package("survival")
-  if (!is.null(x[["frail"]]) || length(attr(x$terms, "specials")$tt)) {
+  refuse_frailty(x)
+  if (length(attr(x$terms, "specials")$tt)) {
     abort_not_handled(
-      "a Cox model with a frailty or a tt() term", "Give its curves to `predictive_survival()`."
+      "a Cox model with a tt() term",
+      "Work out each row's curve from its changing hazard, and use `predictive_survival()`."
     )
   }
   if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
@@ -23,9 +25,21 @@ as_predictive.coxph <- function(x, newdata, ...) {
   rows <- split(seq_along(linear), strata)
   if (!length(rows)) return(no_forecasts(nrow(frame)))
   pieces <- Map(function(at, curve) {
-    proportional_forecasts(exp(linear[at]), drop(curve$values), curve$times)
+    proportional_forecasts(exp(linear[at]), curve$hazard, curve$times)
   }, rows, curves[match(names(rows), names(curves))])
   combine_rows(pieces, rows, nrow(frame))
+}
+
+# A frailty's columns are coded afresh from the groups of whichever rows are given.
+refuse_frailty <- function(model) {
+  variables <- as.list(attr(model$terms, "variables"))
+  functions <- unlist(lapply(variables, function(call) setdiff(all.names(call), all.vars(call))))
+  if (!is.null(model[["frail"]]) || any(startsWith(functions, "frailty"))) {
+    abort_not_handled("a survival model with a frailty", paste(
+      "For rows of the same groups, refit it with the group as a factor or in `strata()`; for new",
+      "groups, with the group as its `cluster`."
+    ))
+  }
 }
 
 # The model frame of `newdata`, with the levels and contrasts of the training rows.
@@ -72,27 +86,43 @@ cox_training_rows <- function(model) {
       "changed. Fit it with `model = TRUE`."
     )
   }
+  if (!isFALSE(model[["timefix"]])) y <- survival::aeqSurv(y)
   list(y = y, strata = row_strata(model, frame), shift = shift[[1L]])
 }
 
 # For each stratum, by name, the curve of a row whose linear predictor is 0. survfit() of the model
-# itself would give every row's curve at every time, so it gets a model with that one predictor.
+# would give every row's curve at every time.
 cox_baselines <- function(model, past) {
-  rows <- split(seq_along(past$strata), past$strata)
-  lapply(rows, function(at) {
-    own <- data.frame(linear = model$linear.predictors[at])
-    own$y <- past$y[at]
-    if (!any(own$y[, ncol(own$y)] > 0)) {
-      return(list(times = max(own$y[, ncol(own$y) - 1L]), values = 0))
-    }
-    refit <- suppressWarnings(survival::coxph(
-      y ~ linear, own, model[["weights"]][at], init = 1, iter.max = 0L, robust = FALSE,
-      model = TRUE, ties = if (model$method == "efron") "efron" else "breslow"
-    ))
-    # A predictor that is constant in the stratum has no estimate.
-    refit$coefficients[] <- 1
-    survfit_curves(survival::survfit(refit, data.frame(linear = 0), se.fit = FALSE), "cumhaz")[[1L]]
+  y <- unclass(past$y)
+  weights <- model[["weights"]] %||% rep(1, nrow(y))
+  lapply(split(seq_along(past$strata), past$strata), function(at) {
+    baseline_hazard(
+      y[at, , drop = FALSE], weights[at], exp(model$linear.predictors[at]), model$method == "efron"
+    )
   })
+}
+
+# Breslow's estimate of the cumulative `hazard` at the distinct `times`, or Efron's, in which tied
+# events leave the risk set by equal shares. `y` has the columns of a `Surv`.
+baseline_hazard <- function(y, weights, risk, efron) {
+  exit <- y[, ncol(y) - 1L]
+  times <- sort(unique(exit))
+  check_model_times(times)
+  risk <- weights * risk
+  risk_from <- function(t) {
+    sorted <- order(t)
+    c(rev(cumsum(rev(risk[sorted]))), 0)[findInterval(times, t[sorted], left.open = TRUE) + 1L]
+  }
+  at_risk <- risk_from(exit) - if (ncol(y) == 3L) risk_from(y[, 1L]) else 0
+  tied <- rowsum(y[, ncol(y)] * cbind(count = 1, weights, risk), match(exit, times))
+  at <- rep(seq_along(times), tied[, "count"])
+  gone <- efron * (sequence(tied[, "count"]) - 1) / tied[at, "count"]
+  steps <- tied[at, "weights"] / tied[at, "count"] / (at_risk[at] - gone * tied[at, "risk"])
+  list(times = times, hazard = unname(c(0, cumsum(steps))[cumsum(tied[, "count"]) + 1L]))
+}
+
+check_model_times <- function(times) {
+  if (!any(times > 0)) abort("`x` has a curve with no time above 0.")
 }
 
 strata_columns <- function(model) {
@@ -111,14 +141,17 @@ unpadded <- function(labels) {
   gsub(" +(,|$)", "\\1", levels(labels))[labels]
 }
 
-# For each stratum of a survfit object: its `times`, and the `values` of `field` as a matrix with a
-# row for each curve.
-survfit_curves <- function(fit, field) {
+# For each stratum of a survfit object: its `times`, and the survival `values` as a matrix with a
+# row for each curve. A curve that starts late is 1 until then.
+survfit_curves <- function(fit) {
   sizes <- fit[["strata"]] %||% length(fit$time)
-  values <- as.matrix(fit[[field]])
+  values <- as.matrix(fit$surv)
   lapply(unname(split(seq_along(fit$time), rep(seq_along(sizes), sizes))), function(at) {
-    if (!any(fit$time[at] > 0)) abort("`x` has a curve with no time above 0.")
-    list(times = fit$time[at], values = t(values[at, , drop = FALSE]))
+    check_model_times(fit$time[at])
+    start <- fit[["start.time"]]
+    start <- start[start > 0 & start < fit$time[[at[[1L]]]]]
+    ones <- matrix(1, ncol(values), length(start))
+    list(times = c(start, fit$time[at]), values = cbind(ones, t(values[at, , drop = FALSE])))
   })
 }
 
@@ -133,7 +166,7 @@ abort_competing_model <- function() {
 #' @export
 as_predictive.survfit <- function(x, newdata = NULL, ...) {
   if (inherits(x, "survfitms")) abort_competing_model()
-  check_own_class(x, c("survfit", "survfitcox"))
+  check_own_class(x, c("survfit", "survfitcox", "survfit0"))
   check_no_dots(...)
   if (!is.null(x[["strata"]]) && NCOL(x$surv) > 1L) {
     abort(
@@ -141,12 +174,13 @@ as_predictive.survfit <- function(x, newdata = NULL, ...) {
       "give the Cox model itself to `as_predictive()`."
     )
   }
-  curves <- survfit_curves(x, "surv")
+  curves <- survfit_curves(x)
   # The curves of a Cox model's rows share the times of their stratum.
   alike <- unname(split(seq_along(curves), match_identical(lapply(curves, `[[`, "times"))))
   pieces <- lapply(alike, function(at) {
     curve_forecasts(
-      -log(do.call(rbind, lapply(curves[at], `[[`, "values"))), curves[[at[[1L]]]]$times
+      -log(do.call(rbind, lapply(curves[at], `[[`, "values"))), curves[[at[[1L]]]]$times,
+      start = x[["start.time"]]
     )
   })
   forecasts <- pieces[[1L]]
@@ -178,6 +212,7 @@ as_predictive.survreg <- function(x, newdata, ...) {
   check_no_dots(...)
   check_newdata(newdata)
   need_package("survival")
+  refuse_frailty(x)
   if (nothing_to_predict(newdata, x$terms)) return(no_forecasts(nrow(newdata)))
   frame <- new_survival_frame(x, newdata)
   location <- linear_predictors(x, frame)
@@ -186,11 +221,11 @@ as_predictive.survreg <- function(x, newdata, ...) {
 }
 
 survreg_forecasts <- function(model, location, scale) {
-  weibull <- function() predictive("weibull", shape = 1 / scale, scale = exp(location))
   logistic <- function() predictive("logis", location = location, scale = scale)
   switch(if (is.character(model$dist)) model$dist else "own",
-    weibull = , exponential = , rayleigh = weibull(),
-    extreme = log(weibull()),
+    weibull = , exponential = , rayleigh =
+      predictive("weibull", shape = 1 / scale, scale = exp(location)),
+    extreme = location + scale * log(predictive("exp")),
     lognormal = , loggaussian = predictive("lnorm", meanlog = location, sdlog = scale),
     gaussian = predictive("norm", mean = location, sd = scale),
     loglogistic = exp(logistic()),

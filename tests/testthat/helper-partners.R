@@ -95,5 +95,7 @@ expect_conforming_mixed <- function(model, rows, covariance, log_link = TRUE, we
     z <- cbind(1, new$x)
     own(new) * exp(log_link * rowSums((z %*% covariance) * z) / 2)
   }
-  expect_conforming_adapter(forecast, rows$new, averaged, slack = 0.03, tolerance = 1e-4)
+  # Under the log link, the error in the estimates adds a term of the order of 1 / groups.
+  tolerance <- if (log_link) 2 / length(unique(rows$train$id)) else 1e-4
+  expect_conforming_adapter(forecast, rows$new, averaged, slack = 0.03, tolerance = tolerance)
 }

@@ -165,3 +165,29 @@ test_that("a transformed forecast prints as its formula", {
     c("exp(exp(1))", "2 * (exp(1) - 1)", "-exp(1) + 3", "1 / sqrt(exp(1))")
   )
 })
+
+test_that("the exponential of draws has the mean of their exponentials", {
+  set.seed(1)
+  draws <- matrix(rnorm(300L * 100L, sd = 1.5), 300L)
+  x <- exp(predictive_draws(draws))
+  expect_equal(mean(x), mean(predictive_draws(exp(draws), lower = 0)))
+  expect_equal(mean(mean(x)), exp(1.5^2 / 2), tolerance = 0.05)
+  weighted <- predictive_draws(draws, weights = 1 + 1:100 / 100)
+  for (other in list(bent(x), exp(bent(predictive_draws(draws))), 10^(weighted / log(10)) + 1)) {
+    expect_lt(max(mean(other)), 30)
+  }
+  wide <- exp(predictive_draws(3 * draws))
+  expect_true(all(is.finite(proper_score(wide, rep(1, 300L), "crps"))))
+})
+
+test_that("rounded rates are moved onto their counts, or refused", {
+  set.seed(1)
+  people <- round(runif(50L, 1e4, 1e5))
+  counts <- rpois(50L, 20)
+  x <- 1000 * predictive("pois", lambda = 20) / people
+  rates <- 1000 * counts / people
+  for (y in list(as.double(as.character(rates)), round(rates, 4L))) {
+    expect_equal(dpredictive(onto_scaled_counts(bent(x), y), x), dpois(counts, 20))
+  }
+  expect_error(onto_scaled_counts(x, round(rates, 1L)), "whole counts", class = "recalibrate_error")
+})

@@ -73,11 +73,22 @@ test_that("counts beyond the draws or quantiles keep a small chance", {
   )
 })
 
-test_that("levels on one side of the median draw a warning", {
-  expect_caution(predictive_quantiles(qnorm(c(0.01, 0.05)), c(0.01, 0.05)), "all below 0.5")
-  expect_caution(predictive_quantiles(1:3, c(0.6, 0.9, 0.99)), "all above 0.5")
-  expect_no_warning(predictive_quantiles(1:2, c(0.05, 0.95)))
-  expect_no_warning(predictive_quantiles(1:2, c(0.5, 0.9)))
+test_that("levels on one side of the median give NA for the other", {
+  probs <- c(0.9, 0.95, 0.99)
+  x <- predictive_quantiles(qnorm(probs), probs)
+  expect_equal(qpredictive(c(0.5, 0.89, probs), x), c(NA, NA, qnorm(probs)))
+  expect_equal(ppredictive(c(0, qnorm(0.9)), x), c(NA, 0.9))
+  expect_equal(c(quantile(-x, c(0.1, 0.11))), c(qnorm(0.1), NA))
+  expect_equal(is.na(dpredictive(c(0, 2), x)), c(TRUE, FALSE))
+  expect_true(all(is.na(c(mean(x), mean(bent(x)), proper_score(x, 0, "crps"), confint(x)[[1L]]))))
+  expect_equal(proper_score(x, 0, "pinball"), mean((1 - probs) * qnorm(probs)))
+  expect_equal(format(x), "quantiles(3, median NA)")
+  set.seed(1)
+  y <- rnorm(2000L, sd = 1.5)
+  report <- calibration_report(x, y)
+  expect_lt(report$p_value, 0.001)
+  expect_true(is.na(report$crps))
+  expect_equal(qpredictive(0.95, predict(recalibrate(x, y), x)), 1.5 * qnorm(0.95), tolerance = 0.1)
 })
 
 test_that("bad quantiles and draws are named", {

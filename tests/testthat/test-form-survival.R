@@ -50,3 +50,23 @@ test_that("the density of an estimated curve follows the hazard, not the steps",
     tolerance = 0.02
   )
 })
+
+test_that("rounding above 1 and slight rises are mended, and other rises named", {
+  expect_equal(predictive_survival(c(1 + 1.2e-7, 0.5), 1:2), predictive_survival(c(1, 0.5), 1:2))
+  expect_warning(x <- predictive_survival(c(0.9, 0.7, 0.703, 0.4), 1:4), "by 0.003 at time 3")
+  expect_equal(ppredictive(1:4, x), c(0.1, 0.3, 0.3, 0.6))
+  refused <- function(code, pattern) expect_error(code, pattern, class = "recalibrate_error")
+  refused(predictive_survival(c(0.9, 0.5, 0.7, 0.4), 1:4), "risen by 0.2 at time 3")
+  refused(predictive_survival(c(0.001, 0.002, 0.004), 1:3), "1 - x")
+})
+
+test_that("a form answers for all its parts, in any order", {
+  quantiles <- predictive_quantiles(rbind(1:3, 2:4), 1:3 / 4)
+  parts <- list(predictive("exp", rate = 1:2), quantiles, two_curves())
+  for (order in list(1:3, 3:1)) {
+    x <- blend_of(parts[order], rep(1 / 3, 3L))
+    expect_true(has_trait(x, "sampled"))
+    expect_equal(last_times(x), c(4, 4))
+    expect_equal(given_levels(forecast_blocks(x)[[1L]]), 1:3 / 4)
+  }
+})

@@ -28,8 +28,10 @@ test_that("lmer() gives the textbook predictor's variance, for any mix of known 
   target <- rbind(shared[old, -old], t(design[-old, ]))
   weights <- solve(system, target)
   sd <- sqrt(diag(shared)[-old] + sigma(model)^2 / 2 - colSums(weights * target))
-  expected <- qnorm(0.9, drop(data$y %*% weights[old, ]), sd)
-  expect_equal(qpredictive(0.9, as_predictive(model, new, weights = 2)), expected, tolerance = 1e-6)
+  x <- as_predictive(model, new, weights = 2)
+  expect_equal(mean(x), drop(data$y %*% weights[old, ]), tolerance = 1e-6)
+  scales <- vapply(as.list(x), function(one) rev(forecast_blocks(one)[[1L]]$data)[[1L]], 1)
+  expect_equal(scales, sd, tolerance = 1e-6)
   expect_warning(as_predictive(model, new), "with weights")
 })
 
@@ -96,4 +98,24 @@ test_that("what lme4 fits and the forms cannot hold is refused", {
   refused(mpg ~ wt + (1 | cyl), Gamma("log"), "\"Gamma\"")
   refused(carb ~ wt + (1 | cyl), poisson("sqrt"), "link \"sqrt\"")
   refused(mtcars$carb ~ mtcars$wt + (1 | cyl), poisson, "outside `newdata`")
+})
+
+test_that("a new group among few gets the t interval of a sample of groups", {
+  set.seed(1)
+  data <- data.frame(id = rep(1:5, each = 10L), dose = rep(c(1, 2, 4, 5, 7), each = 10L))
+  log_mean <- 9 + rnorm(5L, sd = 0.5)[data$id]
+  data$y <- rpois(50L, exp(log_mean))
+  data$log_y <- log(data$y)
+  groups <- aggregate(log_y ~ id + dose, data, mean)
+  new <- data.frame(id = 0, dose = 3)
+  textbook <- function(formula) {
+    unname(predict(lm(formula, groups), new, interval = "prediction", level = 0.8)[, -1L])
+  }
+  ends <- function(model) c(confint(as_predictive(model, new), level = 0.8))
+  for (reml in c(TRUE, FALSE)) {
+    model <- lme4::lmer(log_y ~ dose + (1 | id), data, REML = reml)
+    expect_equal(ends(model), textbook(log_y ~ dose), tolerance = 1e-3)
+  }
+  model <- lme4::glmer(y ~ (1 | id), data, poisson, nAGQ = 0L)
+  expect_equal(diff(log(ends(model))), diff(textbook(log_y ~ 1)), tolerance = 0.03)
 })

@@ -120,3 +120,53 @@ test_that("survival forests conform", {
     own = function(rows) 1 - predict(model, rows)$survival[, 20L]
   )
 })
+
+test_that("a model's curves are its own steps, at any time and in any unit", {
+  lung <- transform(survival::lung, entry = pmin(age, time - 1), months = floor(time / 30))
+  new <- lung[2L, ]
+  cox <- function(formula, ...) survival::coxph(formula, lung, model = TRUE, ...)
+  models <- list(
+    survival::survfit(Surv(time, status) ~ 1, survival::aml, subset = x == "Nonmaintained"),
+    survival::survfit(Surv(time, status) ~ 1, lung, start.time = 365),
+    survival::survfit0(survival::survfit(Surv(months, status) ~ 1, lung)),
+    cox(Surv(time, status) ~ age), cox(Surv(months, status) ~ age),
+    cox(Surv(entry, time, status) ~ age, ties = "breslow")
+  )
+  for (model in models) {
+    is_cox <- inherits(model, "coxph")
+    x <- if (is_cox) as_predictive(model, new) else as_predictive(model)
+    own <- if (is_cox) survival::survfit(model, new) else model
+    curve <- stepfun(own$time, c(1, own$surv))
+    times <- c(own$time, own$time - 0.5, max(own$time) * ppoints(20L))
+    expect_equal(ppredictive(times, x, lower.tail = FALSE), curve(times))
+    expect_equal(ppredictive(times / 365.25, x / 365.25, lower.tail = FALSE), curve(times))
+    levels <- c(0.113, 0.41, 0.77)
+    expect_equal(qpredictive(levels, x), c(quantile(own, levels, FALSE)), ignore_attr = TRUE)
+    between <- quantile(own$time, c(0.3, 0.6), names = FALSE) + 0.25
+    expect_true(all(is.finite(proper_score(x, Surv(between), "log"))))
+    expect_equal(dpredictive(between / 7, x / 7), 7 * dpredictive(between, x))
+  }
+  expect_equal(mean(as_predictive(models[[1L]])), summary(models[[1L]])$table[["rmean"]])
+  expect_equal(dpredictive(300, as_predictive(models[[2L]])), 0)
+})
+
+test_that("a stratum of one row has its curve", {
+  model <- survival::coxph(Surv(time, status) ~ age + strata(ph.ecog), survival::lung)
+  new <- data.frame(age = 60, ph.ecog = 0:3)
+  own <- summary(survival::survfit(model, new), times = 118)$surv
+  expect_equal(ppredictive(118, as_predictive(model, new), lower.tail = FALSE), own)
+})
+
+test_that("an extreme value model of long times has predict()'s quantiles", {
+  model <- survival::survreg(Surv(time, status) ~ age, survival::lung, dist = "extreme")
+  own <- predict(model, type = "quantile", p = c(0.1, 0.99))[1:3, ]
+  expect_equal(quantiles_of(as_predictive(model, survival::lung[1:3, ]), c(0.1, 0.99)), unname(own))
+})
+
+test_that("frailties are refused, however few their groups", {
+  frailty <- survival::frailty
+  for (formula in c(~ age + frailty(inst), ~ age + frailty(ph.ecog))) {
+    model <- survival::coxph(update(formula, Surv(time, status) ~ .), survival::lung)
+    expect_error(as_predictive(model, survival::lung[1L, ]), "frailty", class = "recalibrate_error")
+  }
+})
