@@ -4,60 +4,46 @@
 #' @export
 kind_methods.horizon <- function(kind) {
   lapply(binary_rows(), function(row) {
-    row$fit <- with_rows_from(row$fit, function(data) {
-      rows <- horizon_fit_rows(check_followed(data))
+    fit <- row$fit
+    row$fit <- function(data, ...) {
+      if (!is.null(why_unfollowed(data))) return(warn_unfollowed())
+      rows <- at_effective_size(known_outcomes(data))
       check_two_classes(rows$y)
-      rows
-    })
-    if (!is.null(row$pooling)) row$pooling$fit <- with_rows_from(row$pooling$fit, grouped_fit_rows)
+      fit(rows, ...)
+    }
+    fit_groups <- row$pooling$fit
+    if (!is.null(fit_groups)) {
+      row$pooling$fit <- function(data, ...) fit_groups(known_in_groups(data), ...)
+    }
     row
   })
 }
 
-# `fit`, with the same options, for data that `convert` has to make ready.
-with_rows_from <- function(fit, convert) {
-  wrapped <- function(data, ...) {
-    given <- setdiff(names(match.call())[-1L], "data")
-    call_with_options(fit, convert(data), mget(given, environment()))
-  }
-  formals(wrapped) <- formals(fit)
-  wrapped
+# Only a group can get this far unfollowed. A model of NULL gives it the pooled fit.
+warn_unfollowed <- function() {
+  warn("Too few rows are followed to the `horizon`, so these get the fit to all groups together.")
+  NULL
 }
 
-# `convert(rows)` for each group, joined again. Each keeps at least one row of every group.
-convert_groups <- function(data, convert) {
+# known_outcomes() with each group's own weights, at their effective size. A group that is not
+# followed says nothing of the risk, so it keeps one row of next to no weight.
+known_in_groups <- function(data) {
   data$row <- seq_along(data$x)
-  pieces <- map_groups(data, convert)
-  gather <- function(field) unlist(lapply(pieces, field))
-  rows <- take_rows(data, gather(function(piece) piece$row))
-  rows$weights <- gather(row_weights)
-  rows[c("task", "row", "time", "ended")] <- list("binary", NULL, NULL, NULL)
-  rows$weighting <- gather(function(piece) piece$weighting)[1L]
-  Filter(Negate(is.null), rows)
-}
-
-# A group that is not followed to the horizon says nothing of the risk by then, so it keeps one row
-# of next to no weight, and gets the pooled fit.
-or_token_row <- function(convert) {
-  function(rows) {
-    if (is_followed(rows)) return(convert(rows))
-    list(x = rows$x[[1L]], row = rows$row[[1L]], weights = 1e-9)
-  }
-}
-
-grouped_fit_rows <- function(data) {
-  convert_groups(data, or_token_row(horizon_fit_rows))
+  copies <- can_copy(data)
+  pieces <- map_groups(data, function(rows) {
+    if (!is.null(why_unfollowed(rows))) return(list(row = rows$row[[1L]], weights = 1e-9))
+    at_effective_size(known_outcomes(rows, copies = copies))
+  })
+  rows <- data[!names(data) %in% c("time", "ended", "risks", "censoring", "row")]
+  rows <- take_rows(rows, unlist(lapply(pieces, `[[`, "row")))
+  rows$weights <- unlist(lapply(pieces, row_weights))
+  rows$task <- "binary"
+  if (any(vapply(pieces, is_sampled, NA))) rows$weighting <- "sampling"
+  rows
 }
 
 #' @export
 kind_sketch.horizon <- function(data, after) {
-  data$after <- after
-  sketch <- function(convert) {
-    rows <- convert_groups(data, or_token_row(function(rows) convert(as_probabilities(rows))))
-    kind_sketch.binary(rows, rows$after)
-  }
-  weighted <- sketch(
-    function(rows) known_outcomes(rows, stratified_weights(rows, risk_strata(rows)))
-  )
-  replace(weighted, "tables", sketch(horizon_null_rows)["tables"])
+  rows <- known_in_groups(c(data, list(after = after)))
+  kind_sketch.binary(rows, rows$after)
 }

@@ -1,113 +1,114 @@
-# The report's row for risks at a horizon.
+# The diagnostics of risks at a horizon: a classifier's, on the known outcomes with their weights.
 
 #' @export
 kind_report.horizon <- function(data, bins = 10L, norm = "absolute", ...) {
-  # Several measures sort the rows, which costs little once they are in order.
-  sorted <- order(check_horizon(data)$x, method = "radix")
+  # The classifier's report then keeps the rows' order, on which `expand` relies.
+  sorted <- order(data$x, method = "radix")
   data <- take_rows(data, sorted)
-  stated <- as_probabilities(data)
-  follow <- follow_up(data)
-  strata <- risk_strata(stated)
-  censoring <- stratified_weights(stated, strata, follow)
-  test <- test_calibration(horizon_null_rows(stated, strata, censoring), bins, norm)
-  test$error <- binned_error(known_outcomes(stated, censoring), bins, norm)
-  sparse <- sum(followed_count(data)) < min_followed && any(follow$censoring == 0)
-  if (sparse) test$p_value <- NA_real_
-  known <- known_outcomes(stated, follow$censoring)
-  measures <- horizon_measures(data, follow, known)
-  fault <- name_fault(test, c("biased up", "biased down"), c("overconfident", "underconfident"))
-  if (isTRUE(test$p_value < 0.05) && runs_backwards(measures$row, known)) {
-    fault <- "runs the wrong way"
-    measures$notes <- c(measures$notes, "If `x` holds chances of survival, give `1 - x`.")
+  short <- why_unfollowed(data)
+  report <- if (is.null(short)) censored_report(data, bins, norm) else empty_report(data, bins, norm)
+  report$losses <- lapply(report$losses, function(loss) replace(loss, sorted, loss))
+  counts <- row_counts(data)
+  at_risk <- sum(counts[data$time >= data$spec$horizon])
+  if (!is.null(short) || (at_risk < min_followed && any(is_lost(data)) && !all_ended(data))) {
+    report$row[c("p_value", "fault")] <- list(NA_real_, "not tested")
+    report$untested <- "too few rows are followed to the horizon; try an earlier one"
   }
-  if (sparse) measures$untested <- "too few rows are followed to the horizon; try an earlier one"
-  losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
-  losses <- lapply(losses, report_losses, follow)
-  report <- classifier_report(
-    data, c(test, fault = fault, norm = norm), losses, brier_parts(known), measures
+  report$row[c("n", "events", "expected", "at_risk")] <- list(
+    row_count(data), sum(counts[data$y == 1L]),
+    row_count(data) * weighted_mean(as_probabilities(data)$x, data$weights), at_risk
   )
-  replace(report, "losses", list(lapply(losses, function(loss) replace(loss, sorted, loss))))
+  report$labels <- c(report$labels[names(report$labels) != "events"], horizon_labels)
+  report$notes <- c(report$notes, describe_horizon(data$spec))
+  report
 }
 
-horizon_measures <- function(data, follow, known) {
-  risk <- as_probabilities(data)$x
-  observed <- pseudo_values(data$y, follow)
-  intervals <- c(
-    list(oe_ratio = ratio_interval(observed, risk, data)), hazard_intervals(data, follow, risk),
-    list(auc = censored_auc(data, follow, known))
+horizon_labels <- c(
+  events = "Events", observed = "Events, weighted", at_risk = "At risk at the horizon",
+  cox_slope = "Slope in a Cox model"
+)
+
+censored_report <- function(data, bins, norm) {
+  censoring <- horizon_weights(data)
+  report <- kind_report.binary(known_outcomes(data, censoring), bins, norm)
+  observed <- censoring$pseudo_values(data$y)
+  if (any(censoring$weights == 0)) {
+    # Every row's risk is known, so the expected events need no weights.
+    ratio <- ratio_interval(observed, as_probabilities(data)$x, data)
+    report$intervals$oe_ratio <- ratio
+    report$row$oe_ratio <- ratio$estimate
+    report$findings[[1L]] <- finding("events", ratio, 1)
+    losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
+    report$losses <- lapply(losses, report_losses, censoring)
+  }
+  report$intervals$cox_slope <- cox_slope_interval(data)
+  report$row$observed <- row_count(data) * weighted_mean(censoring$weights * data$y, data$weights)
+  report$row$cox_slope <- report$intervals$cox_slope$estimate
+  if (report$row$fault == "runs the wrong way") {
+    report$notes <- c(report$notes, "If `x` holds chances of survival, give `1 - x`.")
+  }
+  report
+}
+
+# The same columns with nothing in them, for a group that is not followed to the horizon.
+empty_report <- function(data, bins, norm) {
+  data$ended[] <- TRUE
+  report <- censored_report(data, bins, norm)
+  numbers <- vapply(report$row, is.numeric, NA)
+  report$row[numbers] <- NA_real_
+  list(
+    row = report$row, losses = lapply(report$losses, `*`, NA), norm = report$norm,
+    intervals = lapply(report$intervals, function(x) interval(NA, no_error))
   )
-  counts <- lapply(list(events = observed, expected = risk), function(x) {
-    row_count(data) * weighted_mean(x, data$weights)
+}
+
+describe_horizon <- function(spec) {
+  paste0(
+    "Risks were of ", spec[["event"]] %||% "the event", " by time ", show_values(spec$horizon),
+    if (!is.null(spec$competing)) paste(", competing with", spec$competing),
+    if (!is.null(spec[["censored"]])) paste0("; ", spec[["censored"]], " meant censored"),
+    ". Censoring was allowed for by inverse probability weights, from ",
+    if (isTRUE(spec$marginal)) "one Kaplan-Meier curve" else "a Cox model in strata of the risk",
+    if (isTRUE(spec$adjusted)) ", with further variables", "."
+  )
+}
+
+# The slope of McLernon et al. (2023): a Cox model on log(-log(1 - risk)), up to the horizon. Its
+# standard error is Cox's own where his likelihood holds, as papers report it.
+cox_slope_interval <- function(data) {
+  none <- interval(NA, no_error)
+  if (!is.null(data$spec$competing) || !any(data$y == 1L)) return(none)
+  logits <- link_logits(fit_link(data, TRUE), data$x)
+  x <- log(-stats::plogis(clamp(-logits, -700, 700), log.p = TRUE))
+  sets <- risk_sets(data, data$time, data$y == 1L)
+  fitted <- fit_hazards(cbind(x), sets, start = 1)
+  information <- drop(fitted$information)
+  # Where the risks tie, or put the events in perfect order, the information vanishes.
+  if (!isTRUE(information > 1e-2)) return(none)
+  if (!is_sampled(data) && !length(independent_units(data)) && can_test(data)) {
+    return(interval(fitted$beta, list(se = information^-0.5, df = Inf)))
+  }
+  influence <- replace(x, sets$order, fitted$scores) * total_weight(data) / information
+  interval(fitted$beta, mean_error(influence, data))
+}
+
+#' @export
+kind_error.horizon <- function(data, ...) {
+  if (is.null(why_unfollowed(data))) kind_error.binary(known_outcomes(data), ...) else NA_real_
+}
+
+#' @export
+kind_curve.horizon <- function(data, ...) {
+  if (is.null(why_unfollowed(data))) return(kind_curve.binary(known_outcomes(data), ...))
+  data$ended[] <- TRUE
+  curve <- kind_curve.binary(known_outcomes(data), ...)
+  unknown <- setdiff(names(curve), c("predicted", "n"))
+  replace(curve, unknown, lapply(curve[unknown], `*`, NA))
+}
+
+#' @export
+kind_rules.horizon <- function(kind) {
+  lapply(list(log = binary_log_loss, brier = binary_brier_loss), function(rule) {
+    function(data) weigh_losses(rule(data), horizon_weights(data))
   })
-  list(
-    row = c(counts, lapply(intervals, `[[`, "estimate")), intervals = intervals,
-    findings = list(finding("events", intervals$oe_ratio, 1), slope_finding(intervals$slope)),
-    labels = c(events = "Events, allowing for censoring"),
-    notes = paste0(
-      "Risks are of ", data$spec$event %||% "the event", " by time ",
-      show_values(data$spec$horizon),
-      if (length(data$spec$competing)) paste(", competing with", data$spec$competing),
-      ". Rows that were censored before then count through the weights of the others."
-    )
-  )
-}
-
-# A row's influence is the share of the other class that it outranks, as for a classifier.
-censored_auc <- function(data, follow, known) {
-  bin <- rank_bins(data, curve_points, fine_ends = TRUE)
-  weights <- bin_sums(row_weights(data) * follow$censoring, bin, data$y)
-  classes <- rowSums(weights)
-  if (any(classes == 0)) return(interval(NA, no_error))
-  auc <- area_under_roc(known)
-  below <- function(class) (cumsum(weights[class, ]) - weights[class, ] / 2) / classes[[class]]
-  influence <- (rbind(1 - below(2L), below(1L)) - auc) * sum(classes) / classes
-  interval(auc, mean_error(pseudo_values(influence[2L * bin - 1L + data$y], follow), data), "logit")
-}
-
-# The measures that come from regressing the hazard on log(-log(1 - risk)).
-hazard_intervals <- function(data, follow, risk) {
-  intervals <- rep(list(interval(NA, no_error)), 6L)
-  names(intervals) <- c("citl", "intercept", "slope", "ici", "e50", "e90")
-  if (!any(data$y == 1L)) return(intervals)
-  x <- log_hazards(data)
-  tally <- tally_values(x, data$weights)
-  # The fits pass through time again and again, which is quicker on rows in that order.
-  rows <- follow$order
-  data <- take_rows(data, rows)
-  x <- x[rows]
-  follow <- follow_up(data, seq_along(rows))
-  offset <- fit_hazards(x, data, follow, 1, free = FALSE)
-  intervals$citl <- interval(offset$theta[[1L]], mean_error(offset$influence[, 1L], data))
-  line <- fit_hazards(x, data, follow, 1)
-  if (!is.null(line)) intervals[c("intercept", "slope")] <- hazard_line_intervals(line, data)
-  smooth <- fit_smooth_hazards(x, tally, data, follow, line$theta[2L] %||% 1)
-  intervals[c("ici", "e50", "e90")] <- hazard_gap_intervals(smooth, tally, risk[rows], data)
-  intervals
-}
-
-# The slope's standard error is Cox's own where his likelihood holds, as papers report it.
-hazard_line_intervals <- function(line, data) {
-  influence <- line$influence
-  plain <- !is_sampled(data) && !length(independent_units(data)) && is.null(data$spec$event)
-  error <- list(se = line$information^-0.5, df = Inf)
-  if (!plain) error <- mean_error(influence[, 2L], data)
-  list(
-    interval(line$theta[[1L]], mean_error(influence[, 1L], data)), interval(line$theta[[2L]], error)
-  )
-}
-
-hazard_gap_intervals <- function(smooth, tally, risk, data) {
-  sizes <- abs(smooth$risk - risk)
-  levels <- weighted_quantile(sizes, data$weights, c(0.5, 0.9))
-  estimates <- list(
-    ici = weighted_mean(sizes, data$weights), e50 = levels[[1L]], e90 = levels[[2L]]
-  )
-  at <- tally_quantile(tally, (seq_len(gap_points) - 0.5) / gap_points)
-  curve <- smooth_risks(smooth, at)
-  error <- coefficient_noise(smooth$influence, data)
-  gradient <- curve$columns * exp(curve$log_hazard - exp(curve$log_hazard))
-  gap_intervals(
-    estimates, curve$risk - risk_from_log_hazard(at), tcrossprod(error$root, gradient), error$df,
-    rarer_outcome_count(data)
-  )
 }

@@ -5,15 +5,22 @@
 #' @export
 kind_traits.horizon <- function(kind) {
   utils::modifyList(kind_traits("binary"), list(
-    title = "risks at a horizon", arguments = c("horizon", "event", "input", "resolution"),
-    options = list(curve = c("type", "bins")),
+    title = "risks at a horizon",
+    arguments = c("horizon", "event", "input", "resolution", "censored", "censoring"),
+    options = list(curve = c("type", "bins"), report = c("bins", "norm")),
+    missing_advice = status_advice,
     method_advice = "With a `horizon`, the methods are those for a binary classifier."
   ))
 }
 
 #' @export
-kind_prepare_fit.horizon <- function(data, method) {
-  forget_seen(check_horizon(data))
+kind_align.horizon <- function(sets) {
+  share_risks(sets, function(data) data$x)
+}
+
+#' @export
+kind_residuals.horizon <- function(data) {
+  horizon_weights(data)$pseudo_values(kind_residuals.binary(data))
 }
 
 #' @export
@@ -42,75 +49,78 @@ kind_sketch_curves.horizon <- function(fit, sketch) {
 }
 
 #' @export
-kind_error.horizon <- function(data, bins = 10L, norm = "absolute", ...) {
-  horizon_error(as_probabilities(check_horizon(data)), bins, norm)
-}
-
-#' @export
 kind_describe.horizon <- function(fit) {
   spec <- fit$spec
   paste0(
     "Horizon: ", show_values(spec$horizon),
     if (!is.null(spec$event)) paste0("; event: ", spec$event),
+    if (!is.null(spec[["censored"]])) paste0("; censored: ", spec[["censored"]]),
     "; input: ", input_words[[spec$input]]
   )
 }
 
 #' @export
 kind_read.horizon <- function(kind, x, y, about) {
-  outcomes <- read_surv(y)
-  spec <- list(input = check_input(about$input), horizon = check_duration(about$horizon, "horizon"))
-  cause <- read_cause(about$event, outcomes$causes)
-  if (length(outcomes$causes)) spec$event <- show_values(outcomes$causes[[cause]])
-  if (length(outcomes$causes) > 1L) spec$competing <- show_values(outcomes$causes[-cause])
-  check_horizon_step(spec$horizon, about$resolution, outcomes)
+  outcomes <- read_surv(y, about[["censored"]])
+  horizon <- check_duration(about$horizon, "horizon")
+  cause <- read_cause(about$event, outcomes)
+  spec <- c(list(input = check_input(about$input), horizon = horizon), status_spec(outcomes, cause))
+  if (!is.null(about$resolution)) spec$resolution <- check_duration(about$resolution, "resolution")
+  time <- outcomes$time
+  # Times that were converted between units may miss the horizon by rounding.
+  time[which(abs(time - horizon) <= sqrt(.Machine$double.eps) * horizon)] <- horizon
+  check_horizon_step(spec, time[which(outcomes$status == cause & !is.na(time))])
   single <- inherits(x, "predictive") && length(x) == 1L
   x <- read_risks(x, spec, "x")
-  if (single) x <- rep(x, length(outcomes$time))
-  check_same_rows(length(outcomes$time), length(x), "y")
-  happened <- as.integer(outcomes$status == cause & outcomes$time <= spec$horizon)
-  list(
-    x = x, y = replace(happened, is.na(outcomes$time), NA), time = outcomes$time,
-    ended = outcomes$status > 0L, spec = spec
-  )
+  if (single) x <- rep(x, length(time))
+  check_same_rows(length(time), length(x), "y")
+  happened <- replace(as.integer(outcomes$status == cause & time <= horizon), is.na(time), NA)
+  data <- list(x = x, y = happened, time = time, ended = outcomes$status > 0L, spec = spec)
+  with_censoring_variables(data, about[["censoring"]])
 }
 
-# Rounded times tell who had the event by a whole number of steps, and by no time in between.
-check_horizon_step <- function(horizon, resolution, outcomes) {
-  if (is.null(resolution)) return(warn_between_ties(horizon, outcomes$time[outcomes$status > 0L]))
-  steps <- horizon / check_duration(resolution, "resolution")
+# Rounded `times` of events tell who had one by a whole number of steps, and by no time in between.
+check_horizon_step <- function(spec, times) {
+  horizon <- spec$horizon
+  events <- sum(times <= horizon)
+  step <- spec$resolution
+  # Times that were rounded down put the events of the step after the horizon on it.
+  if (!is.null(step) || is_harmful(sum(times == horizon), events)) {
+    check_rounded_up(sum(times == 0), events)
+  }
+  if (is.null(step)) return(check_between_ties(horizon, times))
+  steps <- horizon / step
   if (abs(steps - round(steps)) > 1e-6 * steps) {
     abort(
       "`horizon` must be a whole number of steps of `resolution`, such as ",
-      show_values(ceiling(steps) * resolution), ": rounded times cannot tell which events of the ",
+      show_values(ceiling(steps) * step), ": rounded times cannot tell which events of the ",
       "last step came before ", show_values(horizon), "."
     )
   }
 }
 
-warn_between_ties <- function(horizon, times) {
-  later <- times[which(times > horizon)]
-  tied <- sum(later == min(later, Inf))
-  if (tied < 5L) return(invisible())
-  ends <- c(max(times[times <= horizon], 0, na.rm = TRUE), min(later))
+check_between_ties <- function(horizon, times) {
+  ends <- c(max(times[times <= horizon], 0), min(times[times > horizon], Inf))
+  tied <- sum(times == ends[[2L]])
   # About this many of the tied events may have come before the horizon.
-  missed <- tied * (horizon - ends[[1L]]) / diff(ends)
-  if (missed > harmful_rounding * sqrt(sum(times <= horizon, na.rm = TRUE))) {
-    warn(
+  if (is_harmful(tied * (horizon - ends[[1L]]) / diff(ends), sum(times <= horizon))) {
+    abort(
       "`horizon` is ", show_values(horizon), ", and ", count_of(tied, "event"), " in `y` share ",
-      "the next time, ", show_values(ends[[2L]]), ". If times were rounded up, some came before ",
-      "the horizon, and right risks look too high. Use a horizon that the times were rounded to."
+      "the next time, ", show_values(ends[[2L]]), ". If times were rounded, nothing tells which came ",
+      "before the horizon: use one that they were rounded to. If they are exact, use ",
+      "the last time before it, which has the same outcomes."
     )
   }
 }
 
-read_cause <- function(event, causes) {
+read_cause <- function(event, outcomes) {
+  causes <- outcomes$causes
   event <- check_event(event)
   if (is.null(event) && length(causes) <= 1L) return(1L)
   if (!length(causes)) {
     abort(
       "`event` names one of competing causes, but `y` has only one kind of event. Leave it out, ",
-      "or make the status in `Surv()` a factor whose first level means censored."
+      "or make the status in `Surv()` a factor."
     )
   }
   if (is.null(event)) {
@@ -121,7 +131,8 @@ read_cause <- function(event, causes) {
   if (!event %in% causes) {
     abort(
       "`event` must be one of the causes in `y` (", show_values(causes), "), not ",
-      show_values(event), ". `Surv()` takes the first level of the status to mean censored."
+      show_values(event), ".",
+      if (event %in% outcomes$censored) " That level means censored: see `censored`."
     )
   }
   match(event, causes)
@@ -132,7 +143,12 @@ read_risks <- function(x, spec, arg) {
   if (!inherits(x, "predictive")) {
     if (inherits(x, "pit_values")) abort("`", arg, "` must be risks or survival curves, not PITs.")
     check_not_classes(x, arg)
-    return(check_predictions(as_numbers(x, arg), spec$input, arg))
+    x <- as_numbers(x, arg)
+    if (spec$input == "score") return(check_finite(x, arg))
+    return(check_unit_interval(x, arg, slack = 1e-14, advice = paste(
+      "A Cox model's linear predictor or hazard ratio is not a risk: give",
+      "`as_predictive(model, newdata)`, or 1 less the survival at the `horizon`."
+    )))
   }
   if (spec$input == "score") {
     abort("`", arg, "` holds curves, but `input = \"score\"` is for numbers.")
@@ -149,40 +165,47 @@ read_risks <- function(x, spec, arg) {
   stats::pnorm(over_forecasts(x, form_z, spec$horizon))
 }
 
-# One row can be scored, and one group can lack events, so prepare() only notes what all rows show.
+# All rows are checked together, since one group may lack events or follow-up.
 #' @export
 kind_prepare.horizon <- function(data, scoring = FALSE) {
   data <- merge_tied_rows(data)
-  data$spec$seen <- list(events = any(data$y == 1L), last = max(data$time))
-  data
-}
-
-check_horizon <- function(data) {
-  spec <- data$spec
-  if (spec$seen$last < spec$horizon) abort_beyond_follow_up(spec$horizon, spec$seen$last)
-  if (!spec$seen$events) {
+  horizon <- data$spec$horizon
+  # Follow-up that was cut at the horizon may fall short by a day in years: 1,825 for 1,826.25.
+  near <- is_lost(data) & data$time >= 0.999 * horizon
+  counts <- group_sums(row_counts(data) * cbind(near, data$time >= horizon), data)
+  data$time[near & (counts[, 1L] > counts[, 2L])[row_groups(data)]] <- horizon
+  short <- why_unfollowed(data)
+  if (!is.null(short)) {
+    abort("`horizon` is ", show_values(horizon), ", ", short, ". Use an earlier one, in the unit of `y`.")
+  }
+  if (scoring) return(data)
+  if (!any(data$y == 1L)) {
     abort(
-      "`y` has no events", if (!is.null(spec$event)) paste(" of cause", spec$event),
-      " by the `horizon`, ", show_values(spec$horizon), ". Use a later one, in the unit of `y`."
+      "`y` has no events", if (!is.null(data$spec$event)) paste(" of cause", data$spec$event),
+      " by the `horizon`, ", show_values(horizon), ". Use a later one, in the unit of `y`."
     )
   }
-  check_followed(data)
-}
-
-# Rows that have all had an event need no further follow-up.
-is_followed <- function(data) {
-  last <- max(data$time)
-  last >= data$spec$horizon || all(data$ended[data$time == last])
-}
-
-check_followed <- function(data) {
-  if (!is_followed(data)) abort_beyond_follow_up(data$spec$horizon, max(data$time))
+  check_horizon_unit(data)
   data
 }
 
-abort_beyond_follow_up <- function(horizon, last) {
-  abort(
-    "`horizon` is ", show_values(horizon), ", beyond the follow-up in `y`, which ends at ",
-    show_values(last), ". Use an earlier one, in the unit of `y`."
-  )
+# Common units of time differ by at least this factor, as days and weeks do.
+unit_factor <- 7
+
+check_horizon_unit <- function(data) {
+  horizon <- data$spec$horizon
+  last <- max(data$time)
+  counts <- c(sum(row_weights(data) * data$y), sum(row_weights(data) * as_probabilities(data)$x))
+  counts <- counts * row_count(data) / total_weight(data)
+  late <- horizon > unit_factor * last
+  early <- data$spec$input == "prob" && last > unit_factor * horizon &&
+    counts[[2L]] > unit_factor * max(counts[[1L]], 3) && stats::median(data$time) > 3 * horizon
+  if (late || early) {
+    abort(
+      "`horizon` is ", show_values(horizon), ", but the times in `y` run to ", show_values(last),
+      ", with ", count_of(round(counts[[1L]]), "event"), " by the horizon where `x` expects ",
+      show_count(signif(counts[[2L]], 2L)), ". Give both in the same unit of time. If they are, ",
+      if (late) "use the last time as the horizon." else "censor the times in `y` at the horizon."
+    )
+  }
 }

@@ -51,7 +51,7 @@ event_error <- function(totals, norm) {
 
 #' @export
 kind_error.survival <- function(data, points = 100L, norm = "squared", ...) {
-  event_error(event_totals(check_curves(data), even_cuts(data, points)), norm)
+  event_error(event_totals(data, even_cuts(data, points)), norm)
 }
 
 # The mean error of a right forecast on independent rows, whose gaps are Brownian motion.
@@ -71,31 +71,39 @@ total_variance <- function(data) {
   drop(event_covariance(cbind(data$status - expected), function(w) sum(w * expected), data))
 }
 
-# The 95% point of the largest distance from 0 of Brownian motion in unit time.
-brownian_limit <- 2.2414
-
 #' @export
 kind_curve.survival <- function(data, points = 100L, ...) {
-  cuts <- even_cuts(check_curves(data), points)
+  cuts <- even_cuts(data, points)
   totals <- event_totals(data, cuts)
   fewest <- totals$expected
   if (!is.null(data$spec$resolution)) {
     earlier <- event_totals(censored_earlier(data), cuts)$expected
     fewest <- fewest - censoring_lag * (fewest - earlier)
   }
-  reach <- band_reach(data)
-  list(
-    predicted = totals$expected, observed = totals$observed, lower = pmax(fewest - reach, 0),
-    upper = totals$expected + reach
-  )
+  if (!can_test(data)) return(event_curve(totals))
+  variance <- total_variance(data)
+  terms <- total_weight(data) * kind_residuals.survival(data)
+  event_curve(totals, variance, shared_shocks(terms, data, variance * c(1, 1 / 4)), fewest)
 }
 
-band_reach <- function(data) {
-  if (!can_test(data)) return(NA_real_)
-  reach <- brownian_limit * sqrt(total_variance(data))
-  if (!length(independent_units(data))) return(reach)
-  error <- mean_error(data$status - exposures(data), data)
-  max(reach, total_weight(data) * error$se * stats::qt(stats::pnorm(brownian_limit), error$df))
+# The curve's columns. A right forecast's gaps are Brownian motion that ends with this `variance`,
+# plus the `shocks` to its level and tilt that rows share.
+event_curve <- function(totals, variance = NULL, shocks = NULL, fewest = totals$expected) {
+  band <- list(above = NA_real_, below = NA_real_)
+  if (!is.null(variance)) {
+    total <- max(totals$expected, 1e-100)
+    shares <- totals$expected / total
+    steps <- stats::qnorm(private_uniform(length(shares) * band_draws, 8L)) *
+      sqrt(variance * pmax(diff(c(0, shares)), 0))
+    gaps <- .Call(ffi_running_sums, matrix(steps, length(shares)), integer(length(shares)), FALSE)
+    if (!is.null(shocks)) gaps <- gaps + cbind(shares, 2 * pmin(shares, 1 - shares)) %*% shocks
+    # Early on, counts are too small to be normal, so no typical gap is less than one event.
+    band <- simultaneous_band(gaps, max(variance / total, 1e-100))
+  }
+  list(
+    predicted = totals$expected, observed = totals$observed,
+    lower = pmax(fewest - band$below, 0), upper = totals$expected + band$above
+  )
 }
 
 event_curve_style <- function() {
@@ -103,7 +111,7 @@ event_curve_style <- function() {
   utils::modifyList(distribution_curve_style(), style)
 }
 
-# What a fit keeps of its rows: see fit-sketch.R.
+# What a fit keeps of its rows: see select-sketch.R.
 #' @export
 kind_sketch.survival <- function(data, after) {
   points <- if (has_small_groups(data)) 10L else 100L
@@ -123,11 +131,9 @@ kind_sketch.survival <- function(data, after) {
 
 #' @export
 kind_sketch_curves.survival <- function(fit, sketch) {
-  reach <- if (sketch$whole) brownian_limit * sqrt(max(sketch$after$expected)) else NA_real_
-  Map(function(totals, reach) {
-    data.frame(
-      predicted = totals$expected, observed = totals$observed,
-      lower = pmax(totals$expected - reach, 0), upper = totals$expected + reach
-    )
-  }, sketch[names(stage_labels)], c(NA, reach))
+  curves <- list(
+    before = event_curve(sketch$before),
+    after = event_curve(sketch$after, if (sketch$whole) max(sketch$after$expected))
+  )
+  lapply(curves, list2DF)
 }

@@ -1,8 +1,8 @@
 # Reading a `Surv` outcome, and the forecasts that may meet one.
 
 # The `time`, NA where either column is; the `status`, which is 0 if censored and otherwise the
-# number of the cause; and the names of the `causes`, if they have any.
-read_surv <- function(y) {
+# number of the cause; and for a factor, the names of the `causes` and of the `censored` levels.
+read_surv <- function(y, censored = NULL) {
   y <- drop_to_vector(y)
   if (!inherits(y, "Surv")) {
     abort(
@@ -24,17 +24,102 @@ read_surv <- function(y) {
     time, time < 0 | time > max_value, "y", "times that are finite and not negative",
     "Count them from the moment of the forecast."
   )
-  misread <- grep("^(cens|alive$|0$)", attr(y, "states"), ignore.case = TRUE, value = TRUE)
-  if (length(misread)) {
-    warn(
-      "`y` counts ", show_values(misread), " as an event. `Surv()` takes the first level of the ",
-      "status to mean censored: if that is this one, `relevel()` the factor."
+  outcomes <- list(time = replace(time, is.na(status), NA))
+  if (type == "right") {
+    check_numeric_status(status[!is.na(time)], censored)
+    return(c(outcomes, list(status = replace(status, is.na(status), 0L))))
+  }
+  levels <- status_levels(y)
+  censored <- check_censored(censored, levels)
+  causes <- levels[!levels %in% censored]
+  status <- match(levels, causes, 0L)[status + 1L]
+  c(outcomes, list(status = replace(status, is.na(status), 0L), causes = causes, censored = censored))
+}
+
+status_advice <- paste(
+  "`Surv()` turns a status coded 0, 1, 2 into NA, censored and event. For such codes use",
+  "`Surv(time, factor(status))`."
+)
+
+# Records seldom have a time and no status, so more than this share of them is a slip in the coding.
+max_missing_status <- 0.1
+
+check_numeric_status <- function(status, censored) {
+  if (!is.null(censored)) {
+    abort(
+      "`censored` names a level of a factor, but the status in `y` is a number or a flag. Leave it ",
+      "out, or use `Surv(time, factor(status))`."
     )
   }
-  list(
-    time = replace(time, is.na(status), NA), status = replace(status, is.na(status), 0L),
-    causes = attr(y, "states")
+  missing <- sum(is.na(status))
+  if (missing > max(max_missing_status * length(status), 1)) {
+    abort(
+      "`y` has a time but no status in ", count_of(missing, "row"), ". ", status_advice,
+      " If the status is truly unknown, leave those rows out."
+    )
+  }
+}
+
+# Surv() keeps the first level only among the attributes of its input. Numbers have none.
+status_levels <- function(y) {
+  states <- attr(y, "states")
+  levels <- attr(y, "inputAttributes")$event$levels
+  if (identical(levels[-1L], states)) return(levels)
+  c(if (identical(states[1L], "1")) "0" else "(first level)", states)
+}
+
+censored_pattern <- "^(0|false|cens|censor.*|none|no[ _.-]?event|event[ _.-]?free|alive)$"
+
+check_censored <- function(censored, levels) {
+  if (is.null(censored)) {
+    plain <- which(grepl(censored_pattern, trimws(levels), ignore.case = TRUE))
+    if (identical(plain, 1L)) return(levels[[1L]])
+    abort(
+      "`censored` is missing: say which level of the status in `y` means censored. It has ",
+      show_values(levels), ". If none does, use `censored = NA`."
+    )
+  }
+  if (is.atomic(censored) && length(censored) == 1L && is.na(censored)) return(character())
+  if (!is.atomic(censored) || !length(censored) || !all(as.character(censored) %in% levels)) {
+    abort(
+      "`censored` must be among the levels of the status in `y` (", show_values(levels), "), or NA ",
+      "if none means censored."
+    )
+  }
+  if (all(levels %in% censored)) abort("`censored` names every level of the status in `y`.")
+  unique(as.character(censored))
+}
+
+# What a result says of a factor status: its `event`, `competing` and `censored` levels.
+status_spec <- function(outcomes, cause = 1L) {
+  levels <- list(
+    event = outcomes$causes[cause], competing = outcomes$causes[-cause], censored = outcomes$censored
   )
+  lapply(Filter(length, levels), show_values)
+}
+
+# An error of this many standard errors in the expected events adds a point to a test's size.
+harmful_rounding <- 0.3
+
+# A few events may tie by chance.
+is_harmful <- function(misplaced, events) {
+  misplaced >= 5 && misplaced > harmful_rounding * sqrt(events)
+}
+
+rounding_advice <- paste(
+  "If times were rounded down, first add a step to those of events. If rows were censored between",
+  "steps, and not at visits, put their times in the middle of the step."
+)
+
+# Times that were rounded up are never 0.
+check_rounded_up <- function(instant, events) {
+  if (is_harmful(instant, events)) {
+    abort(
+      "`y` has ", count_of(instant, "event"), " at time 0, so its times seem to be rounded down, ",
+      "and events would count a step too early. Add a step to the times of events, and half a step ",
+      "to censored times, and give the step as `resolution`."
+    )
+  }
 }
 
 check_duration <- function(x, arg) {

@@ -7,27 +7,10 @@ kind_rules.survival <- function(kind) {
   })
 }
 
-#' @export
-kind_rules.horizon <- function(kind) {
-  lapply(list(log = binary_log_loss, brier = binary_brier_loss), function(rule) {
-    function(data) weigh_losses(rule(data), follow_up(check_followed(data)))
-  })
-}
-
-# A censored row counts for nothing, even if its loss is infinite.
-weigh_losses <- function(losses, follow) {
-  replace(follow$censoring * losses, follow$censoring == 0, 0)
-}
-
-# Losses with the same mean, whose spread gives its standard error.
-report_losses <- function(losses, follow) {
-  values <- pseudo_values(losses, follow)
-  if (is.finite(sum(values))) values else weigh_losses(losses, follow)
-}
-
 # Minus the log of the density at an event, of the chance of its step if times were rounded, or of
 # the chance of outlasting a censored time.
 censored_log_loss <- function(data) {
+  refuse_censoring_variables(data)
   loss <- over_forecasts(data$x, form_hazard, data$from)
   exact <- which(data$status & data$from == data$y)
   loss[exact] <- density_log_loss(take_rows(data[c("x", "y")], exact))
@@ -43,27 +26,31 @@ brier_times <- 20L
 brier_reach <- 0.9
 
 brier_limit <- function(data) {
-  min(weighted_quantile(data$y, data$weights, brier_reach), data$last)
+  min(weighted_quantile(data$y, data$weights, brier_reach), max(data$last))
 }
 
-# The mean over time of the censoring-weighted Brier score (Graf et al. 1999).
+# The mean over time of the censoring-weighted Brier score (Graf et al. 1999). A curve that ends
+# early keeps its last score.
 integrated_brier <- function(data, until, weigh) {
   until <- if (is.null(until)) brier_limit(data) else check_duration(until, "until")
-  if (until > min(data$last, max(data$y)) * (1 + 1e-12)) {
+  if (until > max(data$y) * (1 + 1e-12)) {
     abort(
       "`until` is ", show_values(until), ", but the curves in `x` or the follow-up in `y` end at ",
-      show_values(min(data$last, max(data$y))), ". Use an earlier time."
+      show_values(max(data$y)), ". Use an earlier time."
     )
   }
   times <- until * (seq_len(brier_times) - 0.5) / brier_times
   step <- data$spec$resolution
   if (!is.null(step)) times <- floor(times / step) * step
-  rows <- list(x = data$y, time = data$y, ended = data$status, weights = data$weights)
+  data$risks <- data[["risks"]] %||% cbind(typical_risks(data))
+  data[c("time", "ended")] <- list(data$y, data$status | data$y >= data$last)
+  # One regression serves for all times, and is taken as known.
+  model <- censoring_model(data, until)[c("strata", "risk")]
   loss <- 0
   for (t in times) {
-    rows[c("y", "spec")] <- list(data$status & data$y <= t, list(horizon = t))
-    risk <- -expm1(-over_forecasts(data$x, form_hazard, t))
-    loss <- loss + weigh((risk - rows$y)^2, follow_up(rows)) / brier_times
+    risk <- stats::pnorm(over_forecasts(data$x, form_z, pmin(t, data$last)))
+    squares <- (risk - (data$status & data$y <= t))^2
+    loss <- loss + weigh(squares, censoring_weights(data, t, model)) / brier_times
   }
   loss
 }
@@ -71,7 +58,7 @@ integrated_brier <- function(data, until, weigh) {
 #' @export
 kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
   norm <- check_choice(norm, norms, "norm")
-  totals <- event_totals(check_curves(data), even_cuts(data, points))
+  totals <- event_totals(data, even_cuts(data, points))
   design <- if (any(data$status)) cox_design(data, cox_reference(data))
   intervals <- c(
     list(oe_ratio = ratio_interval(data$status, exposures(data), data)), cox_intervals(design, data)
@@ -88,7 +75,8 @@ kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
     ),
     lapply(losses, weighted_mean, data$weights),
     list(fault = survival_fault(p_value, intervals)),
-    lapply(list(events = data$status, expected = exposures(data)), function(count) {
+    list(events = sum(row_counts(data)[data$status])),
+    lapply(list(observed = data$status, expected = exposures(data)), function(count) {
       sum(row_weights(data) * count) * (row_count(data) / total_weight(data))
     }),
     lapply(intervals, `[[`, "estimate")
@@ -96,10 +84,14 @@ kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
   list(
     row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
     findings = unname(Map(finding, c("events", "slope", "shape"), intervals, 1)),
-    labels = c(shape = "Shape in time", brier = "Integrated Brier score"),
+    labels = c(
+      events = "Events", observed = if (is_sampled(data)) "Events, weighted",
+      shape = "Shape in time", brier = "Integrated Brier score"
+    ),
     notes = c(
-      sentence("the Brier score is averaged up to time ", show_values(signif(until, 4L))),
-      if (any(data$late)) "Events after the curves' last time count as censored there."
+      sentence("the Brier score was averaged up to time ", show_values(signif(until, 4L))),
+      sentence(describe_status(data$spec)),
+      if (any(data$late)) "Events after the curves' last time counted as censored there."
     )
   )
 }

@@ -17,11 +17,7 @@ test_curves <- function(data, score) {
   # Events where none at all is expected.
   if (!length(test$scales)) return(as.double(!any(data$status)))
   if (!is.null(data$spec$resolution)) test <- doubt_censoring(test, bands, rank, data, cuts)
-  honest_p_value(
-    data,
-    independent = function() chisq_sum_test(sum(colSums(test$sums)^2), test$covariance),
-    dependent = function(ids) sign_flip_test(rowsum(test$sums, ids))
-  )
+  score_test(total_weight(data) * test$terms, data, test$covariance)
 }
 
 # Matrices `observed` and `expected`, with a column for each band.
@@ -33,19 +29,11 @@ band_events <- function(data, cuts) {
   })
 }
 
-# Mid-ranks on the normal scale, which one wild risk score cannot sway.
-normal_ranks <- function(x, weights) {
-  tally <- tally_values(x, weights)
-  shares <- c(0, tally$cumulative) / tally$cumulative[[length(tally$value)]]
-  middles <- (shares[-1L] + shares[-length(shares)]) / 2
-  stats::qnorm(clamp(middles, 0.005, 0.995))[match(x, tally$value)]
-}
-
 with_trend <- function(events, rank) {
   cbind(events, rank * rowSums(events))
 }
 
-# Each row's share in the `sums` of the components, which `basis` makes uncorrelated and gives the
+# Each row's `terms` of the components, which `basis` makes uncorrelated and gives the
 # standard deviations `scales`. A component that adds nothing, as when all risks tie, is left out.
 component_sums <- function(bands, rank, data) {
   residuals <- with_trend(bands$observed - bands$expected, rank)
@@ -63,7 +51,7 @@ component_sums <- function(bands, rank, data) {
   }
   basis <- basis * rep(scales, each = nrow(basis))
   list(
-    sums = row_weights(data) * residuals %*% basis, basis = basis, scales = scales,
+    terms = residuals %*% basis, basis = basis, scales = scales,
     covariance = diag(scales^2, length(scales))
   )
 }
@@ -117,12 +105,12 @@ doubt_censoring <- function(test, bands, rank, data, cuts) {
     drop(crossprod(row_weights(data), with_trend(doubtful, rank)) %*% test$basis)
   }
   moved <- direction(test)
-  share <- -sum(colSums(test$sums) * moved) / sum(moved^2)
+  share <- -sum(drop(crossprod(row_weights(data), test$terms)) * moved) / sum(moved^2)
   if (!isTRUE(share > 0)) return(test)
   bands$expected <- bands$expected - min(share, 1) * doubtful
   test <- component_sums(bands, rank, data)
   if (share >= 1) return(test)
   moved <- direction(test)
   across <- diag(length(moved)) - tcrossprod(moved) / sum(moved^2)
-  list(sums = test$sums %*% across, covariance = across %*% test$covariance %*% across)
+  list(terms = test$terms %*% across, covariance = across %*% test$covariance %*% across)
 }

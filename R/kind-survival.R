@@ -13,7 +13,8 @@ kind_of_outcome.Surv <- function(y, x, about) {
 #' @export
 kind_traits.survival <- function(kind) {
   list(
-    title = "survival curves", arguments = "resolution", views = "curves",
+    title = "survival curves", arguments = c("resolution", "censored", "censoring"),
+    views = "curves", missing_advice = status_advice,
     options = list(error = c("points", "norm"), curve = "points", report = c("points", "norm")),
     method_advice = paste(
       "Other methods cannot take censored times as whole curves; with a `horizon`, every method",
@@ -24,11 +25,6 @@ kind_traits.survival <- function(kind) {
 }
 
 #' @export
-kind_prepare_fit.survival <- function(data, method) {
-  forget_seen(check_curves(data))
-}
-
-#' @export
 kind_residual_variance.survival <- function(data) {
   exposure <- pmin(exposures(data), hazard_cap)
   expected <- max(weighted_mean(exposure, data$weights), 1e-100)
@@ -36,10 +32,26 @@ kind_residual_variance.survival <- function(data) {
   (data$status - ratio * exposure)^2 + 1e-12
 }
 
+# Martingale residuals, and their tilt from early on the curve to late.
+#' @export
+kind_residuals.survival <- function(data) {
+  half <- events_until(data, exposure_cuts(data, 0.5))
+  level <- data$status - exposures(data)
+  cbind(level, half$observed - half$expected - level / 2, deparse.level = 0L)
+}
+
 #' @export
 kind_describe.survival <- function(fit) {
   step <- fit$spec$resolution
-  if (!is.null(step)) paste("Times rounded up to steps of", show_values(step))
+  c(
+    describe_status(fit$spec),
+    if (!is.null(step)) paste("Times rounded up to steps of", show_values(step))
+  )
+}
+
+describe_status <- function(spec) {
+  if (is.null(spec$event)) return(NULL)
+  paste0("Event: ", spec$event, "; censored: ", spec[["censored"]] %||% "no level")
 }
 
 #' @export
@@ -55,7 +67,7 @@ kind_find_columns.survival <- function(fit, table) {
 #' @export
 kind_read.survival <- function(kind, x, y, about) {
   x <- drop_to_vector(x)
-  outcomes <- read_surv(y)
+  outcomes <- read_surv(y, about[["censored"]])
   if (!inherits(x, "predictive")) {
     abort(
       "`y` holds censored times, so `x` must be forecasts of the time, from `as_predictive()` or ",
@@ -72,54 +84,65 @@ kind_read.survival <- function(kind, x, y, about) {
   x <- check_time_forecasts(x, "x")
   if (length(x) == 1L) x <- rep(x, length(outcomes$time))
   check_same_rows(length(outcomes$time), length(x), "y")
-  spec <- list()
+  spec <- status_spec(outcomes)
   if (!is.null(about$resolution)) spec$resolution <- check_duration(about$resolution, "resolution")
-  list(x = x, y = outcomes$time, status = outcomes$status > 0L, spec = spec)
+  data <- list(x = x, y = outcomes$time, status = outcomes$status > 0L, spec = spec)
+  with_censoring_variables(data, about[["censoring"]])
 }
 
 # Forecasts that are compared must be judged over the same times.
 #' @export
 kind_align.survival <- function(sets) {
   last <- do.call(pmin, c(unname(lapply(sets, function(data) last_times(data$x))), na.rm = TRUE))
-  lapply(sets, function(data) c(data, list(last = replace(last, is.na(last), Inf))))
+  sets <- lapply(sets, function(data) c(data, list(last = replace(last, is.na(last), Inf))))
+  share_risks(sets, typical_risks)
 }
 
-# One row can be scored, and one group can lack events, so this only notes what all rows show.
+# Each curve's cumulative hazard at the median time, or where it ends.
+typical_risks <- function(data) {
+  over_forecasts(data$x, form_hazard, pmin(stats::median(data$y, na.rm = TRUE), data$last))
+}
+
+# All rows are checked together, since one row can be scored, and one group can lack events.
 #' @export
 kind_prepare.survival <- function(data, scoring = FALSE) {
-  any_time <- any(data$status)
-  data$late <- data$status
+  given <- data
   data <- with_hazards(within_curves(data))
-  data$late <- data$late & !data$status
-  data$spec$seen <- list(any_time = any_time, events = any(data$status))
-  data
-}
-
-forget_seen <- function(data) {
-  data$spec$seen <- NULL
-  data
-}
-
-# What a fit or a diagnosis needs of the rows.
-check_curves <- function(data) {
-  check_some_events(data$spec$seen$any_time)
-  if (!data$spec$seen$events) {
+  data$late <- given$status & !data$status
+  if (scoring) return(data)
+  refuse_censoring_variables(data)
+  check_some_events(given$status)
+  if (!any(data$status)) {
     abort(
       "`y` has no events by the last time of the curves in `x`, which is ",
       show_values(max(data$last)), ". Are both in the same unit of time?"
     )
   }
-  warn_time_unit(sum(data$status), sum(data$high))
-  if (is.null(data$spec$resolution) && any(data$status)) warn_rounded(data)
+  check_time_unit(data)
+  # An event at time 0 that a curve gives no chance has been moved past it.
+  instant <- sum(given$status & given$y == 0 & data$y > 0)
+  if (is.null(data$spec$resolution)) check_exact_times(data) else check_rounded_up(instant, sum(data$status))
   data
 }
 
-# Days taken for years, or the reverse, are off by far more than any poor model.
-warn_time_unit <- function(observed, expected) {
-  if (max(observed, expected) >= 25 * max(min(observed, expected), 1)) {
-    warn(
-      "`y` has ", count_of(observed, "event"), " where the curves in `x` expect ",
-      show_count(signif(expected, 2L)), ". Are both in the same unit of time?"
+refuse_censoring_variables <- function(data) {
+  if (is.null(data[["censoring"]])) return(invisible())
+  abort(
+    "The variables in `censoring` need a `horizon`. Of whole curves, only the Brier score of ",
+    "`proper_score()` can allow for them."
+  )
+}
+
+# Days taken for years, or the reverse, are off by far more than any poor model. One row may be so
+# by itself, so its cumulative hazard is capped.
+check_time_unit <- function(data) {
+  counts <- crossprod(row_weights(data), cbind(data$status, pmin(data$high, 100)))
+  counts <- counts * row_count(data) / total_weight(data)
+  if (max(counts) >= 25 * max(min(counts), 1)) {
+    abort(
+      "`y` has ", count_of(round(counts[[1L]]), "event"), " where the curves in `x` expect ",
+      show_count(signif(counts[[2L]], 2L)), ". Give both in the same unit of time, as in ",
+      "`x * 365.25` for curves in years and times in days."
     )
   }
 }
@@ -163,10 +186,7 @@ with_hazards <- function(data) {
   data
 }
 
-# An error of this many standard errors in the expected events adds a point to a test's size.
-harmful_rounding <- 0.3
-
-warn_rounded <- function(data) {
+check_exact_times <- function(data) {
   times <- data$y[data$status]
   if (mean(duplicated(times)) < 0.5 || any(has_trait(data$x, "counts"))) return(invisible())
   step <- stats::median(diff(c(0, sort(unique(times)))))
@@ -174,11 +194,11 @@ warn_rounded <- function(data) {
   rise <- data$low - over_forecasts(data$x, form_hazard, pmax(data$y - step, 0))
   excess <- sum((weights * pmax(rise, 0))[data$status]) / 2
   if (excess > harmful_rounding * sqrt(sum(weights * data$high))) {
-    warn(
+    abort(
       "The ", show_count(length(times)), " events in `y` share ",
       count_of(length(unique(times)), "time"),
-      ". Rounded times that are taken as exact make a right forecast look wrong. If they were ",
-      "rounded up, give the step, as in `resolution = ", show_values(signif(step, 6L)), "`."
+      ". Rounded times that are taken as exact make a right forecast look wrong. Give the step, ",
+      "as in `resolution = ", show_values(signif(step, 6L)), "`. ", rounding_advice
     )
   }
 }

@@ -76,9 +76,7 @@ SEXP ffi_mean_logits(SEXP logits, SEXP y, SEXP weights);
 SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope);
 SEXP ffi_scaled_probabilities(SEXP x, SEXP bias, SEXP slopes);
 SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
-SEXP ffi_censoring_weights(SEXP follow, SEXP strata, SEXP count);
-SEXP ffi_pseudo_values(SEXP follow, SEXP censoring, SEXP x);
-SEXP ffi_hazard_loss(SEXP follow, SEXP censoring, SEXP event, SEXP x, SEXP beta, SEXP counted, SEXP with_residuals);
+SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards);
 
 #define ROUTINES(ENTRY) \
   ENTRY(ffi_is_zero_one, 1) \
@@ -157,6 +155,4 @@ SEXP ffi_hazard_loss(SEXP follow, SEXP censoring, SEXP event, SEXP x, SEXP beta,
   ENTRY(ffi_softmax_cumulants, 3) \
   ENTRY(ffi_scaled_probabilities, 3) \
   ENTRY(ffi_scaled_loss, 5) \
-  ENTRY(ffi_censoring_weights, 3) \
-  ENTRY(ffi_pseudo_values, 3) \
-  ENTRY(ffi_hazard_loss, 7)
+  ENTRY(ffi_running_sums, 3)

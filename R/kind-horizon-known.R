@@ -1,0 +1,76 @@
+# From censored rows to a classifier's: those whose outcome at the horizon is known, with their
+# censoring weights as sampling weights.
+
+horizon_weights <- function(data) {
+  data$risks <- data[["risks"]] %||% cbind(data$x)
+  step <- data$spec$resolution
+  if (!is.null(step)) {
+    # Rounded events are spread evenly over their step, among the rows that were censored during it.
+    spread <- (rank(data$x, ties.method = "first") * (sqrt(5) - 1) / 2) %% 1
+    data$time <- data$time - step * spread * (data$ended & data$time <= data$spec$horizon)
+  }
+  censoring_weights(data, data$spec$horizon)
+}
+
+# A row can have only one weight, so one with a frequency becomes that many `copies`.
+known_outcomes <- function(data, censoring = horizon_weights(data), copies = can_copy(data)) {
+  rows <- data[!names(data) %in% c("time", "ended", "risks", "censoring")]
+  rows$task <- "binary"
+  if (all(censoring$weights == 1)) return(rows)
+  counts <- row_counts(data)
+  rows$weights <- censoring$weights * row_weights(data)
+  known <- which(rows$weights > 0)
+  if (!copies) {
+    # The frequencies shrink by the design effect instead.
+    variance <- rows$weights * kind_residual_variance(rows)
+    rows$weights <- rows$weights * sum(variance) / sum(variance * censoring$weights)
+    return(take_rows(rows, known))
+  }
+  known <- rep(known, round(counts[known]))
+  rows$weights <- rows$weights / counts
+  rows$weighting <- "sampling"
+  rows <- take_rows(rows, known)
+  # The lost rows have an influence too. Clusters and dates have no place for it, and there the
+  # weights are taken as known, which errs on the safe side (Robins, Rotnitzky and Zhao 1994).
+  if (length(independent_units(data))) return(rows)
+  weights <- rows$weights
+  rows$spec$expand <- function(terms) {
+    influence <- matrix(0, length(counts), ncol(terms))
+    influence[known, ] <- terms / weights
+    censoring$pseudo_values(influence) * (row_weights(data) / sqrt(counts))
+  }
+  rows
+}
+
+can_copy <- function(data) {
+  row_count(data) <= max(1e6, 10 * length(data$x))
+}
+
+all_ended <- function(data) {
+  all(data$ended[data$time == max(data$time)])
+}
+
+# The outcomes of the rows still at risk rest on the last that are followed. Fewer than this many
+# may not stand for ten times their number, if that is a tenth of all rows.
+min_carrying <- 20
+
+# NULL, or a clause that says why the follow-up cannot show the risk by the horizon.
+why_unfollowed <- function(data) {
+  horizon <- data$spec$horizon
+  last <- max(data$time)
+  tail <- data$time >= min(horizon, last)
+  count <- sum(row_counts(data)[tail])
+  beyond <- paste("beyond the follow-up in `y`, which ends at", show_values(last))
+  if (last < horizon && !all_ended(data)) return(beyond)
+  if (count >= min_carrying || !any(is_lost(data))) return(NULL)
+  data$spec$marginal <- TRUE
+  weight <- max(censoring_weights(data, horizon)$weights[tail])
+  if (weight * sum(row_weights(data)[tail]) < total_weight(data) / 10) return(NULL)
+  if (last < horizon) return(beyond)
+  if (weight > 10) {
+    paste0(
+      "and the follow-up in `y` reaches it in only ", count_of(count, "row"), ", which would stand ",
+      "for ", show_count(signif(weight * count, 2L))
+    )
+  }
+}

@@ -1,0 +1,41 @@
+# More censored kinds for grid.R: competing risks, crossing hazards, and censoring that falls with
+# the risk. In its own `curves` and `horizon`, censoring rises with the risk.
+
+longer_for_the_sick <- function(m) exp(0.4 - 0.7 * m + rnorm(length(m)))
+
+# A quarter of the rows have another cause, whatever their time.
+competing_kind <- function(follow, share = 0.75) {
+  state <- function(m, s) share * plnorm(1, m, s)
+  truth <- state(fresh_m, 1)
+  list(
+    outcome = function(m, e) {
+      y <- censored(follow)(m, e)
+      cause <- y[, "status"] * (1 + (runif(length(m)) > share))
+      survival::Surv(y[, "time"], factor(cause, 0:2, c("censored", "relapse", "death")))
+    },
+    state = state, arguments = list(horizon = 1, event = "relapse"),
+    ideal = c(oe_ratio = 1, citl = 0, slope = 1),
+    loss = function(p) mean(truth * (1 - p)^2 + (1 - truth) * p^2)
+  )
+}
+
+# Where the typical time is late, times vary more, so the rows' hazards and curves cross.
+crossing <- function(kind, times, as_forecast) {
+  spread <- function(m) exp(0.4 * m)
+  state <- function(m, s) as_forecast(predictive("lnorm", meanlog = m, sdlog = s * spread(m)))
+  risks <- function(x) if (inherits(x, "predictive")) sapply(times, ppredictive, x) else x
+  truth <- risks(state(fresh_m, 1))
+  outcome <- kind$outcome
+  utils::modifyList(kind, list(
+    outcome = function(m, e) outcome(m, e * spread(m)), state = state,
+    loss = function(x) mean(truth * (1 - risks(x))^2 + (1 - truth) * risks(x)^2)
+  ))
+}
+
+censored_kinds <- list(
+  `competing risks` = competing_kind(follow_up),
+  `horizon, sick stay` = horizon_kind(longer_for_the_sick),
+  `curves, sick stay` = curve_kind(longer_for_the_sick),
+  `horizon, crossing` = crossing(horizon_kind(follow_up), 1, function(x) ppredictive(1, x)),
+  `curves, crossing` = crossing(curve_kind(follow_up), c(0.5, 1, 2), identity)
+)
