@@ -1,15 +1,18 @@
 # "auto" for classifiers: the rows that its candidates are compared on.
 
-auto_classifier_method <- function(fit, apply, fit_groups, ...) {
-  method_row(
-    fit, apply, "a blend, weighted by cross-validation", describe = describe_blend,
-    takes = c("few rows", "design"), pooling = list(fit = fit_groups, attach = attach_pooled_blend),
-    ...
-  )
+auto_classifier_method <- function(fit, apply, leave, fit_groups, ...) {
+  auto_method(fit, apply, leave, fit_groups, attach_pooled_blend, "log loss", ...)
+}
+
+leave_binary <- function(data, reason) {
+  new_blend(list(none = list()), link = fit_link(data, TRUE), reason = reason)
+}
+
+leave_multiclass <- function(data, reason) {
+  new_blend(list(none = keep_input(data)), reason = reason)
 }
 
 fit_binary_auto <- function(data, folds = 5L) {
-  announce_stage(data, "Comparing candidates for")
   classes <- tally_classes(data)
   if (runs_wrong_way(data, classes)) warn_reversed()
   link <- fit_link(data, TRUE, c(min(classes$low), max(classes$high)))
@@ -40,13 +43,13 @@ blend_binary <- function(data, candidates, folds) {
   if (is_sampled(data) || !is.null(block_folds(data, folds))) {
     data <- assign_folds(data, folds, strata = data$y)
   }
-  table <- weigh_candidates(
+  choice <- weigh_candidates(
     if (is.null(data$folds)) rows else rows_by_fold(data, bin), candidates, folds,
     chance = function(p, y) abs(1 - y - p), prepare = with_classes, discount = discount,
     # On few rows, a second deal of the folds steadies the weights.
     repeats = if (is.null(data$folds) && total_weight(data) < 500) 2L else 1L
   )
-  fit_members(with_classes(rows), candidates, table)
+  fit_members(with_classes(rows), candidates, choice)
 }
 
 with_classes <- function(rows) {
@@ -76,7 +79,6 @@ apply_binary_auto <- function(model, x) {
 auto_cells <- 1e6
 
 fit_multiclass_auto <- function(data, folds = 5L) {
-  announce_stage(data, "Comparing candidates for")
   data$by <- NULL
   whole <- with_temperature(data)
   if (whole$tempered$reversed) warn_reversed_columns()
@@ -96,8 +98,8 @@ blend_multiclass <- function(whole, candidates, folds) {
   discount <- dependence(
     class_residuals(apply_softmax_temperature(whole$tempered, sample$x), sample$y), sample
   )
-  table <- weigh_candidates(sample, candidates, folds, true_class, with_temperature, discount)
-  fit_members(whole, candidates, table)
+  choice <- weigh_candidates(sample, candidates, folds, true_class, with_temperature, discount)
+  fit_members(whole, candidates, choice)
 }
 
 apply_multiclass_auto <- function(model, x) {

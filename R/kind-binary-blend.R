@@ -7,8 +7,8 @@
 default_prior <- 0.5
 unchanged_prior <- 8
 
-# A data frame with each candidate's cross-validated log loss and its weight. `chance(p, y)` is the
-# probability that `p` gave to what happened. Rows that err together count `discount` times less.
+# The `candidates` and `validation` of a blend. `chance(p, y)` is the probability that `p` gave to
+# what happened. Rows that err together count `discount` times less.
 weigh_candidates <- function(data, candidates, folds, chance, prepare, discount, repeats = 1L) {
   judge <- function(candidate, model, test) chance(candidate$apply(model, test$x), test$y)
   # Classes are dealt into folds in the order of their names, so the columns' order is irrelevant.
@@ -18,15 +18,19 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare, discount,
   result <- list(
     method = names(candidates), log_score = NA_real_ * prior, weight = prior / sum(prior)
   )
-  if (!is.null(trial)) {
-    weights <- trial$test$weights / discount
-    chances <- pmax(do.call(cbind, unname(trial$values)), 1e-100)
-    result$log_score <- -drop(crossprod(log(chances), weights / sum(weights)))
-    # A candidate keeps its pseudo-count only while it is within about 5 nats of the best.
-    behind <- sum(weights) * (result$log_score - min(result$log_score))
-    result$weight <- mixing_weights(chances, weights, 0.05 + prior * stats::plogis(5 - behind))
-  }
-  list2DF(result)
+  if (is.null(trial)) return(list(candidates = list2DF(result)))
+  weights <- trial$test$weights / discount
+  chances <- pmax(do.call(cbind, unname(trial$values)), 1e-100)
+  log_loss <- function(chances) -drop(crossprod(log(chances), weights / sum(weights)))
+  result$log_score <- log_loss(chances)
+  # A candidate keeps its pseudo-count only while it is within about 5 nats of the best.
+  behind <- sum(weights) * (result$log_score - min(result$log_score))
+  result$weight <- mixing_weights(chances, weights, 0.05 + prior * stats::plogis(5 - behind))
+  raw <- result$method == "none"
+  losses <- c(result$log_score[raw], log_loss(chances %*% result$weight))
+  # Even a small share of a shrunken fit ruins probabilities that are rightly near 0 and 1.
+  if (losses[[2L]] >= losses[[1L]]) result$weight <- as.double(raw)
+  list(candidates = list2DF(result), validation = new_validation(cummin(losses)))
 }
 
 # The weights w that maximise sum(weights * log(chances %*% w)) + sum(prior * log(w)). A multiplier
@@ -48,30 +52,19 @@ mixing_weights <- function(chances, weights, prior) {
   w / sum(w)
 }
 
-# The `members` of a blend are the candidates' models, fitted to all of `data`.
-fit_members <- function(data, candidates, table) {
+# The blend that weigh_candidates() chose, with its members fitted to all of `data`.
+fit_members <- function(data, candidates, choice) {
   announce_stage(data, "Fitting the best candidates to")
-  list(
-    members = lapply(candidates, function(candidate) candidate$fit(data)),
-    weights = table$weight, candidates = table
-  )
+  weights <- choice$candidates$weight
+  members <- lapply(candidates[weights > 0], function(candidate) candidate$fit(data))
+  c(new_blend(members, weights[weights > 0]), choice)
 }
 
 apply_members <- function(blend, candidates, x) {
-  unknown <- setdiff(names(blend$members), names(candidates))
-  if (length(unknown)) abort_unknown(unknown)
-  candidates <- candidates[names(blend$members)]
+  candidates <- member_candidates(blend, candidates)
   p <- 0
   for (i in seq_along(candidates)) {
     p <- p + blend$weights[[i]] * candidates[[i]]$apply(blend$members[[i]], x)
   }
   inside_unit(p)
-}
-
-describe_blend <- function(model) {
-  if (identical(names(model$members), "pooled")) return("The pooled fit, adjusted")
-  shown <- utils::head(order(-model$weights), max(sum(model$weights >= 0.05), 1L))
-  shares <- sprintf("%s %.0f%%", names(model$members)[shown], 100 * model$weights[shown])
-  if (length(shown) < length(model$weights)) shares <- c(shares, "...")
-  paste0("Blend: ", paste(shares, collapse = ", "))
 }

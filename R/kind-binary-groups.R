@@ -16,7 +16,7 @@ group_models <- function(data, adjustments, blend) {
     folds <- block_folds(rows, 2L)
     if (any(rows$y != rows$y[[1L]]) && (is.null(folds) || any(folds != folds[[1L]]))) {
       model <- blend(rows)
-      model$members$pooled$blend <- NULL
+      model$members[["pooled"]]$blend <- NULL
       model
     }
   })
@@ -25,7 +25,7 @@ group_models <- function(data, adjustments, blend) {
 
 attach_pooled_blend <- function(model, pooled) {
   if (!is.list(model)) model <- list(members = list(pooled = list(adjustment = model)), weights = 1)
-  model$members$pooled$blend <- pooled
+  if ("pooled" %in% names(model$members)) model$members$pooled$blend <- pooled
   model$link <- pooled[["link"]]
   model$odds <- pooled[["odds"]]
   model

@@ -4,7 +4,7 @@
 local_binary_repair <- function() {
   list(
     try = try_local_binary, apply = apply_local_binary, gains = local_log_gains,
-    suits_raw = function(data) FALSE
+    suits_raw = function(data, model) FALSE
   )
 }
 
@@ -39,6 +39,9 @@ local_log_gains <- function(trial, stacked, baseline) {
   losses <- -stats::plogis((2 * test$y - 1) * logits, log.p = TRUE)
   list(
     test = test, weights = weights, gains = losses[, 1L] - losses[, -1L, drop = FALSE],
-    score = list(log_score = weighted_mean(losses[, 2L], test$weights))
+    score = list(log_score = weighted_mean(losses[, 2L], test$weights)),
+    validate = function(weight) {
+      new_validation(c(NA, weighted_mean(losses[, 1L + match(weight, weights)], test$weights)))
+    }
   )
 }

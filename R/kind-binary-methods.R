@@ -6,9 +6,9 @@ binary_rows <- function() {
     function(rows) list(), function(model, z) stats::plogis(z), prior = unchanged_prior
   )
   auto <- auto_classifier_method(
-    fit_binary_auto, apply_binary_auto, fit_binary_groups, is_map = function(model) TRUE
+    fit_binary_auto, apply_binary_auto, leave_binary, fit_binary_groups,
+    is_map = function(model) TRUE, takes = "prevalence"
   )
-  auto$takes <- c(auto$takes, "prevalence")
   c(
     list(
       auto = auto,
@@ -28,7 +28,7 @@ kind_methods.multiclass <- function(kind) {
   c(
     list(
       auto = auto_classifier_method(
-        fit_multiclass_auto, apply_multiclass_auto, fit_multiclass_groups
+        fit_multiclass_auto, apply_multiclass_auto, leave_multiclass, fit_multiclass_groups
       ),
       none = method_row(
         keep_input, apply_unchanged, "no change", takes = "few rows",

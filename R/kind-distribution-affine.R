@@ -29,11 +29,17 @@ likeliest_normal <- function(z, upper, weights) {
   list(shift = shift - theta[[1L]] * exp(-theta[[2L]]), stretch = exp(-theta[[2L]]))
 }
 
+fit_allowed_affine <- function(data) {
+  model <- fit_affine_map(data)
+  model$map$stretch <- model$map$stretch * estimation_stretch(data, 2)
+  model
+}
+
 affine_method <- function() {
   map_method(
     fit_affine_map, "a shift and a stretch on the normal scale",
     coef = function(model) unlist(model$map[c("shift", "stretch")]), min_rows = min_smooth_rows,
     # The spline becomes this map where it needs no more.
-    candidates = list(affine = map_candidate(fit_affine_map, default = FALSE))
+    candidates = list(affine = map_candidate(fit_allowed_affine, default = FALSE))
   )
 }

@@ -1,8 +1,10 @@
-# "auto" for distributions. Among all blends, in tenths, of the baseline's and the candidates'
-# cross-validated quantiles, it delivers the one with the largest clear gain in pinball loss over
-# the baseline: the raw forecast, or for a group the pooled fit. A gain's margin of error grows in
-# step with the distance from the baseline, so that stays exactly unless some gain exceeds its
-# margin.
+# "auto" for distributions. It compares all blends, in tenths, of the cross-validated quantiles of
+# the candidates and a baseline: the raw forecast, a plain spread for points, or for a group the
+# pooled fit.
+#
+# Where the likelihood shows that the baseline is miscalibrated, the best blend without it is
+# delivered. Pinball loss is too flat near its minimum to decide that: a repair worth z standard
+# errors gains only z / 2 of its own. Otherwise the baseline stays, but for a clear gain.
 
 # With fewer rows, a fold is too small for the spline, and the standard error too rough.
 min_auto_rows <- 20
@@ -15,29 +17,47 @@ max_auto_rows <- 20000L
 auto_levels <- c(0.01, 0.025, 1:19 / 20, 0.975, 0.99)
 
 auto_distribution_method <- function() {
-  method_row(
-    fit_auto_distribution, apply_blend, "the blend that cross-validates best",
-    describe = describe_auto_distribution, takes = c("points", "few rows", "design"),
-    is_map = is_map_blend,
-    pooling = list(fit = fit_auto_distribution_groups, attach = function(model, pooled) {
+  auto_method(
+    fit_auto_distribution, apply_blend, leave_distribution, fit_auto_distribution_groups,
+    attach = function(model, pooled) {
       if ("pooled" %in% names(model$members)) model$members$pooled <- pooled
       model
-    })
+    },
+    loss = "pinball loss", details = describe_blend_details, takes = "points", is_map = is_map_blend
   )
 }
 
+leave_distribution <- function(data, reason) {
+  if (!are_points(data)) return(new_blend(list(none = list()), reason = reason))
+  data <- with_features(data)
+  new_blend(list(t = fit_plain_spread(data, shift = TRUE)), floor = shown_floor(data), reason = reason)
+}
+
 fit_auto_distribution <- function(data, folds = 5, candidates = NULL) {
-  announce_stage(data, "Comparing candidates for")
-  model <- choose_repair(data, list(none = list()), folds, distribution_candidates(candidates))
-  if (identical(names(model$members), "none") && are_points(data)) {
-    few <- paste("\"auto\" needs", min_auto_rows, "independent rows")
-    warn(
-      "The forecasts stay points, whose intervals have no width: ",
-      if (isTRUE(model$too_few)) few else "no spread did clearly better",
-      ". Use more rows, or method \"conformal\"."
-    )
+  named <- !is.null(candidates)
+  candidates <- distribution_candidates(candidates)
+  unsuited <- names(Filter(function(candidate) !candidate$suits(data), candidates))
+  if (named) refuse_candidates(unsuited, if (are_points(data)) "points" else "PITs")
+  if (total_weight(data) < min_auto_rows) return(leave_distribution(data, too_few_rows))
+  baseline <- leave_distribution(data, NULL)
+  # Maps alone stay a map.
+  if (has_forecasts(data) && !all(vapply(candidates, is_map_candidate, NA))) {
+    data <- with_features(data)
+    baseline$floor <- shown_floor(data)
   }
+  model <- choose_repair(data, baseline, folds, candidates)
+  if (is.null(model)) return(leave_distribution(data, too_few_rows))
+  if (named) refuse_candidates(setdiff(names(candidates), model$candidates$method), "these rows")
+  if (is_left_alone(model) && !crosses_floor(data, model[["floor"]])) model$floor <- NULL
   model
+}
+
+refuse_candidates <- function(names, what) {
+  if (!length(names)) return(invisible())
+  abort(
+    "`candidates` names ", show_values(names), ", which cannot be fitted to ", what, ". ",
+    "Name others, or leave `candidates` out."
+  )
 }
 
 distribution_candidates <- function(names) {
@@ -55,8 +75,9 @@ fit_auto_distribution_groups <- function(data, pooled, folds = 5, candidates = N
   chosen <- sizes >= large_group_share * sum(sizes)
   if (!all(chosen | sizes < min_auto_rows)) chosen <- chosen | seem_miscalibrated(data, pooled)
   map_groups(data, chosen = chosen & sizes >= min_auto_rows, function(group) {
-    model <- choose_repair(group, list(pooled = pooled), folds, candidates)
-    if (identical(names(model$members), "pooled")) return(NULL)
+    baseline <- new_blend(list(pooled = pooled), floor = pooled[["floor"]])
+    model <- choose_repair(group, baseline, folds, candidates)
+    if (is.null(model) || identical(names(model$members), "pooled")) return(NULL)
     if ("pooled" %in% names(model$members)) model$members$pooled <- list()
     model
   })
@@ -74,34 +95,98 @@ seem_miscalibrated <- function(data, pooled) {
   stats::p.adjust(stats::pchisq(statistic, 2, lower.tail = FALSE), "BH") < 0.1
 }
 
-# `baseline` is a list of one member.
+# `baseline` is a blend of one member. NULL if the rows make only one fold.
 choose_repair <- function(data, baseline, folds, candidates) {
-  unchanged <- list(members = baseline, weights = 1)
-  if (total_weight(data) < min_auto_rows) return(c(unchanged, too_few = TRUE))
-  data <- with_scores(data)
+  raw <- data$x
+  data$row <- seq_along(raw)
+  data <- with_floor(with_scores(data), baseline[["floor"]])
   candidates <- Filter(function(candidate) candidate$suits(data), candidates)
   sample <- comparison_rows(data)
-  trial <- compare_quantiles(sample, unchanged, candidates, folds)
-  if (is.null(trial)) return(c(unchanged, too_few = TRUE))
+  # The baseline reads the centres and spreads that the forecasts had before any floor.
+  raw <- if (has_forecasts(data)) raw[sample$row] else sample$x
+  standing <- apply_blend(baseline, raw)
+  trial <- compare_quantiles(sample, stats::setNames(list(standing), names(baseline$members)), candidates, folds)
+  if (is.null(trial)) return(NULL)
   whole <- length(sample$z) == length(data$z)
   fit_member <- function(name) {
-    baseline[[name]] %||% (if (whole) trial$models[[name]]) %||%
-      candidates[[name]]$fit(if (whole) sample else data)
+    baseline$members[[name]] %||% (if (whole) trial$models[[name]]) %||%
+      candidates[[name]]$fit(if (whole) sample else at_effective_size(data))
   }
   blends <- allowed_blends(trial, sample, candidates)
-  merits <- blend_merits(trial, blends)
+  losses <- blend_losses(trial, blends)
+  faulty <- is_miscalibrated(baseline, standing, sample, trial, folds)
   announce_stage(data, "Fitting the best candidates to")
   best_model <- function(allowed) {
-    weights <- blends[allowed, , drop = FALSE][which.max(merits[allowed]), ]
+    weights <- blends[best_blend(losses, allowed, faulty & blends[, 1L] == 0, trial$test), ]
     used <- stats::setNames(nm = colnames(blends)[weights > 0])
-    list(members = lapply(used, fit_member), weights = unname(weights[weights > 0]))
+    new_blend(lapply(used, fit_member), weights[weights > 0], floor = baseline[["floor"]])
   }
-  model <- best_model(TRUE)
+  model <- best_model(rep(TRUE, nrow(blends)))
   if (has_wild_tails(model, sample)) {
     maps <- colnames(blends) %in% names(Filter(is_map_candidate, candidates))
     model <- best_model(rowSums(blends[, maps, drop = FALSE]) == 0)
   }
-  c(model, list(candidates = candidate_table(trial, model)))
+  after <- weighted_sum(trial$values[names(model$members)], model$weights)
+  before <- if (identical(standing, raw)) trial$values[[1L]] else level_quantiles(raw)[trial$test$x, ]
+  c(model, list(
+    candidates = candidate_table(trial, model), validation = validate_quantiles(before, after, trial$test)
+  ))
+}
+
+# The row of the best among the `allowed` blends. One of the `preferred` is taken unless the
+# baseline, in the first column of `losses`, is clearly better.
+best_blend <- function(losses, allowed, preferred, test) {
+  gains <- losses[, 1L] - losses
+  preferred <- which(allowed & preferred)
+  best <- preferred[which.max(crossprod(row_weights(test), gains[, preferred, drop = FALSE]))]
+  if (length(best) && clear_gains(-gains[, best, drop = FALSE], test) <= 0) return(best)
+  which(allowed)[[which.max(clear_gains(gains[, allowed, drop = FALSE], test))]]
+}
+
+# The commonest fault, which few rows can show only if nothing has to be estimated.
+half_as_wide_again <- list(kind = "affine", shift = 0, stretch = 1.5)
+
+# Does a map of the baseline's PITs raise the likelihood out of sample, and not only in a few
+# clusters, dates or folds? `standing` has the baseline's forecasts. A plain spread is a stopgap.
+is_miscalibrated <- function(baseline, standing, data, trial, folds) {
+  if (identical(names(baseline$members), "t")) return(TRUE)
+  log_gains <- function(map, test) map_log_gain(map, test[["censored"]], test$censored_upper)
+  fitted <- trial$log_gains[["spline"]] %||% trial$log_gains[["affine"]]
+  if (!is_left_alone(baseline) || is.null(fitted)) {
+    data[c("x", "z", "upper")] <- list(standing, NULL, NULL)
+    trial <- evaluate_candidates(
+      numbered_rows(with_scores(data)), method_candidates("distribution")["affine"], folds,
+      function(candidate, model, test) log_gains(model$map, test)
+    )
+    fitted <- trial$values[["affine"]]
+  }
+  gains <- cbind(fitted, log_gains(half_as_wide_again, trial$test))
+  shown <- drop(crossprod(row_weights(trial$test), gains)) > clear_nats
+  if (!is.null(block_folds(data, folds))) shown <- shown & clear_gains(gains, trial$test) > 0
+  any(shown, na.rm = TRUE)
+}
+
+# Training needs only the PITs and the features, which are quicker to slice than forecasts. So `x`
+# becomes the row's number.
+numbered_rows <- function(data) {
+  data[c("censored", "censored_upper")] <- censor_pits(data)[c("z", "upper")]
+  replace(data, "x", list(seq_along(data$z)))
+}
+
+level_quantiles <- function(x) {
+  clamp(quantile_matrix(x, stats::qnorm(auto_levels)), -max_value, max_value)
+}
+
+# From the `test` rows' quantiles at `auto_levels`.
+validate_quantiles <- function(before, after, test) {
+  ends <- match(c(5, 95), round(100 * auto_levels))
+  figures <- vapply(list(before, after), function(quantiles) {
+    quantiles[test$counts, ] <- round(quantiles[test$counts, ])
+    inside <- quantiles[, ends[[1L]]] <= test$y & test$y <= quantiles[, ends[[2L]]]
+    losses <- pinball_loss(quantiles, test$y, auto_levels)
+    c(weighted_mean(losses, test$weights), weighted_mean(inside, test$weights))
+  }, numeric(2L))
+  new_validation(figures[1L, ], figures[2L, ])
 }
 
 is_map_candidate <- function(candidate) {
@@ -125,11 +210,8 @@ comparison_rows <- function(data) {
 # `log_gains` what each map adds to the log density.
 compare_quantiles <- function(data, baseline, candidates, folds) {
   forecasts <- data$x
-  # Training needs only the PITs and the features, which are quicker to slice than forecasts.
-  rows <- replace(data, "x", list(seq_along(forecasts)))
-  rows[c("censored", "censored_upper")] <- censor_pits(data)[c("z", "upper")]
-  own <- quantile_matrix(apply_blend(baseline, forecasts), stats::qnorm(auto_levels))
-  own <- clamp(own, -max_value, max_value)
+  rows <- numbered_rows(data)
+  own <- level_quantiles(baseline[[1L]])
   rows$place <- drop(own %*% private_uniform(ncol(own), 6L))
   trial <- evaluate_candidates(rows, candidates, folds, function(candidate, model, test) {
     log_gain <- NA
@@ -143,7 +225,7 @@ compare_quantiles <- function(data, baseline, candidates, folds) {
   trial$log_gains <- lapply(trial$values, function(values) values[, 1L])
   own <- own[trial$test$x, , drop = FALSE]
   trial$values <- c(
-    stats::setNames(list(own), names(baseline$members)),
+    stats::setNames(list(own), names(baseline)),
     Filter(function(values) all(is.finite(values)), lapply(trial$values, function(x) x[, -1L]))
   )
   trial
@@ -156,10 +238,9 @@ allowed_blends <- function(trial, data, candidates) {
   blends <- blends[rowSums(blends) == 10L, , drop = FALSE] / 10
   blends <- blends[order(-blends[, 1L]), , drop = FALSE]
   candidates <- candidates[parts[-1L]]
-  dependent <- c(FALSE, !vapply(candidates, `[[`, NA, "alone"))
   regressions <- c(FALSE, !vapply(candidates, is_map_candidate, NA))
   regressed <- rowSums(blends[, regressions, drop = FALSE])
-  allowed <- rowSums(blends[, dependent, drop = FALSE]) < 1
+  allowed <- TRUE
   if (any(regressions) && (are_points(data) || outcomes_pile_up(data))) {
     # A share of a point narrows a forecast, and a share of a continuous one smooths away its atom.
     allowed <- allowed & (regressed > 1 - 1e-9 | blends[, 1L] == 1)
@@ -181,11 +262,6 @@ blend_losses <- function(trial, blends) {
     1 / stats::dnorm(stats::qnorm(auto_levels)), test$y, as.integer(test$counts)
   )
   pmin(losses / scale, 1e100)
-}
-
-blend_merits <- function(trial, blends) {
-  losses <- blend_losses(trial, blends)
-  clear_gains(losses[, 1L] - losses, trial$test)
 }
 
 # A map's end slopes are fitted to a few rows, and on a heavy tail they can make the mean infinite

@@ -1,32 +1,30 @@
-# The model of "auto" for distributions: its `members`, by candidate's name, and their `weights`.
-# The member "none" is the raw forecast, and "pooled" the blend that was fitted to all groups.
+# The blend of "auto" for distributions averages its members' quantiles. Beyond select-blend.R's
+# fields it may have a `floor`: a lower bound that the outcomes showed.
 
 # Beyond evaluate.R's fields, a candidate for distributions has:
 #
 #   quantiles(model, test, levels)  its quantiles for rows that hold forecasts and their features
 #   form(model, features)  its forecasts, not yet rounded to counts; NULL if it is a map
 #   suits(data)            may it be tried on these rows?
-#   alone                  may it have all of the weight?
 #   default                is it tried unless the user names the candidates?
 map_candidate <- function(fit, default = TRUE) {
   quantiles <- function(model, test, levels) {
     quantile_matrix(test$x, map_kind(model$map)$inverse(model$map, stats::qnorm(levels)))
   }
   candidate(
-    fit, apply_map_model, quantiles = quantiles, suits = Negate(are_points), alone = TRUE,
-    default = default
+    fit, apply_map_model, quantiles = quantiles, suits = Negate(are_points), default = default
   )
 }
 
-regression_candidate <- function(fit, form, quantiles, suits = has_forecasts, alone = TRUE, ...) {
+regression_candidate <- function(fit, form, quantiles, default = TRUE, ...) {
   candidate(
-    fit, NULL, form = form, suits = suits, alone = alone, default = TRUE, ...,
+    fit, NULL, form = form, suits = has_forecasts, default = default, ...,
     quantiles = function(model, test, levels) quantiles(model, data_features(test), levels)
   )
 }
 
 # The blend as one `map` and the `forms` of its regressions, with their `weights` in that order.
-blend_parts <- function(model, candidates = method_candidates("distribution")) {
+blend_parts <- function(model) {
   members <- model$members
   weights <- model$weights
   if ("pooled" %in% names(members)) {
@@ -34,9 +32,9 @@ blend_parts <- function(model, candidates = method_candidates("distribution")) {
     weights <- c(weights[own], weights[!own] * members$pooled$weights)
     members <- c(members[own], members$pooled$members)
   }
-  unknown <- setdiff(names(members), c("none", names(candidates)))
-  if (length(unknown)) abort_unknown(unknown)
-  builders <- lapply(names(members), function(name) candidates[[name]][["form"]])
+  baselines <- list(none = list(), t = list(form = plain_spread_form))
+  candidates <- c(baselines, method_candidates("distribution"))
+  builders <- lapply(unname(member_candidates(list(members = members), candidates)), `[[`, "form")
   is_map <- vapply(builders, is.null, NA)
   list(
     map = average_maps(lapply(members[is_map], `[[`, "map"), weights[is_map]),
@@ -50,10 +48,12 @@ blend_parts <- function(model, candidates = method_candidates("distribution")) {
 
 apply_blend <- function(model, x) {
   parts <- blend_parts(model)
-  if (!length(parts$forms)) return(apply_map_model(parts, x))
+  floor <- model[["floor"]]
+  if (!length(parts$forms)) return(apply_map_model(parts, bound_below(x, floor)))
   rebuild_forecasts(x, function(form, features) {
+    features$lower <- raised_limit(features, floor)
     forms <- c(
-      if (parts$has_map) list(spread_counts(map_form(form, parts$map))),
+      if (parts$has_map) list(spread_counts(map_form(floored_form(form, floor), parts$map))),
       lapply(parts$forms, function(build) build(features))
     )
     # Counts are rounded once, at the end. Only fits saved in format 1 have a map `then`.
@@ -63,7 +63,7 @@ apply_blend <- function(model, x) {
 }
 
 is_map_blend <- function(model) {
-  !length(blend_parts(model)$forms)
+  !length(blend_parts(model)$forms) && is.null(model[["floor"]])
 }
 
 # One spline whose quantiles on the normal scale are the weighted mean of those of smooth `maps`, in
@@ -87,14 +87,9 @@ average_maps <- function(maps, weights) {
   )
 }
 
-describe_auto_distribution <- function(model) {
-  if (isTRUE(model$too_few)) return("The forecast was left alone: too few rows to judge a repair.")
-  if (identical(names(model$members), "none")) {
-    return("The forecast was left alone: no repair did clearly better.")
-  }
-  parts <- sub("none", "raw", names(model$members))
-  if (length(parts) > 1L) {
-    parts <- toString(sprintf("%.0f%% %s", 100 * model$weights, parts)[order(-model$weights)])
-  }
-  paste0("Used: ", parts, if (!is.null(model[["then"]])) ", then a spline")
+describe_blend_details <- function(model) {
+  c(
+    if (!is.null(model[["then"]])) "Then a spline",
+    if (!is.null(model[["floor"]])) sprintf("Bounded below at %.6g, as the outcomes are", model$floor)
+  )
 }

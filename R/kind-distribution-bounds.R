@@ -30,3 +30,38 @@ outcomes_pile_up <- function(data) {
   on_bound <- data$y == pmax(data$lowest, outcome_floor(data) %||% -Inf) | data$y == data$highest
   weighted_mean(on_bound & !data$counts, data$weights) >= 0.05
 }
+
+raised_limit <- function(limits, floor) {
+  pmin(pmax(limits$lower, floor %||% -Inf), limits$upper)
+}
+
+within_limits <- function(form, limits, counts, floor = NULL) {
+  if (counts && !is.null(floor)) floor <- floor(floor)
+  constrain_form(form, raised_limit(limits, floor), limits$upper, counts)
+}
+
+floored_form <- function(form, floor) {
+  if (is.null(floor)) return(form)
+  limits <- form_limits(form)
+  within_limits(form, limits, FALSE, if (limits$counts) floor(floor) else floor)
+}
+
+bound_below <- function(x, floor) {
+  if (is.null(floor)) x else update_forms(check_not_pits(x), function(form) floored_form(form, floor))
+}
+
+# The rows, as if their forecasts had stated the bound. Centres and spreads stay, since they tell
+# apart the forecasts that lie mostly below it.
+with_floor <- function(data, floor) {
+  if (is.null(floor)) return(data)
+  data <- with_features(data)
+  data$lowest <- raised_limit(data_features(data), floor)
+  data$x <- bound_below(data$x, floor)
+  if (any(data$y <= floor)) data[c("z", "upper")] <- NULL
+  with_scores(data)
+}
+
+# Do the forecasts themselves expect outcomes below `floor`, enough to show that there are none?
+crosses_floor <- function(data, floor) {
+  !is.null(floor) && is_zero_bound(0, sum(row_weights(data) * ppredictive(floor, data$x)))
+}

@@ -9,21 +9,30 @@ emos_dfs <- c(100, 20, 10, 6, 4, 3)
 emos_choice_rows <- 20000L
 
 fit_emos <- function(data) {
+  data <- emos_rows(data)
+  sample <- emos_sample(data)
+  emos <- choose_emos(sample, outcome_floor(data))
+  if (length(sample$y) < length(data$y)) {
+    emos$theta <- emos_fitter(emos, data)(emos$theta, emos$df)$theta
+  }
+  list(emos = emos)
+}
+
+emos_rows <- function(data) {
   data <- without_far_forecasts(with_features(data))
   if (min(data$y) == max(data$y)) abort("`y` has only one value, so \"emos\" has nothing to fit.")
-  floor <- outcome_floor(data)
-  sample <- data
-  if (length(data$y) > emos_choice_rows) {
-    # Sorting first makes the sample, and so the fit, the same in any row order.
-    sorted <- list(x = order(data$centre, data$y, data$spread), weights = NULL)
-    sorted$weights <- data$weights[sorted$x]
-    sorted <- thin_rows(sorted, emos_choice_rows)
-    sample <- take_rows(data, sorted$x)
-    sample$weights <- sorted$weights
-  }
-  fits <- lapply(emos_links(sample, floor), fit_emos_link, sample, floor)
-  emos <- choose_emos(fits, sample)
-  list(emos = if (length(sample$y) < length(data$y)) refit_emos(emos, data) else emos)
+  data
+}
+
+emos_sample <- function(data) {
+  if (length(data$y) <= emos_choice_rows) return(data)
+  # Sorting first makes the sample, and so the fit, the same in any row order.
+  sorted <- list(x = order(data$centre, data$y, data$spread), weights = NULL)
+  sorted$weights <- data$weights[sorted$x]
+  sorted <- thin_rows(sorted, emos_choice_rows)
+  sample <- take_rows(data, sorted$x)
+  sample$weights <- sorted$weights
+  sample
 }
 
 # The straight link, and for outcomes with a floor or a long right tail three that bend like a log.
@@ -73,9 +82,12 @@ emos_terms <- function(emos, features) {
   u <- (clamp(centre, emos$range[[1L]], emos$range[[2L]]) - emos$middle) / emos$width
   spread <- features$spread * link_slope(emos$link, features$centre) / emos$spread
   log_spread <- if (emos$spread > 0) log(pmin(spread, 1e100) + 0.1) else numeric(length(u))
-  cbind(
-    (centre - emos$middle) / emos$width, sqrt(1 + u^2) - 1, log_spread, asinh(u), deparse.level = 0L
-  )
+  waves <- if (!is.null(emos[["waves"]])) {
+    ends <- asinh((emos$range - emos$middle) / emos$width)
+    cos(((asinh(u) - ends[[1L]]) / diff(ends)) %o% (pi * seq_len(length(emos$theta) - 6L)))
+  }
+  straight <- (centre - emos$middle) / emos$width
+  cbind(straight, sqrt(1 + u^2) - 1, log_spread, asinh(u), waves, deparse.level = 0L)
 }
 
 # The outcomes on the model's scale: intervals for counts, and open-ended at a bound.
@@ -99,9 +111,10 @@ emos_prior <- function(emos, data) {
   residuals <- observed - standardise(data$centre)
   shift <- weighted_quantile(residuals, data$weights, 0.5)
   scale <- max(weighted_mean(abs(residuals - shift), data$weights), 1e-8)
+  waves <- if (!is.null(emos[["waves"]])) seq_len(emos_waves)^4 / emos$waves$size^2
   list(
-    mean = c(shift, 1, 0, log(scale), 1, 0),
-    precision = diag(c(c(0.01, 1, 4) / width^2, 0.04, 2, 4))
+    mean = c(shift, 1, 0, log(scale), 1, 0, 0 * waves),
+    precision = diag(c(c(0.01, 1, 4) / width^2, 0.04, 2, 4, waves))
   )
 }
 
@@ -126,30 +139,31 @@ emos_fitter <- function(emos, data) {
   }
 }
 
-# The likeliest model on one link, with its `loss` on the outcome's own scale.
-fit_emos_link <- function(link, data, floor) {
-  emos <- emos_frame(link, data, floor)
+likeliest_df <- function(emos, data) {
   fit_at <- emos_fitter(emos, data)
   best <- NULL
   for (df in emos_dfs) {
-    fit <- fit_at(best$theta, df)
+    fit <- fit_at((best %||% emos)[["theta"]], df)
     if (!is.null(best) && !isTRUE(fit$value < best$value)) break
     best <- list(theta = fit$theta, df = df, value = fit$value)
   }
+  best
+}
+
+# The likeliest model on one link, with its `loss` on the outcome's own scale.
+fit_emos_link <- function(link, data, floor) {
+  emos <- emos_frame(link, data, floor)
+  best <- likeliest_df(emos, data)
   outcomes <- emos_outcomes(emos, data)
   exact <- outcomes$lower == outcomes$upper
   jacobian <- sum((row_weights(data) * log(link_slope(link, data$y) / emos$width))[exact])
   c(emos, list(theta = best$theta, df = best$df, loss = best$value - jacobian))
 }
 
-refit_emos <- function(emos, data) {
-  emos$theta <- emos_fitter(emos, data)(emos$theta, emos$df)$theta
-  emos
-}
-
 # By likelihood, but only among models whose quantiles are good: a link can fit the bulk of the
-# outcomes well, and still have a wild upper tail.
-choose_emos <- function(fits, data) {
+# outcomes well, and still have a wild upper tail. `bonus(emos)` adds to a log likelihood.
+choose_emos <- function(data, floor, bonus = function(emos) 0) {
+  fits <- lapply(emos_links(data, floor), fit_emos_link, data, floor)
   levels <- c(0.01, 1:9 / 10, 0.99)
   pinball <- vapply(fits, function(emos) {
     weighted_mean(
@@ -162,17 +176,31 @@ choose_emos <- function(fits, data) {
     abort("Method \"emos\" found no finite fit. Check `x` and `y` for extreme values.")
   }
   sound <- which(usable & pinball <= 1.05 * min(pinball[usable]))
+  if (length(sound) > 1L) loss[sound] <- loss[sound] - vapply(fits[sound], bonus, 1)
   emos <- fits[[sound[[which.min(loss[sound])]]]]
   emos[names(emos) != "loss"]
 }
 
-emos_forecast <- function(emos, features) {
+# The t's `location` and `log_scale`, for standardised outcomes on the link's scale.
+emos_predictors <- function(emos, features) {
   terms <- emos_terms(emos, features)
-  location <- emos$middle +
-    emos$width * drop(emos$theta[[1L]] + terms[, 1:2, drop = FALSE] %*% emos$theta[2:3])
-  log_scale <- log(emos$width) +
-    drop(emos$theta[[4L]] + terms[, 3:4, drop = FALSE] %*% emos$theta[5:6])
-  scale <- exp(clamp(log_scale, -30, 230))
+  theta <- emos$theta
+  location <- drop(theta[[1L]] + terms[, -(3:4), drop = FALSE] %*% theta[-c(1L, 4:6)])
+  if (!is.null(emos[["waves"]])) {
+    # The waves can mimic a straight line, so only a fit without them tells the slope beyond them.
+    ends <- (emos$range - emos$middle) / emos$width
+    beyond <- terms[, 1L] - clamp(terms[, 1L], ends[[1L]], ends[[2L]])
+    location <- location + (emos$waves$outer_slope - theta[[2L]]) * beyond
+  }
+  list(
+    location = location, log_scale = drop(theta[[4L]] + terms[, 3:4, drop = FALSE] %*% theta[5:6])
+  )
+}
+
+emos_forecast <- function(emos, features) {
+  predictors <- emos_predictors(emos, features)
+  location <- emos$middle + emos$width * predictors$location
+  scale <- exp(clamp(log(emos$width) + predictors$log_scale, -30, 230))
   link <- emos$link
   if (!link$bent) {
     location <- clamp(link$origin + link$unit * location, -max_value, max_value)
@@ -197,22 +225,17 @@ emos_quantiles <- function(emos, features, levels) {
 }
 
 emos_method <- function() {
-  within <- function(model, features, counts = FALSE) {
-    within_limits(emos_forecast(model$emos, features), features, counts, model$emos$floor)
+  apply <- function(model, x) {
+    rebuild_forecasts(x, function(form, own) {
+      within_limits(emos_forecast(model$emos, own), own, own$counts, model$emos$floor)
+    })
   }
   method_row(
-    fit_emos,
-    function(model, x) rebuild_forecasts(x, function(form, own) within(model, own, own$counts)),
-    "a regression on the forecast's centre and spread",
+    fit_emos, apply, "a regression on the forecast's centre and spread",
     coef = function(model) emos_coefficients(model$emos),
     describe = function(model) describe_emos(model$emos), min_rows = min_emos_rows,
     needs = "forecasts", takes = c("points", "impossible outcomes"),
-    candidates = list(emos = regression_candidate(
-      fit_emos, within,
-      function(model, features, levels) emos_quantiles(model$emos, features, levels),
-      # The link and the degrees of freedom are chosen once; the coefficients are cross-validated.
-      refit = function(model, train) list(emos = refit_emos(model$emos, train))
-    ))
+    candidates = list(emos = flexible_emos_candidate())
   )
 }
 

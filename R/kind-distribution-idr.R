@@ -84,8 +84,8 @@ idr_candidate <- function(rows = 200000L, thresholds = 250, levels = seq_len(49L
       within_limits(new_quantiles_form(quantiles, levels, "idr"), features, FALSE)
     },
     quantiles = function(model, features, levels) idr_quantiles(model$idr, features, levels),
-    # It would take the smooth density from a family, and alone it has no tails to speak of.
-    suits = function(data) has_forecasts(data) && any(has_trait(data$x, "sampled")), alone = FALSE
+    # Its intervals are too narrow on few rows, and collapse at the ends of the range.
+    default = FALSE
   )
 }
 

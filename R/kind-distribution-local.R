@@ -5,8 +5,9 @@ local_distribution_repair <- function() {
   list(
     try = try_local_distribution, apply = apply_local_distribution, gains = local_pinball_gains,
     # A map cannot give points a spread, and is a poor way to move an atom.
-    suits_raw = function(data) {
-      !has_forecasts(data) || !(are_points(data) || outcomes_pile_up(with_features(data)))
+    suits_raw = function(data, model) {
+      if (!has_forecasts(data)) return(TRUE)
+      is.null(model[["floor"]]) && !are_points(data) && !outcomes_pile_up(with_features(data))
     }
   )
 }
@@ -128,9 +129,7 @@ local_pinball_gains <- function(trial, stacked, baseline) {
   local <- update_each_form(if (stacked) before else test$x, function(form, at) {
     local_form(trial$maps, form, test$effects[at, , drop = FALSE])
   })
-  values <- lapply(list(before, local, test$x), function(x) {
-    clamp(quantile_matrix(x, stats::qnorm(auto_levels)), -max_value, max_value)
-  })
+  values <- lapply(list(before, local, test$x), level_quantiles)
   # A blend of quantiles is no map of PITs.
   weights <- if (has_forecasts(trial$test)) c(1, 0.5) else 1
   blends <- rbind(c(1, 0, 0), c(0, 0, 1), cbind(1 - weights, weights, 0))
@@ -138,6 +137,9 @@ local_pinball_gains <- function(trial, stacked, baseline) {
   means <- crossprod(row_weights(test), losses)
   list(
     test = test, weights = weights, gains = losses[, 1L] - losses[, -(1:2), drop = FALSE],
-    score = list(pinball_ratio = means[[3L]] / means[[2L]])
+    score = list(pinball_ratio = means[[3L]] / means[[2L]]),
+    validate = function(weight) {
+      validate_quantiles(values[[3L]], weighted_sum(values[1:2], c(1 - weight, weight)), test)
+    }
   )
 }

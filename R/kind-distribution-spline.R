@@ -98,10 +98,32 @@ choose_smoothness <- function(knots, start, cells) {
   best
 }
 
+# The spline whose new normal scores are smaller by the factor `stretch`.
+stretch_map <- function(map, stretch) {
+  replace(map, "theta", list(c(map$theta[[1L]] / stretch, map$theta[-1L] - log(stretch))))
+}
+
+# A plug-in forecast is too narrow. At the 90% level, the prediction interval for a normal sample is
+# wider by about 1 / n for each of its two coefficients.
+estimation_stretch <- function(data, df) {
+  1 + (df - 1 + level_design_effect(data)) / total_weight(data)
+}
+
+# How many times as uncertain the mean normal score is as on independent rows.
+level_design_effect <- function(data) {
+  if (!length(independent_units(data))) return(1)
+  dependence(clamp(z_midway(data$z, data$upper), -far_z, far_z), data)
+}
+
+fit_allowed_spline <- function(data) {
+  model <- fit_spline_map(data)
+  replace(model, "map", list(stretch_map(model$map, estimation_stretch(data, model$df))))
+}
+
 spline_map_method <- function() {
   map_method(
     fit_spline_map, "a smooth monotone map",
     describe = function(model) sprintf("Effective parameters: %.1f (affine has 2)", model$df),
-    min_rows = min_smooth_rows, candidates = list(spline = map_candidate(fit_spline_map))
+    min_rows = min_smooth_rows, candidates = list(spline = map_candidate(fit_allowed_spline))
   )
 }

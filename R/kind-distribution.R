@@ -167,32 +167,20 @@ apply_map_model <- function(model, x) {
   if (is.null(model[["map"]])) x else apply_map(model$map, x)
 }
 
-unchanged_method <- function() {
-  map_method(
-    function(data) list(), "no change",
-    takes = c("points", "far outcomes", "impossible outcomes", "few rows")
+check_not_pits <- function(x) {
+  if (inherits(x, "predictive")) return(x)
+  abort(
+    "`newdata` must be forecasts, not PITs: this fit uses their centre and spread. For a fit ",
+    "that maps PITs, use method \"spline\", or give `recalibrate()` the `pit_values()`."
   )
 }
 
 # Replaces each block of `x` by `build(form, features)`, for methods that need more than PITs.
 rebuild_forecasts <- function(x, build) {
-  if (!inherits(x, "predictive")) {
-    abort(
-      "`newdata` must be forecasts, not PITs: this fit uses their centre and spread. For a fit ",
-      "that maps PITs, use method \"spline\", or give `recalibrate()` the `pit_values()`."
-    )
-  }
-  update_forms(x, function(form) {
+  update_forms(check_not_pits(x), function(form) {
     rows <- seq_len(form_size(form))
     build(form, c(form_features(form, rows), form_limits(form, rows)))
   })
-}
-
-# `floor` is a lower bound that the outcomes showed and the forecasts did not state.
-within_limits <- function(form, limits, counts, floor = NULL) {
-  if (counts && !is.null(floor)) floor <- floor(floor)
-  lower <- pmin(pmax(limits$lower, floor %||% -Inf), limits$upper)
-  constrain_form(form, lower, limits$upper, counts)
 }
 
 count_impossible <- function(data) {

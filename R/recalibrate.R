@@ -113,7 +113,7 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
   if (missing(y)) y <- NULL
   about <- c(about_rows(), list(method = method))
   method <- find_method(find_kind(x, y, about), method)
-  allowed <- c(option_names(method$fit), intersect("prevalence", method$takes))
+  allowed <- c(method$options, intersect("prevalence", method$takes))
   options <- check_options(list(...), allowed)
   folds <- take_fold_ids(options[names(options) != "prevalence"])
   about$folds <- folds$ids

@@ -7,9 +7,10 @@
 #   try(data, base, folds)                 the cross-validated repair of the predictions `base`, as
 #                                          from try_local_regression(); NULL if there can be none
 #   gains(trial, stacked, baseline)        the `test` rows' `gains` over `baseline(rows)`, with a
-#                                          column for each of some `weights`; and its own `score`
+#                                          column for each of some `weights`; its own `score`;
+#                                          and `validate(weight)`, as from new_validation()
 #   apply(local, x, covariates, baseline)  the repaired predictions, for complete rows
-#   suits_raw(data)                        may it act on the raw predictions?
+#   suits_raw(data, model)                 may it act on the raw predictions, in place of `model`?
 
 # `baseline` is the row of the named method that comes first.
 local_method <- function(baseline, repair) {
@@ -55,10 +56,7 @@ apply_local <- function(repair, local, x, covariates, baseline) {
 # The row `auto`, made to take covariates.
 with_local_candidate <- function(auto, repair) {
   row <- auto
-  row$fit <- function(data) {
-    fit_auto_with_covariates(data, mget(option_names(auto$fit)), auto, repair)
-  }
-  formals(row$fit) <- formals(auto$fit)
+  row$fit <- function(data, ...) fit_auto_with_covariates(data, list(...), auto, repair)
   row$apply <- function(model, x, covariates = NULL) {
     if (is.null(covariates)) return(auto$apply(model, x))
     apply_local(repair, model[["local"]], x, covariates, function(x) auto$apply(model, x))
@@ -83,15 +81,17 @@ fit_auto_with_covariates <- function(data, options, auto, repair) {
   if (total_weight(data) < min_local_rows) return(c(model, local_unused = "rows"))
   baseline <- auto_baseline(data, model, auto, options)
   data <- local_rows(data)
-  raw <- is.null(data$by) && repair$suits_raw(data)
+  raw <- is.null(data$by) && repair$suits_raw(data, model)
   stackings <- c(if (raw) FALSE, if (!raw || !auto$is_map(model)) TRUE)
-  choices <- lapply(stackings, judge_local, data, baseline, repair, options[["folds"]])
+  choices <- lapply(stackings, judge_local, data, baseline, repair, options[["folds"]] %||% 5L)
   choices <- Filter(Negate(is.null), choices)
   if (!length(choices)) return(c(model, local_unused = "fit"))
   best <- choices[[which.max(vapply(choices, `[[`, 1, "merit"))]]
   if (best$merit <= 0) best$weight <- 0
   model$candidates <- add_local_candidate(model[["candidates"]], best)
   if (best$weight == 0) return(c(model, local_unused = "gain"))
+  after <- c("cv_loss_after", "cv_coverage_after")
+  if (!is.null(model[["validation"]])) model$validation[after] <- best$validate(best$weight)[after]
   c(model, list(local = c(best$fit(), best[c("weight", "stacked")])))
 }
 
@@ -121,7 +121,7 @@ judge_local <- function(stacked, data, baseline, repair, folds) {
   merits[is.na(merits)] <- -Inf
   list(
     merit = max(merits), weight = result$weights[[which.max(merits)]], stacked = stacked,
-    score = result$score, fit = trial$fit
+    score = result$score, validate = result$validate, fit = trial$fit
   )
 }
 

@@ -54,11 +54,13 @@ double emos_loss(const emos_rows *rows, const double *theta, double df, double *
                  double *hessian) {
   const student t = {df, dt(0, df, 1)};
   const ptrdiff_t n = rows->n;
+  const int size = rows->size;
   double loss = 0;
   for (ptrdiff_t i = 0; i < n; i++) {
     allow_interrupt(i);
     const double *term = rows->terms + i, weight = rows->weights ? rows->weights[i] : 1;
-    const double location = theta[0] + theta[1] * term[0] + theta[2] * term[n];
+    double location = theta[0] + theta[1] * term[0] + theta[2] * term[n];
+    for (int j = EMOS_MIN_TERMS; j < size; j++) location += theta[j] * term[(j - 2) * n];
     const double log_scale = theta[3] + theta[4] * term[2 * n] + theta[5] * term[3 * n];
     const double precision = exp(-log_scale);
     const double lower = (rows->lower[i] - location) * precision;
@@ -69,14 +71,23 @@ double emos_loss(const emos_rows *rows, const double *theta, double df, double *
         narrow ? exact_loss(t, (lower + upper) / 2, log_scale) : interval_loss(t, lower, upper);
     const double width = rows->upper[i] - rows->lower[i];
     loss += weight * (row.loss - (narrow && width > 0 ? log(width) : 0));
-    const double x[EMOS_TERMS] = {precision, term[0] * precision, term[n] * precision,
-                                  1,         term[2 * n],         term[3 * n]};
-    for (int j = 0; j < EMOS_TERMS; j++) {
+    double x[EMOS_MAX_TERMS];
+    x[0] = precision;
+    x[3] = 1;
+    for (int j = 1; j < 3; j++) {
+      x[j] = term[(j - 1) * n] * precision;
+      x[j + 3] = term[(j + 1) * n];
+    }
+    for (int j = EMOS_MIN_TERMS; j < size; j++) x[j] = term[(j - 2) * n] * precision;
+    for (int j = 0; j < size; j++) {
       const double scaled = weight * x[j];
-      gradient[j] += scaled * row.d[j / 3];
-      for (int k = 0; k < EMOS_TERMS; k++)
-        hessian[j * EMOS_TERMS + k] += scaled * x[k] * row.dd[j / 3][k / 3];
+      const int of_scale = j / 3 == 1;
+      const double bend[2] = {scaled * row.dd[of_scale][0], scaled * row.dd[of_scale][1]};
+      gradient[j] += scaled * row.d[of_scale];
+      for (int k = 0; k <= j; k++) hessian[j * size + k] += x[k] * bend[k / 3 == 1];
     }
   }
+  for (int j = 0; j < size; j++)
+    for (int k = 0; k < j; k++) hessian[k * size + j] = hessian[j * size + k];
   return loss;
 }

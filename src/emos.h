@@ -3,14 +3,15 @@
 
 #include <stddef.h>
 
-/* Three coefficients of the location, then three of the log scale. */
-enum { EMOS_TERMS = 6 };
+/* Three coefficients of the location, three of the log scale, then any more of the location. */
+enum { EMOS_MIN_TERMS = 6, EMOS_MAX_TERMS = 32 };
 
-/* `terms` is n by 4: the two covariates of the location, then the two of the log scale. An outcome
- * is exact (lower == upper) or known to lie in an interval. `weights` may be NULL. */
+/* `terms` has n rows, and a column for each of the `size` coefficients but the two intercepts. An
+ * outcome is exact (lower == upper) or known to lie in an interval. `weights` may be NULL. */
 typedef struct {
   const double *terms, *lower, *upper, *weights;
   ptrdiff_t n;
+  int size;
 } emos_rows;
 
 /* Minus the weighted log likelihood of a regression with Student t errors. Adds its derivatives in

@@ -10,12 +10,18 @@
 
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights) {
   const R_xlen_t n = Rf_xlength(lower);
-  const emos_rows rows = {ffi_doubles(terms, 4 * n), ffi_doubles(lower, n), ffi_doubles(upper, n),
-                          ffi_optional_doubles(weights, n), n};
-  SEXP result = PROTECT(ffi_objective(EMOS_TERMS));
+  const R_xlen_t size = Rf_xlength(theta);
+  ffi_require(size >= EMOS_MIN_TERMS && size <= EMOS_MAX_TERMS);
+  const emos_rows rows = {ffi_doubles(terms, (size - 2) * n),
+                          ffi_doubles(lower, n),
+                          ffi_doubles(upper, n),
+                          ffi_optional_doubles(weights, n),
+                          n,
+                          (int)size};
+  SEXP result = PROTECT(ffi_objective(rows.size));
   REAL(VECTOR_ELT(result, 0))
-  [0] = emos_loss(&rows, ffi_doubles(theta, EMOS_TERMS), ffi_number(df),
-                  REAL(VECTOR_ELT(result, 1)), REAL(VECTOR_ELT(result, 2)));
+  [0] = emos_loss(&rows, ffi_doubles(theta, size), ffi_number(df), REAL(VECTOR_ELT(result, 1)),
+                  REAL(VECTOR_ELT(result, 2)));
   UNPROTECT(1);
   return result;
 }
