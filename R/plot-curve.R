@@ -1,137 +1,156 @@
 #' Plot calibration curves
 #'
-#' A calibrated forecast follows the diagonal. Forecasts overlay, and each group or class gets a
-#' panel (at most 36), titled by its variable if `by` was a name or a data frame. A band that all
-#' the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
-#' histogram below the curves shows where the predictions lie.
+#' A calibrated forecast follows the diagonal. Each group or class gets a panel (at most 36), titled
+#' by its variable if `by` was a name or a data frame. A band that all the curves share is grey, and
+#' otherwise each has its curve's colour. For risks, a histogram below the curves shows where the
+#' predictions lie.
 #'
 #' Where the risks are small, the axes end soon after the 99th percentile of the predictions, and
 #' the axis title gives the share beyond it. `xlim` and `ylim` show more.
 #'
 #' @param x A `calibration_curve`, from [calibration_curve()].
-#' @param ... Graphical parameters for [plot.default()]. `col`, `lty` and `lwd` have a value for
-#'   each curve. `main` stands above the panels' own titles. `log = "xy"` spreads out small risks,
-#'   and draws a curve or band that falls below the axis along its bottom.
+#' @param ... Graphical parameters for [plot.default()]. `col`, `lty`, `lwd` and `pch` have a value
+#'   for each curve. `main` stands above the panels' own titles. `log = "xy"` spreads out small
+#'   risks, and draws a curve or band that falls below the axis along its bottom.
 #' @param difference A flag: draw the difference from the diagonal? On many rows the band is too
 #'   thin to see otherwise. `NULL` does so when the band and every curve lie within 3% of the axis's
 #'   length from it.
+#' @param overlay A flag: draw all forecasts in one panel? More than two different bands would hide
+#'   the curves, so they are then left out. `NULL` gives such forecasts a panel each, if that makes
+#'   at most 16.
+#' @param grouped For risks, `NULL` or a whole number: circles mark the observed proportion in so
+#'   many groups of about equal size, such as 10 for tenths of risk.
+#' @param cases For risks, a flag: draw the histogram of the cases upwards and that of the non-cases
+#'   downwards? Each is scaled to its own tallest bar.
 #' @return `x`, invisibly.
+#' @seealso [autoplot.calibration_curve()] for ggplot2.
 #' @examples
 #' set.seed(1)
+#' risk <- plogis(rnorm(2000, -1))
+#' died <- runif(2000) < risk^1.2
+#' plot(calibration_curve(risk, died, type = "smooth"), grouped = 10, cases = TRUE)
+#'
 #' curve <- calibration_curve(pit_values(rbeta(5000, 0.9, 0.9)))
 #' plot(curve, difference = FALSE)
 #' plot(curve, difference = TRUE)
 #' @export
-plot.calibration_curve <- function(x, ..., difference = NULL) {
-  panels <- curve_panels(x)
-  style <- curve_style(x)
-  difference <- use_difference(do.call(rbind, panels), difference, list(...)[["log"]] %||% "")
-  draw_panels(length(panels), ..., draw = function(panel, ...) {
-    title <- if (!is.null(names(panels))) I(names(panels)[[panel]])
-    draw_curves(curve_series(panels[[panel]]), style, difference, title, panel == 1L, ...)
-  })
+plot.calibration_curve <- function(x, ..., difference = NULL, overlay = NULL, grouped = NULL,
+                                   cases = FALSE) {
+  given <- list(...)
+  panels <- curve_plot(
+    curve_panels(x), curve_style(x), difference, overlay, grouped, cases, given[["log"]] %||% "",
+    given[["xlim"]], given[["ylim"]]
+  )
+  do.call(draw_plot, c(list(panels), given[!names(given) %in% c("xlim", "ylim")]), quote = TRUE)
   invisible(x)
 }
 
+# A kind's `curve_style` has the axes' titles `xlab` and `ylab`, and optionally
+#
+#   counts     TRUE if the curve is in counts and not in probabilities
+#   subject    what a fit's curve is about
+#   estimate   TRUE if the band lies about the curve, and not about the diagonal
+#   types      for some of the curve's `type`s, a list of the fields that differ
 curve_style <- function(x) {
-  type_style(kind_traits(attr(x, "task"))$curve_style, attr(x, "type"))
+  style <- kind_traits(attr(x, "task"))$curve_style
+  type <- attr(x, "type")
+  if (is.character(type) && length(type) == 1L) {
+    style <- utils::modifyList(style, as.list(style[["types"]][[type]]))
+  }
+  name_subject(style, attr(x, "subject"))
 }
 
-curve_series <- function(rows) {
-  forecast <- rows[["forecast"]] %||% rep("Observed", nrow(rows))
-  split(rows, factor(forecast, unique(forecast)))
+name_subject <- function(style, subject) {
+  link <- if (isTRUE(style$counts)) ": " else " of "
+  style$xlab <- paste(c(style$xlab, subject_words(subject)), collapse = link)
+  style$ylab <- paste(c(style$ylab, horizon_words(subject)), collapse = " ")
+  style
 }
 
-# The curve's rows for each panel, named if there are groups or classes.
-curve_panels <- function(x) {
-  needed <- c("predicted", "observed", "lower", "upper", attr(x, "groups"))
+# As in "status = dead by time 5"; NULL if nothing is known.
+subject_words <- function(subject) {
+  event <- setdiff(subject[["event"]], c("1", "TRUE"))
+  what <- paste(c(subject[["outcome"]], event), collapse = " = ")
+  when <- horizon_words(subject)
+  if (nzchar(what) || length(when)) {
+    paste(c(if (nzchar(what)) encodeString(what) else "the event", when), collapse = " ")
+  }
+}
+
+horizon_words <- function(subject) {
+  horizon <- subject[["horizon"]]
+  if (length(horizon) == 1L) paste(if (is.object(horizon)) "by" else "by time", format(horizon))
+}
+
+curve_columns_drawn <- c("predicted", "observed", "lower", "upper")
+
+# The rows of a curve or timeline that can be drawn, checked, with each one's `series`.
+drawable_rows <- function(x, check, needed = NULL) {
+  needed <- c(curve_columns_drawn, needed, attr(x, "groups"))
   if (is.null(attr(x, "task")) || !all(needed %in% names(x)) || !nrow(x)) {
     abort("`x` must be a curve from `calibration_curve()`, with all its columns and some rows.")
   }
   table <- as.data.frame(x)
-  check <- if (isTRUE(curve_style(x)$counts)) check_finite else check_unit_interval
-  for (name in needed[1:4]) check(as_numbers(table[[name]], name), name)
-  if (!is.null(table[["n"]])) check_finite(as_numbers(table[["n"]], "n"), "n")
-  table <- drawable_rows(table)
-  if (anyNA(table[["n"]])) table$n <- NULL
-  keys <- union(attr(x, "groups"), intersect("class", names(table)))
-  if (!length(keys)) return(list(table))
-  groups <- index_groups(name_by_variable(table[keys], x))
-  present <- unique(groups$index)
-  titles <- make.unique(group_titles(take_groups(groups$table, present)), " ")
-  stats::setNames(split(table, match(groups$index, present)), titles)
-}
-
-drawable_rows <- function(table) {
+  for (name in curve_columns_drawn) check(as_numbers(table[[name]], name), name)
   table <- table[!is.na(table$predicted + table$observed), ]
   if (!nrow(table)) abort("`x` has no point to draw: `predicted` or `observed` is all missing.")
   table
 }
 
-# One panel. `series` is a named list of curves, whose bands all lie beneath all the lines.
-draw_curves <- function(series, style, difference, title, legend = TRUE, ...) {
-  pens <- series_pens(length(series), ...)
-  axes <- curve_axes(series, style, difference, list(...)[["log"]] %||% "")
-  axes <- open_curve_panel(axes, title, ...)
-  shapes <- lapply(series, curve_shape, axes, difference)
-  banded <- which(!vapply(shapes, function(shape) anyNA(shape$lower), NA))
-  tinted <- are_bands_tinted(series, style)
-  for (i in banded) {
-    draw_band(shapes[[i]]$x, shapes[[i]]$lower, shapes[[i]]$upper, if (tinted) pens$col[[i]])
+# A panel's `rows`, `name` and `groups` for each group and class.
+curve_panels <- function(x) {
+  counts <- !is.null(attr(x, "task")) && isTRUE(curve_style(x)$counts)
+  table <- drawable_rows(x, if (counts) check_finite else check_unit_interval)
+  for (name in setdiff(intersect(c("n", "events"), names(table)), attr(x, "groups"))) {
+    check_finite(as_numbers(table[[name]], name), name)
+    if (anyNA(table[[name]])) table[[name]] <- NULL
   }
-  if (difference) graphics::abline(h = 0, col = "grey45") else draw_diagonal()
-  draw_bars(prediction_bars(series, axes), pens)
-  for (i in seq_along(shapes)) {
-    type <- c("l", "o")[[1L + is_short_curve(length(shapes[[i]]$x), style)]]
-    draw_line(shapes[[i]]$x, shapes[[i]]$y, pens, i, type = type, pch = list(...)[["pch"]] %||% 16L)
-  }
-  if (legend) {
-    band <- if (length(banded)) band_label(style) else FALSE
-    draw_legend(names(series), band, emptier_corner(shapes, axes), pens, band_key(pens, tinted))
-  }
+  split_groups(table, x, union(attr(x, "groups"), intersect("class", names(table))))
 }
 
-band_key <- function(pens, tinted) {
-  if (!tinted || length(pens$col) > 1L) return(band_colour)
-  grDevices::adjustcolor(pens$col, band_opacity)
+# The `panels` of curve_panels(), complete.
+curve_plot <- function(panels, style, difference, overlay = NULL, grouped = NULL, cases = FALSE,
+                       log = "", xlim = NULL, ylim = NULL) {
+  if (!is.null(grouped)) grouped <- check_count(grouped, "grouped", 1L, 100L)
+  counted <- all(c("n", "events") %in% names(panels[[1L]]$rows))
+  if ((check_flag(cases, "cases") || !is.null(grouped)) && !counted) {
+    abort("`grouped` and `cases` need a curve of risks, with its columns `n` and `events`.")
+  }
+  panels <- arrange_series(panels, overlay, isTRUE(style$estimate))
+  curves <- unlist(lapply(unname(panels), panel_series), recursive = FALSE)
+  dots <- if (!is.null(grouped)) stack_tables(lapply(curves, group_points, grouped))
+  axes <- curve_axes(curves, dots, style, difference, cases, log, xlim, ylim)
+  place <- function(rows, column) {
+    heights <- rows[[column]] - axes$difference * rows$predicted
+    if (axes$y$log) pmax(heights, axes$y$floor) else heights
+  }
+  lapply(panels, function(panel) {
+    # A log axis has no place for 0.
+    rows <- panel$rows[panel$rows$predicted > 0 | !axes$x$log, ]
+    series <- as.integer(rows$series)
+    short <- tabulate(series)[series] < 30L & !isTRUE(style$estimate)
+    dots <- if (!is.null(grouped)) stack_tables(lapply(panel_series(panel), group_points, grouped))
+    dots <- dots[dots$predicted > 0 | !axes$x$log, ]
+    c(panel, axes[c("x", "y")], list(layers = c(
+      series_bands(panel, rows$predicted, place(rows, "lower"), place(rows, "upper"), series),
+      list(ideal = if (axes$difference) rule_layer("hline", y = 0) else rule_layer("diagonal")),
+      line_layers(x = rows$predicted, y = place(rows, "observed"), series = series, marked = short),
+      if (!is.null(grouped)) list(grouped = new_layer(
+        "point", x = dots$predicted, y = place(dots, "observed"), series = dots$series,
+        style = list(pch = 1L, cex = 1.2)
+      )),
+      if (!is.null(rows[["n"]])) histogram_layers(panel_series(panel), axes, cases)
+    )))
+  })
 }
 
-# Opens the panel, and returns the `plan` of its axes with the limits that the user chose.
-open_curve_panel <- function(plan, title, ..., xlim = NULL, ylim = NULL) {
-  logged <- c(is_logged(plan$log, "x"), is_logged(plan$log, "y"))
-  usable <- function(limits, default, logged) {
-    if (is.null(limits)) default else replace(limits, logged & limits <= 0, default[[1L]])
-  }
-  if (!is.null(xlim)) plan$xlab <- sub(" [(].*further right[)]$", "", plan$xlab)
-  plan$x <- usable(xlim, plan$x, logged[[1L]])
-  plan$y <- usable(ylim, plan$y, logged[[2L]])
-  defaults <- list(xlim = plan$x, ylim = plan$y, main = title, xlab = plan$xlab, ylab = plan$ylab)
-  if (!is.null(ylim)) {
-    plan$floor <- min(plan$y)
-  } else if (plan$floor == 0 && plan$y[[1L]] < 0) {
-    # The histogram's strip has no negative probabilities to label.
-    ticks <- pretty(c(0, plan$y[[2L]]))
-    defaults$yaxp <- c(0, max(ticks), length(ticks) - 1L)
-  }
-  # A log axis would be labelled 5e-04.
-  old <- options(scipen = 3L)
-  on.exit(options(old))
-  open_panel(defaults, ...)
-  plan
-}
-
-draw_bars <- function(bars, pens) {
-  if (!NROW(bars)) return(invisible())
-  graphics::rect(
-    bars$xmin, bars$ymin, bars$xmax, bars$ymax, col = pens$col[bars$series], border = NA
+# The mean risk and the observed proportion in `count` runs of a curve's points, of equal weight.
+group_points <- function(rows, count) {
+  rows <- rows[order(rows$predicted), ]
+  group <- ceiling(count * (cumsum(rows$n) - rows$n / 2) / sum(rows$n))
+  sums <- unname(rowsum(cbind(rows$n, rows$n * rows$predicted, rows$events), group))
+  list(
+    predicted = sums[, 2L] / sums[, 1L], observed = clamp(sums[, 3L] / sums[, 1L], 0, 1),
+    series = rep(as.integer(rows$series[[1L]]), nrow(sums))
   )
-}
-
-# The top left, unless a curve runs through it and none through the right.
-emptier_corner <- function(shapes, axes) {
-  points <- stack_tables(shapes)
-  x <- axis_share(axes$x, points$x, is_logged(axes$log, "x"))
-  y <- axis_share(axes$y, points$y, is_logged(axes$log, "y"))
-  right_is_free <- !any(x > 0.55 & x <= 1 & abs(y - 0.5) < 0.12)
-  if (any(x < 0.45 & y > 0.85) && right_is_free) "right" else "topleft"
 }

@@ -26,31 +26,31 @@
 plot.recalibration <- function(x, which = c("calibration", "map", "pit", "objective"), ...,
                                groups = NULL, difference = NULL) {
   fit <- check_fit(x, "x")
-  method <- fit_method(fit)
-  views <- fit_views(fit)
-  which <- if (!missing(which)) {
-    check_choices(which, names(views), "which")
-  } else if (is.null(x$groups)) {
-    names(views)
-  } else {
-    "calibration"
-  }
-  shown <- shown_groups(x, groups)
-  panels <- expand.grid(view = which, group = seq_along(shown), stringsAsFactors = FALSE)
-  draw_panels(nrow(panels), ..., draw = function(panel, ...) {
-    group <- panels$group[[panel]]
-    model <- fit_models(fit, shown[[group]])[[1L]]
-    view <- list(
-      model = model, apply = function(x) method$apply(model, x),
-      sketch = fit_sketch(fit, shown[[group]]),
-      title = function(text) {
-        if (is.null(names(shown))) text else I(paste0(names(shown)[[group]], ": ", text))
-      },
-      legend = group == 1L, difference = difference
-    )
-    views[[panels$view[[panel]]]](view, ...)
-  })
+  views <- names(fit_views(fit))
+  if (missing(which)) which <- if (is.null(fit$groups)) views else "calibration"
+  which <- check_choices(which, views, "which")
+  draw_plot(fit_plot(fit, which, groups, difference, list(...)[["log"]] %||% ""), ...)
   invisible(x)
+}
+
+# A panel for each group and each of the views `which`.
+fit_plot <- function(fit, which, groups, difference, log) {
+  shown <- shown_groups(fit, groups)
+  owners <- lapply(shown, function(group) {
+    columns <- if (!is.null(fit$groups)) take_groups(fit$groups, group)
+    if (!is.null(columns)) list(name = group_titles(columns), groups = as.list(columns))
+  })
+  panels <- lapply(fit_views(fit)[which], function(view) {
+    parts <- lapply(shown, function(group) {
+      view(fit, fit_models(fit, group)[[1L]], fit_sketch(fit, group), log)
+    })
+    Map(c, parts, owners)
+  })
+  if ("calibration" %in% which) {
+    style <- name_subject(kind_traits(fit)$curve_style, fit$spec[c("event", "horizon")])
+    panels$calibration <- curve_plot(panels$calibration, style, difference, log = log)
+  }
+  unlist(unname(panels), recursive = FALSE)[order(rep(seq_along(shown), length(which)))]
 }
 
 shown_groups <- function(fit, groups) {
@@ -59,19 +59,21 @@ shown_groups <- function(fit, groups) {
     return(1L)
   }
   names <- group_names(fit$groups)
-  groups <- check_choices(groups %||% utils::head(names, 12L), names, "groups")
-  shown <- match(groups, names)
-  stats::setNames(shown, group_titles(take_groups(fit$groups, shown)))
+  match(check_choices(groups %||% utils::head(names, 12L), names, "groups"), names)
 }
 
+# A view applies where the fit holds what it draws. Each makes a panel from one group's model and
+# sketch.
 fit_views <- function(fit) {
+  sketch <- fit_sketch(fit, 1L)
+  pits <- is.numeric(sketch[["before"]])
+  # A repair that varies with covariates has no one map.
+  risks <- !is.null(sketch[["tables"]]) && is.null(fit$spec$covariates)
   c(
-    switch(kind_traits(fit)$views,
-      distribution = distribution_views(fit),
-      risk = classifier_views(fit, binary_map_view),
-      classes = classifier_views(fit, top_label_map_view),
-      curves = list(calibration = view_event_curves)
-    ),
+    list(calibration = view_calibration),
+    if (pits && is_map_fit(fit)) list(map = view_pit_map),
+    if (risks) list(map = if (is.null(sketch[["range"]])) view_average_map else view_risk_map),
+    if (pits) list(pit = view_pit_histograms),
     if ("profile" %in% names(fit$models[[1L]])) list(objective = view_objective),
     local_views(fit)
   )

@@ -34,69 +34,112 @@
 #' plot(exp(as_predictive(model, cars)), cars$dist, at = cars$speed, xlab = "Speed")
 #' @export
 plot.predictive <- function(x, y = NULL, ..., type = NULL, at = NULL, levels = c(0.5, 0.8, 0.95)) {
-  view <- forecast_view(x, y, type, at, levels)
-  open_panel(view$axes, ...)
-  if (view$type == "fan") draw_fan(view, ...) else draw_shapes(view)
+  draw_plot(list(forecast_panel(x, y, type, at, levels)), ...)
   invisible(x)
 }
 
-draw_shapes <- function(view) {
-  style <- shape_style(view)
-  colours <- style$colours
-  for (series in seq_along(view$labels)) {
-    curve <- view$curves[view$curves$series == series, ]
-    graphics::lines(curve$value, curve$height, col = colours[[series]], lty = style$lines[[series]],
-                    lwd = 2 * style$width)
+# More curves than the first cannot be told apart, and more than the second add only ink.
+max_labelled <- 6L
+max_curves <- 100L
+
+forecast_panel <- function(x, y, type, at, levels) {
+  check_predictive(x, "x")
+  if (all(is.na(x))) abort("`x` has no forecast to plot: it is empty or all missing.")
+  type <- check_choice(type %||% default_view(x, at), c("density", "fan", "survival"), "type")
+  y <- check_parameter(as_numbers(y %||% rep(NA, length(x)), "y"), "y", parameter("real"))
+  if (length(x) > 1L) check_same_rows(length(y), length(x), "y")
+  if (type == "fan") {
+    if (length(x) == 1L && length(y)) x <- rep(x, length(y))
+    return(fan_panel(x, y, read_places(at, length(x)), levels))
   }
+  if (!is.null(at)) abort("`at` places the forecasts in a fan. Leave out `at` or `type`.")
+  rows <- thin_breaks(which(!is.na(x)), max_curves)
+  view <- if (type == "density") density_view(x[rows]) else survival_view(x[rows])
+  labels <- make.unique(names(x)[rows] %||% paste0(rows, ": ", format(x[rows])), " ")
+  series <- if (length(x) == 1L) rep(1L, length(y)) else match(seq_along(x), rows)
+  seen <- !is.na(y + series)
+  shapes_panel(view, labels, y[seen], series[seen])
+}
+
+default_view <- function(x, at) {
+  if (!is.null(at)) return("fan")
+  if (has_curves(x)) "survival" else if (length(x) <= max_labelled) "density" else "fan"
+}
+
+read_places <- function(at, n) {
+  if (is.null(at)) return(structure(seq_len(n), title = "Row"))
+  if (is.character(at)) at <- parse_times(trimws(at), "at")
+  if (inherits(at, "POSIXlt")) at <- as.POSIXct(at)
+  dated <- inherits(at, c("Date", "POSIXct"))
+  values <- as_numbers(if (dated) unclass(at) else at, "at")
+  check_parameter(values, "at", parameter("real"))
+  refuse_values(values, is.na(values), "at", "known")
+  check_same_rows(length(values), n, "at")
+  if (dated) at else values
+}
+
+shapes_panel <- function(view, labels, y, series) {
+  curves <- view$curves
   spikes <- view$spikes
-  graphics::segments(spikes$value, 0 * spikes$value, y1 = spikes$height, lwd = 2,
-                     col = colours[spikes$series])
-  graphics::points(spikes$value, spikes$height, pch = 16L, cex = 0.7, col = colours[spikes$series])
-  if (nrow(spikes)) graphics::text(spikes$value, spikes$height, spikes$label, pos = 4L, cex = 0.8)
-  outcomes <- view$outcomes
-  graphics::points(outcomes$value, outcomes$height, pch = 24L, bg = colours[outcomes$series])
-  if (view$legend) draw_legend(view$labels, where = "topright")
+  at_spikes <- function(geom, ...) {
+    new_layer(geom, x = spikes$value, y = spikes$height, series = spikes$series, ...)
+  }
+  rows <- rbind(curves, spikes[names(curves)])
+  rows$series <- in_order(labels)[rows$series]
+  pens <- series_pens(labels, pch = 16L)
+  if (length(labels) > max_labelled) {
+    pens[c("col", "lty", "lwd", "listed")] <- list(pens$col[[1L]], 1L, 0.6, FALSE)
+  }
+  list(
+    layers = list(
+      curves = new_layer("line", x = curves$value, y = curves$height, series = curves$series),
+      spikes = at_spikes("segment", xend = spikes$value, yend = 0),
+      tips = at_spikes("point", style = list(cex = 0.7)),
+      labels = at_spikes("text", label = spikes$label, style = list(adj = -0.3)),
+      seen = new_layer("point", x = y, y = 0, series = series, style = list(pch = 17L, cex = 1.4))
+    ),
+    x = list(limits = range(rows$value, y), title = view$xlab),
+    y = list(limits = c(0, view$top), title = view$ylab), legend = "top", rows = rows, pens = pens
+  )
 }
 
-# Curves too many for a legend are drawn alike.
-shape_style <- function(view) {
-  series <- seq_along(view$labels)
-  if (!view$legend) series[] <- 1L
-  width <- if (view$legend) 1 else 0.3
-  list(colours = series_colour(series), lines = series_line(series), width = width)
-}
-
-draw_fan <- function(view, ...) {
-  dated <- inherits(view$median$at, c("Date", "POSIXct"))
-  if (dated && !identical(list(...)[["xaxt"]], "n")) draw_time_axis(view$median$at)
-  colours <- fan_colours(nlevels(view$bands$level))
-  for (band in split(view$bands, view$bands[c("run", "level")], drop = TRUE)) {
-    colour <- colours[[as.integer(band$level[[1L]])]]
-    graphics::polygon(
-      c(band$at, rev(band$at)), c(band$lower, rev(band$upper)), col = colour, border = colour,
-      lwd = if (nrow(band) > 1L) 1 else 5
-    )
+fan_panel <- function(x, y, at, levels) {
+  levels <- unique(sort(check_levels(levels, "levels"), decreasing = TRUE))
+  title <- attr(at, "title") %||% ""
+  sorted <- order(at)
+  at <- at[sorted]
+  y <- y[sorted]
+  z <- stats::qnorm((1 - levels) / 2)
+  ends <- quantile_matrix(x, c(0, z, -z))[sorted, , drop = FALSE]
+  # A band with no end, as from conformal prediction on few rows, runs past all that is finite.
+  limits <- range(ends[is.finite(ends)], y, if (!any(is.finite(ends))) 0, na.rm = TRUE)
+  ends <- clamp(ends, limits[[1L]] - diff(limits) / 4, limits[[2L]] + diff(limits) / 4)
+  # A missing forecast, or a quantile that a survival curve never reaches, makes a gap.
+  known <- !is.na(ends[, 1L])
+  if (!any(known)) {
+    abort("No forecast in `x` reaches its median, so there is no fan. Use `type = \"survival\"`.")
   }
-  for (run in split(view$median, view$median$run)) {
-    graphics::lines(run$at, run$value, if (nrow(run) > 1L) "l" else "p", col = fan_line, lwd = 1.5)
-  }
-  graphics::points(view$outcomes$at, view$outcomes$value, pch = 16L, cex = view$point_size)
-  bands <- length(colours)
-  shown <- seq_len(bands + 1L + (nrow(view$outcomes) > 0L))
-  key <- function(cex, ...) {
-    graphics::legend(
-      "top", c(levels(view$bands$level), "Median", "Outcome")[shown], horiz = TRUE, bty = "n",
-      col = c(colours, fan_line, "black"), lwd = c(rep(8, bands), 1.5, NA), cex = cex,
-      pch = c(rep(NA, bands + 1L), 16L), seg.len = 1, x.intersp = 0.6, ...
-    )
-  }
-  # In a narrow panel the key shrinks to fit.
-  key(min(0.85, abs(diff(graphics::par("usr")[1:2]) / key(1, plot = FALSE)$rect$w)))
-}
-
-fan_line <- "#003B5C"
-
-# From the widest band to the narrowest.
-fan_colours <- function(count) {
-  grDevices::colorRampPalette(c("#C9E0F0", "#5FA5D3"))(count)
+  colours <- grDevices::colorRampPalette(c("#C9E0F0", "#5FA5D3"))(length(z))
+  bands <- lapply(stats::setNames(seq_along(z), seq_along(z)), function(k) {
+    style <- list(col = colours[[k]], key = sprintf("%.15g%%", 100 * levels[[k]]))
+    band_layers(at, ends[, 1L + k], ends[, 1L + length(z) + k], style = style)
+  })
+  median <- list2DF(list(at = at, value = ends[, 1L], run = cumsum(!known)))[known, ]
+  seen <- !is.na(y)
+  size <- list(cex = if (sum(seen) > 300L) 0.35 else 0.7)
+  pens <- series_pens(
+    c("Median", "Outcome"), col = c("#003B5C", "black"), lty = 1:0, lwd = 1.5, pch = c(NA, 16L)
+  )
+  list(
+    layers = c(
+      unlist(bands, recursive = FALSE),
+      line_layers(
+        x = median$at, y = median$value, series = 1L, run = median$run, style = list(pch = 1L)
+      ),
+      list(outcomes = new_layer("point", x = at[seen], y = y[seen], series = 2L, style = size))
+    ),
+    x = list(limits = range(at), title = title),
+    y = list(limits = range(ends, y, na.rm = TRUE), title = "Outcome"),
+    pens = pens[c(TRUE, any(seen)), ], legend = "top", rows = median
+  )
 }

@@ -9,6 +9,8 @@
 #' PIT's interval. For classifiers the panel shows the rate of the event, or the accuracy of the top
 #' label, less what was predicted: above zero, the probabilities were too low.
 #'
+#' Lines and bands break at gaps in the dates, such as between seasons.
+#'
 #' The band is a rough guide to chance in each window alone, so a calibrated forecast leaves it in
 #' up to about one window of 20. It allows for rows that share a date or overlap in time, but not
 #' for `cluster`. For a test, see `p_anytime` in [calibration_report()].
@@ -23,6 +25,7 @@
 #'
 #' @param x,object A `calibration_timeline`, from [calibration_curve()] with `type = "time"`.
 #' @param ... For `plot()`, graphical parameters for [plot.default()]. For `autoplot()`, empty.
+#' @inheritParams plot.calibration_curve
 #' @return `plot()` returns `x`, invisibly, and `autoplot()` a ggplot.
 #' @examples
 #' set.seed(1)
@@ -32,83 +35,47 @@
 #' both <- list(raw = raw, online = recalibrate_online(raw, y, day - 1, day))
 #' plot(calibration_curve(both, y, type = "time", issued = day - 1, known = day))
 #' @export
-plot.calibration_timeline <- function(x, ...) {
-  rows <- timeline_layers(x)
-  panels <- split(rows, rows$panel)
-  draw_panels(length(panels), function(panel) {
-    draw_timeline(panels[[panel]], names(panels)[[panel]], panel == 1L, ...)
-  })
+plot.calibration_timeline <- function(x, ..., overlay = NULL) {
+  draw_plot(timeline_plot(x, overlay), ...)
   invisible(x)
 }
 
-# The curve's rows with a `series` and a `panel`. Where predictions vary, all is relative to them.
+# The curve's rows, with their axis's `label`. Where predictions vary, all is relative to them.
 timeline_layers <- function(x) {
-  heights <- c("predicted", "observed", "lower", "upper")
-  groups <- attr(x, "groups")
-  if (!all(c(heights, "measure", "issued", groups) %in% names(x)) || !nrow(x)) {
-    abort("`x` must be a curve from `calibration_curve()`, with all its columns and some rows.")
-  }
-  table <- as.data.frame(x)
-  for (name in heights) check_finite(as_numbers(table[[name]], name), name)
-  table <- drawable_rows(table)
-  refuse_values(table$issued, !is.finite(table$issued), "issued", "finite")
-  rows <- table[c("issued", heights)]
-  relative <- diff(range(rows$predicted - stats::ave(rows$predicted, table$measure))) > 1e-9
-  if (isTRUE(relative)) rows[heights] <- rows[heights] - rows$predicted
-  rows$label <- if (isTRUE(relative)) "Observed minus predicted" else "Share of outcomes"
-  in_order <- function(labels) factor(labels, unique(labels))
-  rows$series <- in_order(as.character(table[["forecast"]] %||% rep("Observed", nrow(rows))))
-  group <- if (length(groups)) paste0(group_titles(name_by_variable(table[groups], x)), ": ")
-  rows$panel <- in_order(paste0(group, table$measure))
-  rows
+  rows <- drawable_rows(x, check_finite, c("measure", "issued"))
+  refuse_values(rows$issued, !is.finite(rows$issued), "issued", "finite")
+  relative <- diff(range(rows$predicted - stats::ave(rows$predicted, rows$measure))) > 1e-9
+  if (relative) rows[curve_columns_drawn] <- rows[curve_columns_drawn] - rows$predicted
+  structure(rows, label = if (relative) "Observed minus predicted" else "Share of outcomes")
 }
 
-draw_timeline <- function(rows, title, legend, ...) {
-  heights <- range(rows$observed, rows$lower, rows$upper, na.rm = TRUE)
-  lowest <- min(heights[[1L]], 0)
-  # The legend gets a strip of its own at the bottom.
-  if (legend) heights[[1L]] <- heights[[1L]] - 0.1 * (nlevels(rows$series) + 1) * diff(heights)
-  open_panel(list(
-    xlim = range(as.double(rows$issued)), ylim = heights, main = title, xlab = "Issued",
-    ylab = rows$label[[1L]], xaxt = "n", yaxt = "n"
-  ), ...)
-  draw_time_axis(rows$issued)
-  graphics::axis(2L, Filter(function(tick) tick > lowest - 1e-9, graphics::axTicks(2L)))
-  series <- split(rows, rows$series)
-  for (one in series) draw_band(as.double(one$issued), one$lower, one$upper)
-  graphics::abline(h = rows$predicted[[1L]], col = "grey45")
-  for (i in seq_along(series)) {
-    graphics::lines(
-      as.double(series[[i]]$issued), series[[i]]$observed,
-      type = "o", pch = 20L, lwd = 2, col = series_colour(i), lty = series_line(i)
-    )
-  }
-  if (legend) draw_legend(names(series), band = TRUE, where = "bottomleft")
-}
-
-#' @rdname plot.calibration_timeline
-#' @exportS3Method ggplot2::autoplot
-autoplot.calibration_timeline <- function(object, ...) {
-  check_no_dots(...)
-  rows <- timeline_layers(object)
-  series <- seq_len(nlevels(rows$series))
-  series_legend <- ggplot2::guide_legend(order = 1L)
-  band <- ggplot2::aes(
-    ymin = .data$lower, ymax = .data$upper, group = .data$series, fill = "95% band if calibrated"
-  )
-  ggplot2::ggplot(rows, ggplot2::aes(.data$issued, .data$observed)) + list(
-    ggplot2::geom_ribbon(band),
-    ggplot2::geom_hline(ggplot2::aes(yintercept = .data$predicted), colour = "grey45"),
-    ggplot2::geom_line(
-      ggplot2::aes(colour = .data$series, linetype = .data$series), linewidth = 0.7
-    ),
-    ggplot2::geom_point(ggplot2::aes(colour = .data$series), show.legend = FALSE),
-    ggplot2::scale_colour_manual(NULL, values = series_colour(series)),
-    ggplot2::scale_linetype_manual(NULL, values = series_line(series)),
-    ggplot2::scale_fill_manual(NULL, values = "grey78"),
-    ggplot2::guides(colour = series_legend, linetype = series_legend),
-    ggplot2::facet_wrap("panel", scales = "free_y"),
-    ggplot2::theme(legend.position = "bottom"),
-    ggplot2::labs(x = "Issued", y = rows$label[[1L]])
-  )
+timeline_plot <- function(x, overlay) {
+  table <- timeline_layers(x)
+  title <- paste(c(attr(table, "label"), subject_words(attr(x, "subject"))), collapse = ": ")
+  panels <- unlist(lapply(unname(split_groups(table, x)), function(panel) {
+    measures <- split(panel$rows, in_order(panel$rows$measure))
+    Map(function(rows, measure) {
+      panel$rows <- rows
+      panel$groups$measure <- measure
+      c(panel, title = measure)
+    }, measures, names(measures))
+  }), recursive = FALSE)
+  lapply(arrange_series(panels, overlay, along = "issued"), function(panel) {
+    rows <- panel$rows
+    series <- as.integer(rows$series)
+    run <- rows[["period"]] %||% 1L
+    alike <- table[table$measure == panel$title, curve_columns_drawn]
+    c(panel, list(
+      layers = c(
+        series_bands(panel, rows$issued, rows$lower, rows$upper, series, run),
+        list(ideal = rule_layer("hline", y = rows$predicted[[1L]])),
+        line_layers(
+          x = rows$issued, y = rows$observed, series = series, run = run, marked = TRUE,
+          style = list(cex = 0.7)
+        )
+      ),
+      x = list(limits = range(table$issued), title = "Issued"),
+      y = list(limits = range(alike, na.rm = TRUE), title = title), legend = "top"
+    ))
+  })
 }

@@ -8,6 +8,7 @@
 autoplot.recalibration(
   object,
   ...,
+  which = "calibration",
   groups = NULL,
   difference = NULL,
   log = "",
@@ -20,6 +21,9 @@ autoplot.calibration_curve(
   object,
   ...,
   difference = NULL,
+  overlay = NULL,
+  grouped = NULL,
+  cases = FALSE,
   log = "",
   col = NULL,
   lty = NULL,
@@ -31,6 +35,8 @@ autoplot.calibration_curve(
 
 \item{...}{Must be empty.}
 
+\item{which}{A string: one of the views of \code{\link[=plot.recalibration]{plot.recalibration()}}.}
+
 \item{groups}{A character vector: the groups to draw, as \code{rownames(coef(x))} spells them. By
 default the first 12.}
 
@@ -40,20 +46,33 @@ default the first 12.}
 
 \item{col, lty, lwd}{Vectors with each curve's colour, line type and width, as in \code{\link[=par]{par()}}; or
 \code{NULL}.}
+
+\item{overlay}{A flag: draw all forecasts in one panel? More than two different bands would hide
+the curves, so they are then left out. \code{NULL} gives such forecasts a panel each, if that makes
+at most 16.}
+
+\item{grouped}{For risks, \code{NULL} or a whole number: circles mark the observed proportion in so
+many groups of about equal size, such as 10 for tenths of risk.}
+
+\item{cases}{For risks, a flag: draw the histogram of the cases upwards and that of the non-cases
+downwards? Each is scaled to its own tallest bar.}
 }
 \value{
-A ggplot, whose data has the columns \code{predicted}, \code{observed}, \code{lower}, \code{upper}, \code{series}
-and \code{panel}.
+A ggplot. For calibration curves its data has the columns \code{predicted}, \code{observed},
+\code{lower}, \code{upper}, \code{series} and \code{panel}, and any \code{forecast} and grouping columns.
 }
 \description{
-Methods for \code{ggplot2::autoplot()}. A curve is drawn as by \code{\link[=plot.calibration_curve]{plot.calibration_curve()}}. A fit shows
-its in-sample calibration before and after; \code{\link[=plot.recalibration]{plot.recalibration()}} has further views.
+Methods for \code{ggplot2::autoplot()}, which draw what \code{\link[=plot.calibration_curve]{plot.calibration_curve()}} and
+\code{\link[=plot.recalibration]{plot.recalibration()}} do. The data of the plot and of its layers keep the grouping columns, so
+\code{+ facet_grid(site ~ forecast)} rearranges the panels. A bare \code{by = site} is there as both
+\code{group} and \code{site}.
 }
 \examples{
 \dontshow{if (requireNamespace("ggplot2", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 pits <- pit_values(rbeta(300, 0.6, 0.6))
-ggplot2::autoplot(calibration_curve(pits))
+site <- rep(c("north", "south"), 150)
+ggplot2::autoplot(calibration_curve(pits, by = site)) + ggplot2::facet_grid(site ~ .)
 ggplot2::autoplot(recalibrate(pits, method = "affine")) + ggplot2::theme_minimal()
 \dontshow{\}) # examplesIf}
 }

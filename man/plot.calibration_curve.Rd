@@ -4,27 +4,37 @@
 \alias{plot.calibration_curve}
 \title{Plot calibration curves}
 \usage{
-\method{plot}{calibration_curve}(x, ..., difference = NULL)
+\method{plot}{calibration_curve}(x, ..., difference = NULL, overlay = NULL, grouped = NULL, cases = FALSE)
 }
 \arguments{
 \item{x}{A \code{calibration_curve}, from \code{\link[=calibration_curve]{calibration_curve()}}.}
 
-\item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}. \code{col}, \code{lty} and \code{lwd} have a value for
-each curve. \code{main} stands above the panels' own titles. \code{log = "xy"} spreads out small risks,
-and draws a curve or band that falls below the axis along its bottom.}
+\item{...}{Graphical parameters for \code{\link[=plot.default]{plot.default()}}. \code{col}, \code{lty}, \code{lwd} and \code{pch} have a value
+for each curve. \code{main} stands above the panels' own titles. \code{log = "xy"} spreads out small
+risks, and draws a curve or band that falls below the axis along its bottom.}
 
 \item{difference}{A flag: draw the difference from the diagonal? On many rows the band is too
 thin to see otherwise. \code{NULL} does so when the band and every curve lie within 3\% of the axis's
 length from it.}
+
+\item{overlay}{A flag: draw all forecasts in one panel? More than two different bands would hide
+the curves, so they are then left out. \code{NULL} gives such forecasts a panel each, if that makes
+at most 16.}
+
+\item{grouped}{For risks, \code{NULL} or a whole number: circles mark the observed proportion in so
+many groups of about equal size, such as 10 for tenths of risk.}
+
+\item{cases}{For risks, a flag: draw the histogram of the cases upwards and that of the non-cases
+downwards? Each is scaled to its own tallest bar.}
 }
 \value{
 \code{x}, invisibly.
 }
 \description{
-A calibrated forecast follows the diagonal. Forecasts overlay, and each group or class gets a
-panel (at most 36), titled by its variable if \code{by} was a name or a data frame. A band that all
-the curves share is grey, and otherwise each has its curve's colour. For classifiers, a
-histogram below the curves shows where the predictions lie.
+A calibrated forecast follows the diagonal. Each group or class gets a panel (at most 36), titled
+by its variable if \code{by} was a name or a data frame. A band that all the curves share is grey, and
+otherwise each has its curve's colour. For risks, a histogram below the curves shows where the
+predictions lie.
 }
 \details{
 Where the risks are small, the axes end soon after the 99th percentile of the predictions, and
@@ -32,7 +42,14 @@ the axis title gives the share beyond it. \code{xlim} and \code{ylim} show more.
 }
 \examples{
 set.seed(1)
+risk <- plogis(rnorm(2000, -1))
+died <- runif(2000) < risk^1.2
+plot(calibration_curve(risk, died, type = "smooth"), grouped = 10, cases = TRUE)
+
 curve <- calibration_curve(pit_values(rbeta(5000, 0.9, 0.9)))
 plot(curve, difference = FALSE)
 plot(curve, difference = TRUE)
+}
+\seealso{
+\code{\link[=autoplot.calibration_curve]{autoplot.calibration_curve()}} for ggplot2.
 }

@@ -53,7 +53,7 @@ test_that("a fit's views show the fit", {
   lines <- drawn(plot(fit))$lines
   gaps <- vapply(lines[1:2], function(line) mean(abs(line$xy$y - line$xy$x)), 1)
   expect_lt(gaps[[2L]], gaps[[1L]] / 2)
-  expect_equal(lines[[3L]]$xy$y, predict(fit, lines[[3L]]$xy$x))
+  expect_equal(lines[[4L]]$xy$y, predict(fit, lines[[4L]]$xy$x))
 })
 
 test_that("panels name their variable and value, and keep that under `main`", {
@@ -74,7 +74,8 @@ test_that("axes suit a rare outcome, on either scale", {
   expect_match(picture$titles[[1L]]$xlab, "0.5% lie further right", fixed = TRUE)
   expect_equal(picture$lines[[1L]]$xy$y, rare_curve$observed)
   logged <- expect_silent(drawn(plot(rare_curve, log = "xy")))
-  expect_equal(min(logged$limits[[1L]]$x), quantile(rare, 0.01, names = FALSE), tolerance = 0.3)
+  # The axis starts at a bin's mean, within a bin of the first percentile.
+  expect_lt(abs(mean(rare < min(logged$limits[[1L]]$x)) - 0.01), 0.005)
   seen <- rare_curve$observed > 0
   expect_equal(logged$lines[[1L]]$xy$y[seen], rare_curve$observed[seen])
   expect_gt(min(logged$bands[[1L]]$y), 0)
@@ -100,5 +101,70 @@ test_that("ggplot2 draws what base graphics draw", {
   logged <- expect_silent(ggplot2::ggplot_build(ggplot2::autoplot(rare_curve, log = "xy")))$data
   base <- drawn(plot(rare_curve, log = "xy"))
   expect_equal(10^logged[[3L]]$y, base$lines[[1L]]$xy$y)
-  expect_equal(10^logged[[5L]]$ymax, base$bars[[1L]]$top)
+  expect_equal(10^logged[[4L]]$ymax, base$bars[[1L]]$top)
+})
+
+eight <- stats::setNames(lapply(1:8, function(i) plogis(qlogis(risks$p) * i / 8)), letters[1:8])
+
+test_that("many forecasts with their own bands get a panel each, or lose the bands", {
+  curve <- calibration_curve(eight, risks$y, type = "smooth")
+  apart <- drawn(plot(curve))
+  expect_identical(unlist(lapply(apart$titles, `[[`, "main")), names(eight))
+  expect_length(unique(apart$limits), 1L)
+  expect_equal(apart$bands[[8L]]$y, with(curve[curve$forecast == "h", ], c(lower, rev(upper))))
+  together <- drawn(plot(curve, overlay = TRUE))
+  expect_length(together$bands, 0L)
+  expect_length(unique(pen_of(together, "col")), 8L)
+  shared <- drawn(plot(calibration_curve(lapply(eight, pit_values))))
+  expect_identical(lengths(shared[c("limits", "bands")]), c(limits = 1L, bands = 1L))
+  expect_refusal(plot(curve, overlay = "yes"), "`overlay`")
+})
+
+test_that("a band is drawn only where it is known", {
+  curve <- calibration_curve(risks$p, risks$y, type = "count")
+  curve[4L, c("lower", "upper")] <- NA
+  expect_identical(lengths(lapply(drawn(plot(curve))$bands, `[[`, "x")), c(6L, 12L))
+  curve[c("lower", "upper")] <- NA_real_
+  expect_length(drawn(plot(curve))$bands, 0L)
+  skip_if_not_installed("ggplot2", "3.4.0")
+  expect_silent(drawn(print(ggplot2::autoplot(curve))))
+})
+
+test_that("axes name the outcome and the horizon", {
+  curve <- calibration_curve(risks$p, risks$y, type = "count")
+  title <- function(...) drawn(plot(structure(curve, subject = list(...))))$titles[[1L]]
+  expect_identical(title()$xlab, "Predicted probability")
+  expect_identical(title(outcome = "died", event = "1")$xlab, "Predicted probability of died")
+  expect_identical(title(horizon = 2)$xlab, "Predicted probability of the event by time 2")
+  full <- title(outcome = "status", event = "dead", horizon = 5)
+  expect_identical(full$xlab, "Predicted probability of status = dead by time 5")
+  expect_identical(full$ylab, "Observed frequency by time 5")
+})
+
+test_that("grouped points are the tenths of risk, and cases stand above non-cases", {
+  curve <- calibration_curve(risks$p, risks$y, type = "smooth")
+  if (is.null(curve$events)) curve$events <- as.double(risks$y[order(risks$p)])
+  picture <- drawn(plot(curve, grouped = 10, cases = TRUE))
+  tenth <- ceiling(rank(risks$p) / 60)
+  expect_equal(picture$points[[1L]]$xy$x, as.vector(tapply(risks$p, tenth, mean)))
+  expect_equal(picture$points[[1L]]$xy$y, as.vector(tapply(risks$y, tenth, mean)))
+  for (side in 1:2) {
+    bars <- picture$bars[[side]]
+    counts <- tabulate(1 + floor(risks$p[risks$y == 2 - side] * 50), 50L)
+    heights <- (bars$top - bars$bottom) * c(1, -1)[[side]]
+    expect_gt(cor(heights, counts[1 + round(50 * bars$left)]), 0.95)
+  }
+  expect_refusal(plot(calibration_curve(pit_values(risks$p)), cases = TRUE), "curve of risks")
+  expect_refusal(plot(curve, grouped = 0), "`grouped`")
+})
+
+test_that("a timeline is not joined across a gap", {
+  day <- as.Date("2020-01-01") + c(1:300, 1001:1300)
+  curve <- calibration_curve(risks$p, risks$y, type = "time", issued = day, known = day + 1)
+  if (is.null(curve$period)) curve$period <- 1L + (curve$issued > day[[300L]])
+  picture <- drawn(plot(curve))
+  for (x in list(lapply(picture$bands, `[[`, "x"), lapply(picture$lines, function(l) l$xy$x))) {
+    expect_length(x, 2L)
+    expect_true(all(x[[1L]] <= day[[300L]]) && all(x[[2L]] >= day[[301L]]))
+  }
 })

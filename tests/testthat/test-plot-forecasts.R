@@ -14,39 +14,43 @@ test_that("intervals and tidy tables hold the quantiles", {
   ))
 })
 
-view_of <- function(x, y = NULL, type = NULL, at = NULL) forecast_view(x, y, type, at, c(0.5, 0.9))
+panel_of <- function(x, y = NULL, type = NULL, at = NULL) {
+  forecast_panel(x, y, type, at, c(0.5, 0.9))
+}
+
+layers_of <- function(...) lapply(panel_of(...)$layers, `[[`, "data")
 
 test_that("densities are curves, and counts and atoms are spikes", {
-  rain <- view_of(predictive("logis", location = 1, lower = 0), c(0, 2))
-  expect_equal(as.list(rain$spikes), list(value = 0, height = plogis(-1), series = 1L, label = ""))
-  expect_equal(rain$curves$height, dlogis(rain$curves$value, 1))
-  expect_identical(rain$outcomes$value, c(0, 2))
-  counts <- view_of(predictive("pois", lambda = c(NA, 3)))
-  expect_equal(counts$spikes$height, dpois(0:10, 3))
-  expect_identical(counts$labels, "2: pois(3)")
-  wide <- view_of(predictive("pois", lambda = 1e4))
-  expect_equal(wide$curves$height, dpois(wide$curves$value, 1e4))
-  expect_identical(counts$axes$ylab, "Probability")
+  rain <- layers_of(predictive("logis", location = 1, lower = 0), c(0, 2))
+  expect_equal(as.list(rain$spikes[c("x", "y")]), list(x = 0, y = plogis(-1)))
+  expect_equal(rain$curves$y, dlogis(rain$curves$x, 1))
+  expect_identical(rain$seen$x, c(0, 2))
+  counts <- panel_of(predictive("pois", lambda = c(NA, 3)))
+  expect_equal(counts$layers$spikes$data$y, dpois(0:10, 3))
+  expect_identical(counts$pens$label, "2: pois(3)")
+  expect_identical(counts$y$title, "Probability")
+  wide <- layers_of(predictive("pois", lambda = 1e4))
+  expect_equal(wide$curves$y, dpois(wide$curves$x, 1e4))
 })
 
 test_that("a fan holds each row's intervals, in the order of `at`", {
   x <- predictive("norm", mean = c(1, 2, NA, 4))
-  fan <- view_of(x, c(5, NA, 6, 7), at = as.Date("2020-01-05") - 1:4)
-  expect_identical(fan$median$value, c(4, 2, 1))
-  expect_identical(diff(fan$median$run), c(1L, 0L))
-  expect_equal(fan$bands$upper, c(4, 2, 1) + rep(qnorm(c(0.95, 0.75)), each = 3L))
-  expect_identical(fan$outcomes$value, c(7, 6, 5))
-  expect_identical(view_of(standard_normal(7L))$type, "fan")
+  fan <- layers_of(x, c(5, NA, 6, 7), at = as.Date("2020-01-05") - 1:4)
+  expect_identical(list(fan$points$y, fan$line$y), list(4, c(2, 1)))
+  expect_equal(c(fan$`1.lone`$yend, fan$`1.band`$yend), c(4, 2, 1) + qnorm(0.95))
+  expect_equal(fan$`2.band`$y, c(2, 1) + qnorm(0.25))
+  expect_identical(fan$outcomes$y, c(7, 6, 5))
+  expect_identical(panel_of(standard_normal(7L))$x$title, "Row")
 })
 
 test_that("survival curves are drawn as far as they are known", {
   x <- predictive_survival(rbind(c(0.9, 0.7), c(0.5, 0.1)), c(365, 730)) / 365
-  curves <- view_of(x)$curves
-  expect_equal(range(curves$value), c(0, 2))
-  expect_equal(curves$height, ppredictive(curves$value, x[curves$series], lower.tail = FALSE))
-  expect_equal(tapply(curves$height, curves$series, min), c(0.7, 0.1), ignore_attr = TRUE)
-  fan <- view_of(x, type = "fan")
-  expect_identical(list(fan$median$at, as.character(fan$bands$level)), list(2L, "50%"))
+  curves <- layers_of(x)$curves
+  expect_equal(range(curves$x), c(0, 2))
+  expect_equal(curves$y, ppredictive(curves$x, x[curves$series], lower.tail = FALSE))
+  expect_equal(tapply(curves$y, curves$series, min), c(0.7, 0.1), ignore_attr = TRUE)
+  fan <- Filter(nrow, layers_of(x, type = "fan"))
+  expect_identical(lapply(fan, `[[`, "x"), list(`2.lone` = 2L, points = 2L))
   expect_refusal(plot(x[1L], type = "fan"), "median")
   expect_plots(plot(rep(x, 200L), type = "density"))
   expect_identical(is.na(dpredictive(3, sqrt(x))), c(TRUE, TRUE))
@@ -62,7 +66,7 @@ test_that("every form is drawn, both ways", {
   for (type in c("fan", "density")) {
     expect_no_warning(ggplot2::ggplot_build(ggplot2::autoplot(x, y, type = type)))
   }
-  spikes <- ggplot2::layer_data(ggplot2::autoplot(x[3L]), 2L)
+  spikes <- ggplot2::layer_data(ggplot2::autoplot(x[3L]), 1L)
   expect_equal(spikes$y, dpois(spikes$x, 3))
   bands <- ggplot2::layer_data(ggplot2::autoplot(standard_normal(9L), levels = 0.9), 1L)
   expect_equal(bands$ymax, rep(qnorm(0.95), 9L))
@@ -81,20 +85,20 @@ test_that("a plot's bad arguments are named", {
 
 test_that("a spike does not flatten a density, nor an endless band the fan", {
   wide <- predictive("norm", mean = 2000, sd = 1000, lower = 0)
-  view <- view_of(wide)
-  expect_identical(view$spikes$label, "2.3%")
-  expect_equal(view$spikes$height, max(view$curves$height))
+  layers <- layers_of(wide)
+  expect_identical(layers$labels$label, "2.3%")
+  expect_equal(layers$spikes$y, max(layers$curves$y))
   expect_plots(plot(wide))
 
   few <- quietly(recalibrate(standard_normal(8L), qnorm(ppoints(8L)), "conformal"))
   endless <- predict(few, standard_normal(10L))
   expect_identical(qpredictive(0.95, endless[1L]), Inf)
-  expect_lt(max(abs(view_of(endless)$axes$ylim)), 10)
+  expect_lt(max(abs(panel_of(endless)$y$limits)), 10)
 })
 
 test_that("dates may be text, and intervals are only for forecasts that exist", {
   days <- as.Date("2024-01-01") + 0:9
-  expect_equal(view_of(standard_normal(10L), at = format(days))$median$at, days)
+  expect_equal(layers_of(standard_normal(10L), at = format(days))$line$x, days)
   expect_refusal(confint(standard_normal(2L), "b"), "positions or names of the 2 forecasts")
   expect_refusal(confint(standard_normal(2L), 3), "positions or names")
 })

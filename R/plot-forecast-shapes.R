@@ -1,86 +1,4 @@
-# What a plot of forecasts shows, as tables that base graphics and ggplot2 both draw.
-
-# More curves than the first cannot be told apart, and more than the second add only ink.
-max_labelled <- 6L
-max_curves <- 100L
-
-forecast_view <- function(x, y, type, at, levels) {
-  check_predictive(x, "x")
-  if (all(is.na(x))) abort("`x` has no forecast to plot: it is empty or all missing.")
-  type <- check_choice(type %||% default_view(x, at), c("density", "fan", "survival"), "type")
-  y <- check_parameter(as_numbers(y %||% rep(NA, length(x)), "y"), "y", parameter("real"))
-  if (length(x) > 1L) check_same_rows(length(y), length(x), "y")
-  if (type == "fan") {
-    if (length(x) == 1L && length(y)) x <- rep(x, length(y))
-    return(fan_view(x, y, read_places(at, length(x)), levels))
-  }
-  if (!is.null(at)) abort("`at` places the forecasts in a fan. Leave out `at` or `type`.")
-  rows <- thin_breaks(which(!is.na(x)), max_curves)
-  view <- if (type == "density") density_view(x[rows]) else survival_view(x[rows])
-  series <- if (length(x) == 1L) rep(1L, length(y)) else match(seq_along(x), rows)
-  view$outcomes <- stats::na.omit(list2DF(list(value = y, height = 0 * y, series = series)))
-  view$labels <- make.unique(names(x)[rows] %||% paste0(rows, ": ", format(x[rows])), " ")
-  view$axes$xlim <- range(view$curves$value, view$spikes$value, view$outcomes$value)
-  c(view, type = type, legend = length(rows) <= max_labelled)
-}
-
-default_view <- function(x, at) {
-  if (!is.null(at)) return("fan")
-  if (has_curves(x)) "survival" else if (length(x) <= max_labelled) "density" else "fan"
-}
-
-read_places <- function(at, n) {
-  if (is.null(at)) return(structure(seq_len(n), title = "Row"))
-  if (is.character(at)) at <- parse_times(trimws(at), "at")
-  if (inherits(at, "POSIXlt")) at <- as.POSIXct(at)
-  dated <- inherits(at, c("Date", "POSIXct"))
-  values <- as_numbers(if (dated) unclass(at) else at, "at")
-  check_parameter(values, "at", parameter("real"))
-  refuse_values(values, is.na(values), "at", "known")
-  check_same_rows(length(values), n, "at")
-  if (dated) at else values
-}
-
-fan_view <- function(x, y, at, levels) {
-  levels <- sort(check_levels(levels, "levels"), decreasing = TRUE)
-  title <- attr(at, "title") %||% ""
-  sorted <- order(at)
-  at <- at[sorted]
-  z <- stats::qnorm((1 - levels) / 2)
-  ends <- quantile_matrix(x, c(0, z, -z))[sorted, , drop = FALSE]
-  # A band with no end, as from conformal prediction on few rows, runs past all that is finite.
-  limits <- range(ends[is.finite(ends)], y, if (!any(is.finite(ends))) 0, na.rm = TRUE)
-  ends <- clamp(ends, limits[[1L]] - diff(limits) / 4, limits[[2L]] + diff(limits) / 4)
-  # A missing forecast, or a quantile that a survival curve never reaches, makes a gap.
-  in_runs <- function(...) {
-    known <- which(stats::complete.cases(...))
-    list2DF(c(lapply(list(at = at, ...), `[`, known), list(run = known - seq_along(known))))
-  }
-  median <- in_runs(value = ends[, 1L])
-  bands <- lapply(seq_along(z), function(k) {
-    in_runs(lower = ends[, 1L + k], upper = ends[, 1L + length(z) + k])
-  })
-  labels <- sprintf("%.15g%%", 100 * levels)
-  level <- factor(rep(labels, vapply(bands, nrow, 1L)), unique(labels))
-  bands <- cbind(do.call(rbind, bands), level = level)
-  if (!nrow(median)) {
-    abort("No forecast in `x` reaches its median, so there is no fan. Use `type = \"survival\"`.")
-  }
-  seen <- which(!is.na(y[sorted]))
-  limits <- range(ends, y, na.rm = TRUE)
-  list(
-    type = "fan", median = median, bands = bands,
-    outcomes = list2DF(list(at = at[seen], value = y[sorted][seen])),
-    point_size = if (length(seen) > 300L) 0.35 else 0.7,
-    axes = list(
-      xlim = range(as.double(at)), ylim = limits + c(0, legend_room * diff(limits)),
-      xlab = title, ylab = "Outcome", xaxt = if (is.object(at)) "n" else "s"
-    )
-  )
-}
-
-# The share of a plot's height that is kept clear for a line of the legend.
-legend_room <- 0.08
+# The densities and survival curves of forecasts, as tables.
 
 # The tables in a list as one, with the `series` that each row came from.
 stack_series <- function(tables) {
@@ -108,9 +26,9 @@ survival_view <- function(x) {
     stats::na.omit(list2DF(list(value = rep(values, each = 2L), height = stats::pnorm(-c(z)))))
   }))
   list(
-    curves = curves, spikes = fit_spikes(curves[0L, ], 0),
-    axes = list(ylim = c(0, 1), xlab = if (has_curves(x)) "Time" else "Outcome",
-                ylab = if (has_curves(x)) "Chance of survival" else "Chance of a higher outcome")
+    curves = curves, spikes = fit_spikes(curves[0L, ], 0), top = 1,
+    xlab = if (has_curves(x)) "Time" else "Outcome",
+    ylab = if (has_curves(x)) "Chance of survival" else "Chance of a higher outcome"
   )
 }
 
@@ -123,13 +41,12 @@ density_view <- function(x) {
   }
   spikes$value <- spread_spikes(spikes, diff(range(curves$value, spikes$value)))
   spikes <- fit_spikes(spikes, max(curves$height, 0))
-  room <- if (length(x) <= max_labelled) legend_room * length(x) else 0
   densities <- !all(vapply(shapes, function(shape) shape$counts || !nrow(shape$curve), NA))
   title <- if (any(!nzchar(spikes$label))) "Density, or a spike's probability" else "Density"
-  list(curves = curves, spikes = spikes, axes = list(
-    ylim = c(0, max(curves$height, spikes$height) * (1 + room)), xlab = "Outcome",
+  list(
+    curves = curves, spikes = spikes, top = max(curves$height, spikes$height), xlab = "Outcome",
     ylab = if (densities) title else "Probability"
-  ))
+  )
 }
 
 # A density depends on the outcome's unit and a probability does not. Spikes that would flatten the

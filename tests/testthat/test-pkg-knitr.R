@@ -1,0 +1,10 @@
+test_that("in an .Rnw file a summary is LaTeX, in which names stay text", {
+  skip_if_not_installed("knitr")
+  x <- stats::setNames(list(1:40 / 41, 40:1 / 41), c("a_b & {c}", "<d>\\50%"))
+  table <- summary(calibration_report(x, rep(0:1, 20L)))
+  text <- knitr::knit(text = c("<<echo=FALSE>>=", "table", "@"), quiet = TRUE)
+  expect_match(text, "\\begin{tabular}", fixed = TRUE)
+  expect_match(text, "& a\\_b \\& \\{c\\} & \\textless{}d\\textgreater{}\\textback", fixed = TRUE)
+  expect_match(text, "95\\%", fixed = TRUE)
+  expect_false(grepl("[^\\\\]%", text))
+})

@@ -1,0 +1,38 @@
+set.seed(1)
+risks <- binary_sample(600, -1)
+site <- rep(c("north", "south", "west"), 200)
+report <- calibration_report(list(raw = risks$p, right = risks$truth), risks$y, by = site)
+
+test_that("a forest plot draws confint()'s intervals beside the ideal", {
+  picture <- drawn(plot(report, c("slope", "citl"), level = 0.8))
+  expected <- confint(report, "slope", level = 0.8)
+  part <- function(items, field) unlist(lapply(items[1:2], `[[`, field))
+  expect_equal(part(picture$segments, "x"), expected$lower)
+  expect_equal(part(picture$segments, "xend"), expected$upper)
+  expect_equal(part(lapply(picture$points, `[[`, "xy"), "x"), expected$estimate)
+  expect_equal(round(part(picture$segments, "y")), c(3:1, 3:1))
+  expect_equal(part(picture$rules, "v"), c(1, 0))
+  expect_match(picture$titles[[4L]]$xlab, "80% confidence")
+})
+
+test_that("any report, or some of its rows, has a forest plot", {
+  expect_plots(plot(report))
+  expect_plots(plot(report[2L, ], "auc", main = "One"))
+  spread <- calibration_report(standard_normal(100L), rnorm(100L))
+  expect_true(all(c(0.5, 0.9) %in% unlist(lapply(drawn(plot(spread))$rules, `[[`, "v"))))
+  no_events <- quietly(calibration_report(risks$p, risks$y * (site != "west"), by = site))
+  expect_plots(plot(no_events))
+  expect_refusal(plot(report, "slop"), "`which`")
+  expect_refusal(plot(report[0L, ]), "no estimate")
+  expect_refusal(plot(report, level = 95), "`level`")
+})
+
+test_that("ggplot2 draws the same forest, and its data keep the groups' names", {
+  skip_if_not_installed("ggplot2", "3.4.0")
+  plot <- ggplot2::autoplot(report, "slope")
+  expected <- confint(report, "slope")
+  expect_equal(ggplot2::layer_data(plot, 2L)$xend, expected$upper)
+  expect_equal(plot$data$estimate, expected$estimate)
+  expect_identical(plot$data$site, expected$group)
+  expect_silent(drawn(print(ggplot2::autoplot(report) + ggplot2::facet_grid(forecast ~ measure))))
+})
