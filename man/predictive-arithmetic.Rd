@@ -41,11 +41,13 @@ on past the outer values.
 together. Do the arithmetic on joint draws, and give the result to \code{\link[=predictive_draws]{predictive_draws()}}.
 \item \strong{Atoms} (single values with a probability of their own) and bounds move with the function.
 \item \strong{Counts} stay counts where every step keeps them whole, as in \code{2 * x + 1}. After \code{x / 10}
-they keep their steps, but a repair need not.
+they keep their steps, so each outcome must lie on one, up to rounding. Repair the counts, and
+transform the result.
 \item \strong{Means} are of the transformed outcome: \code{mean(exp(x))} exceeds \code{exp(mean(x))}. The
 exponential of a Student t, as from \code{lm(log(y) ~ ...)}, has a mean of \code{Inf}, and with few
 degrees of freedom a CRPS of \code{Inf} too. Its quantiles are sound. An \code{upper} bound on the t
-makes both finite.
+makes both finite. For quantiles and draws the mean is that of the transformed values, as from
+\code{predictive_draws(exp(draws), lower = 0)}.
 }
 }
 

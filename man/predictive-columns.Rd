@@ -12,9 +12,9 @@ such as \code{sum()}, \code{sd()}, \code{sort()}, \code{table()} and \code{matri
 }
 \section{Saving}{
 
-\code{saveRDS()} keeps forecasts exactly. \code{write.csv()} and \code{paste()} give the rounded text that is
-printed, which cannot be read back. For a text file, write \link[=confint.predictive]{confint()} or
-\link[=tidy.predictive]{tidy()} of them.
+\code{saveRDS()} keeps forecasts exactly. \code{write.csv()} and \code{paste()} give rounded text without commas
+or spaces, such as \code{norm(10|1)}, which cannot be read back. For a text file, write
+\link[=confint.predictive]{confint()} or \link[=tidy.predictive]{tidy()} of them.
 }
 
 \section{Tools that ignore the class}{

@@ -36,7 +36,7 @@ missing label gives a missing forecast.
 \details{
 \tabular{lll}{
    Model \tab Known groups \tab New groups \cr
-   \code{lmer()}; gaussian \code{glmmTMB()} \tab normal \tab a wider normal \cr
+   \code{lmer()}; gaussian \code{glmmTMB()} \tab normal \tab a wider t \cr
    Poisson \code{glmer()} or \code{glmmTMB()}, \code{glmer.nb()}, \code{nbinom1}, \code{nbinom2} \tab counts \tab a mixture \cr
    Gamma \code{glmmTMB()} \tab gamma \tab a mixture \cr
 }
@@ -59,8 +59,13 @@ others it widens the negative binomial or gamma, so a Poisson model gives a nega
 new group's normal effect is integrated out over 41 points. Probabilities are right to 0.001
 where its standard deviation is up to 1, and to 0.01 where it is 2.
 
-The variances themselves are taken as known, so forecasts from a model of few groups are too
-narrow for new ones.
+A few groups say little of their mean and variance. So a new group's forecast includes the error
+in the fixed effects, and its effect has a t distribution, as in the prediction interval of a
+meta-analysis (Higgins, Thompson and Spiegelhalter 2009). The degrees of freedom are the number
+of groups less the coefficients that only a comparison of groups can estimate, combined over the
+groupings by Satterthwaite's formula. Variances fitted by maximum likelihood are scaled up to
+those degrees of freedom. Under the log link that t is cut off at about five times its scale;
+with few groups its tail still lifts the mean well above the median.
 }
 
 \examples{

@@ -70,7 +70,8 @@ whole forecast's slope against the logit of the level.
 that no count within the bounds is impossible. It then holds \eqn{1 / (m + 2)} beyond the
 draws, or up to 0.5\% beyond the quantiles, and each further count is about a quarter as likely.
 \item \strong{One side only.} Levels that are all below or all above 0.5 say nothing of the rest of the
-distribution, and draw a warning.
+distribution. Its quantiles, probabilities and densities are \code{NA}, and so are the mean and the
+CRPS. Score the given levels by the rule \code{"pinball"}.
 \item \strong{Crossing.} Quantiles that cross are sorted, with one warning.
 \item \strong{Weights.} A weighted draw's level is the weight below it, plus half its own, drawn slightly
 in to leave room for the tails. Equal weights give exactly the unweighted forecast. Tests of

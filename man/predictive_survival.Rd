@@ -37,7 +37,8 @@ or from a fitted survival model. Judge and repair them with a censored outcome: 
 \details{
 A curve starts at 1 and takes the values given. Between its times the hazard (the rate of the
 event among those still waiting) is constant, except that a fall to 0 is a straight line. A fall
-at time 0 is spread over the first interval.
+at time 0 is spread over the first interval. Values that exceed 1 by rounding are taken as 1. A
+curve that rises by up to 0.02, as a neural network's may, is held level there, with a warning.
 
 A curve is known only up to its last time. Beyond that its probabilities and densities are \code{NA},
 and so are the quantiles that it does not reach and its mean, unless it has fallen to 0.
@@ -55,9 +56,12 @@ survival. To change the unit of time, divide: \code{x / 365.25}.
 
 
 The rules for \code{newdata} are those of \code{\link[=as_predictive]{as_predictive()}}. A Cox model's forecasts share one
-baseline curve for each stratum, so their memory grows with rows plus times. Estimated curves
-fall in steps, so their density is a smoothed estimate that agrees with \code{ppredictive()} only
-roughly. For a model of competing risks, give its risks at one \code{horizon} as plain numbers.
+baseline curve for each stratum, so their memory grows with rows plus times. For a model of
+competing risks, give its risks at one \code{horizon} as plain numbers.
+
+Estimated curves fall in steps, and their probabilities, quantiles and means are those of the
+steps. A new event almost never falls on one, so densities and log scores use a smoothed hazard,
+and tests and repairs of whole curves join the steps by a constant hazard.
 }
 
 \examples{
