@@ -81,7 +81,6 @@ calibration_curve <- function(x, y, ..., by = NULL, weights = NULL, na.rm = FALS
   if (identical(options[["type"]], "time")) {
     return(structure(time_curve(sets, options, issued), variable = variable))
   }
-  check_independence(sets[[1L]])
   curve <- stack_diagnoses(diagnose(sets, "curve", options), sets, "calibration_curve")
   # The curve remembers a type that is drawn in a way of its own.
   styled <- names(kind_traits(sets[[1L]]$task)$curve_style[["types"]])

@@ -110,7 +110,6 @@ calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), clust
                                weight_type = NULL, issued = NULL, known = NULL, horizon = NULL,
                                resolution = NULL, censored = NULL, censoring = NULL) {
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
-  check_independence(sets[[1L]])
   options <- c(list(...), if (!missing(levels)) list(levels = levels))
   report <- new_report(diagnose(sets, "report", options), sets)
   structure(report, variable = by_variable(substitute(by), by))

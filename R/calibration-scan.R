@@ -72,9 +72,7 @@ calibration_scan <- function(x, y, covariates, ..., weights = NULL, by = NULL, n
   sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
   scans <- once_each(lapply(sets, function(data) {
     check_covariates(data)
-    scans <- map_groups(data, scan_rows)
-    check_independence(data)
-    scans
+    map_groups(data, scan_rows)
   }))
   stack <- function(part) {
     stack_diagnoses(lapply(scans, lapply, `[[`, part), sets, "calibration_scan")

@@ -34,8 +34,8 @@ check_several_dates <- function(issued) {
   range <- scan_numbers(issued)
   if (length(issued) > 1L && range$min == range$max) {
     abort(
-      "`issued` holds one date, which cannot show whether an error lasts. Use forecasts from more ",
-      "dates; or if the rows share no shock, as patients do not, leave out `issued` and `known`."
+      "`issued` holds a single date, which cannot show whether an error lasts. Add forecasts from ",
+      "more dates. Rows that share no shock, such as patients, need no `issued` and `known`."
     )
   }
 }

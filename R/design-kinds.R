@@ -24,9 +24,11 @@ kind_of_prediction <- function(x, y, about) UseMethod("kind_of_prediction")
 #   title          what is predicted
 #   arguments      those of `kind_arguments` that it reads
 #   options        for each of `error`, `curve`, `report` and `timeline`, the user's options
-#   curve_style    how its curve is drawn: see plot-layout.R
+#   curve_style    how its curve is drawn: see plot-curve.R
 #   views          the name of the plots of its fits: see plot-fit.R
 #   method_advice  optional: a sentence for the error about an unknown method
+#   missing_advice optional: a sentence for the error about missing outcomes
+#   scan_note      optional: what to print below a scan
 #   table_input    optional: turns numbers into the input of a map, for recalibration_table()
 kind_traits <- function(kind) UseMethod("kind_traits", as_kind(kind))
 
@@ -83,6 +85,14 @@ kind_prepare_fit <- function(data, method) UseMethod("kind_prepare_fit", as_kind
 
 #' @export
 kind_prepare_fit.default <- function(data, method) data
+
+# `data` as a sample from a population with this event rate.
+kind_at_prevalence <- function(data, prevalence) UseMethod("kind_at_prevalence", as_kind(data))
+
+#' @export
+kind_at_prevalence.default <- function(data, prevalence) {
+  refuse_kind(data, "`prevalence`", "Give sampling `weights` instead.")
+}
 
 # What summaries and plots need of the rows, before and `after` a repair: see select-sketch.R.
 kind_sketch <- function(data, after) UseMethod("kind_sketch", as_kind(data))

@@ -92,13 +92,19 @@ usable_rows <- function(sets, na.rm) {
           "`", arg, "` has missing values in ", count_of(sum(incomplete), "row"),
           " (first in row ", which(incomplete)[[1L]], ")",
           if (length(columns)) paste(", in", show_names(columns)),
-          ". Use `na.rm = TRUE` to leave them out."
+          ". ", if (arg == "y" && !is.null(data$task)) missing_advice(data),
+          "Use `na.rm = TRUE` to leave them out."
         )
       }
       dropped <- dropped | incomplete
     }
   }
   if (any(dropped)) which(!dropped)
+}
+
+missing_advice <- function(data) {
+  advice <- kind_traits(data)[["missing_advice"]]
+  if (!is.null(advice)) paste(advice, "Are they really missing? ")
 }
 
 keep_rows <- function(data, rows, scoring = FALSE) {

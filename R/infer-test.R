@@ -36,29 +36,6 @@ score_test <- function(terms, data, null = NULL, means = NULL, draws = NULL) {
   max(independent, dependent)
 }
 
-honest_p_value <- function(data, independent, dependent) {
-  if (!can_test(data)) return(NA_real_)
-  units <- independent_units(data)
-  if (length(units)) max(vapply(units, dependent, 1)) else independent()
-}
-
-# The p-value of the sum of squares of `colSums(sums)`, where `sums` has a row for each independent
-# cluster and mean zero under the null hypothesis: its rank among random flips of the rows' signs.
-sign_flip_test <- function(sums) {
-  observed <- sum(colSums(sums)^2)
-  if (nrow(sums) > many_units) return(chisq_sum_test(observed, crossprod(sums)))
-  flipped <- rowSums(flip_signs(sums)^2)
-  (1 + sum(flipped >= observed * (1 - 1e-9))) / (length(flipped) + 1)
-}
-
-# Beyond this many units, their sum is as good as normal.
-many_units <- 200L
-
-# The column sums under each of many random flips of the rows' signs.
-flip_signs <- function(sums, flips = 1999L) {
-  matrix(sign(private_uniform(flips * nrow(sums), 2L) - 0.5), flips) %*% sums
-}
-
 # The chance that a normal vector with mean zero and this covariance has a sum of squares of at
 # least `observed`, by Lugannani and Rice's saddlepoint approximation.
 chisq_sum_test <- function(observed, covariance) {

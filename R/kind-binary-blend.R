@@ -1,6 +1,6 @@
 # Blending by cross-validated log loss, for "auto" with any number of classes.
 #
-# Beyond evaluate.R's fields, a candidate may have `prior`, its pseudo-count of rows, and
+# Beyond select-evaluate.R's fields, a candidate may have `prior`, its pseudo-count of rows, and
 # `most_classes`.
 
 # A pseudo-count of a half is Jeffreys's. That of "none" leaves calibrated input mostly alone.

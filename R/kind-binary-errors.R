@@ -3,6 +3,7 @@
 # For `model$theta[free]`, on the scale of logistic_coefficients(); NA where they cannot be had.
 # Independent rows get the inverse information, as in glm(), and others the sandwich estimate.
 logistic_errors <- function(model, problem, data, free) {
+  if (identical(data$weighting, "undeclared")) return(rep(NA_real_, length(free)))
   exact <- !is.null(problem$nodes) && is_quadrature_exact(model, problem)
   rows <- if (exact) problem$nodes else problem$rows
   hessian <- logistic_loss(model, rows, problem$targets, FALSE)$hessian

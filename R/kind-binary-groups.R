@@ -13,6 +13,7 @@ group_models <- function(data, adjustments, blend) {
   sizes <- drop(group_sums(row_weights(data), data))
   large <- sizes >= max(own_blend_rows, own_blend_share * sum(sizes))
   own <- map_groups(data, chosen = large, function(rows) {
+    if (!is.null(why_unrepaired(rows))) return(NULL)
     folds <- block_folds(rows, 2L)
     if (any(rows$y != rows$y[[1L]]) && (is.null(folds) || any(folds != folds[[1L]]))) {
       model <- blend(rows)

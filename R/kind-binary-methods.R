@@ -13,8 +13,8 @@ binary_rows <- function() {
     list(
       auto = auto,
       none = method_row(
-        keep_input, apply_unchanged, "no change", takes = "few rows", is_map = function(model) TRUE,
-        candidates = list(none = unchanged)
+        keep_input, apply_unchanged, "no change", takes = c("few rows", "any weights"),
+        is_map = function(model) TRUE, candidates = list(none = unchanged)
       )
     ),
     lapply(methods, binary_row)
@@ -31,7 +31,7 @@ kind_methods.multiclass <- function(kind) {
         fit_multiclass_auto, apply_multiclass_auto, leave_multiclass, fit_multiclass_groups
       ),
       none = method_row(
-        keep_input, apply_unchanged, "no change", takes = "few rows",
+        keep_input, apply_unchanged, "no change", takes = c("few rows", "any weights"),
         candidates = list(none = candidate(keep_input, apply_unchanged, prior = unchanged_prior))
       ),
       temperature = method_row(
@@ -102,7 +102,8 @@ binary_methods <- function() {
     binary_method(
       "intercept", function(...) fit_intercept(..., errors = TRUE), apply_logistic,
       "a shift of the log odds", function(model) terms(model$theta[[1L]]), se = se,
-      quick_fit = fit_intercept, shrinks = FALSE, separable = never, takes = "far outcomes"
+      quick_fit = fit_intercept, shrinks = FALSE, separable = never,
+      takes = c("far outcomes", "any weights")
     ),
     binary_method(
       "temperature", fit_binary_temperature, apply_logistic, "the logit over a temperature",
@@ -121,7 +122,7 @@ binary_methods <- function() {
     binary_method(
       "spline", fit_binary_spline, apply_binary_spline, "a monotone spline",
       describe = function(model) sprintf("Effective degrees of freedom: %.1f", model$df),
-      takes = "far outcomes"
+      takes = c("far outcomes", "penalty")
     )
   )
 }

@@ -4,11 +4,9 @@
 max_expanded_rows <- 1e6
 
 # `data` as a sample from a population with this event rate, and otherwise like its own rows.
-at_prevalence <- function(data, prevalence) {
-  if (is.null(prevalence)) return(data)
-  if (data$task != "binary") {
-    abort("`prevalence` is not for censored outcomes. Give their sampling `weights` instead.")
-  }
+#' @export
+kind_at_prevalence.binary <- function(data, prevalence) {
+  check_weight_type(data)
   if (!is_number(prevalence) || prevalence < 1e-12 || prevalence > 1 - 1e-12) {
     abort(
       "`prevalence` must be one number strictly between 0 and 1: the event's rate in the ",

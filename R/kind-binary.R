@@ -15,7 +15,11 @@ kind_traits.binary <- function(kind) {
       error = c("bins", "norm"), curve = c("type", "bins", "classwise"),
       report = c("bins", "norm", "classwise")
     ),
-    curve_style = reliability_style(), views = "risk"
+    curve_style = reliability_style(), views = "risk",
+    scan_note = paste(
+      "Rows are compared among those with like predictions, so a covariate that drives the",
+      "predictions can hide a fault. Check it with `by` in calibration_report()."
+    )
   )
 }
 

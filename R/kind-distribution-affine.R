@@ -39,6 +39,7 @@ affine_method <- function() {
   map_method(
     fit_affine_map, "a shift and a stretch on the normal scale",
     coef = function(model) unlist(model$map[c("shift", "stretch")]), min_rows = min_smooth_rows,
+    takes = "any weights",
     # The spline becomes this map where it needs no more.
     candidates = list(affine = map_candidate(fit_allowed_affine, default = FALSE))
   )

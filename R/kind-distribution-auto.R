@@ -37,11 +37,12 @@ fit_auto_distribution <- function(data, folds = 5, candidates = NULL) {
   named <- !is.null(candidates)
   candidates <- distribution_candidates(candidates)
   unsuited <- names(Filter(function(candidate) !candidate$suits(data), candidates))
-  if (named) refuse_candidates(unsuited, if (are_points(data)) "points" else "PITs")
+  what <- if (!has_forecasts(data)) "PITs" else if (are_points(data)) "points" else "these rows"
+  if (named) refuse_candidates(unsuited, what)
   if (total_weight(data) < min_auto_rows) return(leave_distribution(data, too_few_rows))
   baseline <- leave_distribution(data, NULL)
   # Maps alone stay a map.
-  if (has_forecasts(data) && !all(vapply(candidates, is_map_candidate, NA))) {
+  if (can_regress(data) && !all(vapply(candidates, is_map_candidate, NA))) {
     data <- with_features(data)
     baseline$floor <- shown_floor(data)
   }
@@ -75,6 +76,7 @@ fit_auto_distribution_groups <- function(data, pooled, folds = 5, candidates = N
   chosen <- sizes >= large_group_share * sum(sizes)
   if (!all(chosen | sizes < min_auto_rows)) chosen <- chosen | seem_miscalibrated(data, pooled)
   map_groups(data, chosen = chosen & sizes >= min_auto_rows, function(group) {
+    if (!is.null(why_unrepaired(group))) return(NULL)
     baseline <- new_blend(list(pooled = pooled), floor = pooled[["floor"]])
     model <- choose_repair(group, baseline, folds, candidates)
     if (is.null(model) || identical(names(model$members), "pooled")) return(NULL)

@@ -1,7 +1,7 @@
 # The blend of "auto" for distributions averages its members' quantiles. Beyond select-blend.R's
 # fields it may have a `floor`: a lower bound that the outcomes showed.
 
-# Beyond evaluate.R's fields, a candidate for distributions has:
+# Beyond select-evaluate.R's fields, a candidate for distributions has:
 #
 #   quantiles(model, test, levels)  its quantiles for rows that hold forecasts and their features
 #   form(model, features)  its forecasts, not yet rounded to counts; NULL if it is a map
@@ -16,9 +16,14 @@ map_candidate <- function(fit, default = TRUE) {
   )
 }
 
+# A regression would smooth away the steps of a rate, and leave no score to compare by.
+can_regress <- function(data) {
+  has_forecasts(data) && !has_scaled_counts(data$x)
+}
+
 regression_candidate <- function(fit, form, quantiles, default = TRUE, ...) {
   candidate(
-    fit, NULL, form = form, suits = has_forecasts, default = default, ...,
+    fit, NULL, form = form, suits = can_regress, default = default, ...,
     quantiles = function(model, test, levels) quantiles(model, data_features(test), levels)
   )
 }

@@ -93,7 +93,7 @@ idr_method <- function() {
   method_row(
     fit_idr, apply_idr, "isotonic distributional regression on the centre",
     describe = function(model) paste("Thresholds:", show_count(length(model$idr$thresholds))),
-    min_rows = 10, needs = "forecasts", takes = c("points", "impossible outcomes"),
+    min_rows = 10, needs = "forecasts", takes = c("points", "impossible outcomes", "any weights"),
     candidates = list(idr = idr_candidate())
   )
 }

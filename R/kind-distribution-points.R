@@ -6,6 +6,7 @@ min_spread_rows <- 3
 
 # With `shift`, the points also move by their mean error, if that is beyond its margin of error.
 fit_plain_spread <- function(data, shift = FALSE) {
+  check_weight_type(data)
   data <- at_effective_size(with_features(data))
   n <- total_weight(data)
   if (n < min_spread_rows * (1 - 1e-9)) {
@@ -54,6 +55,6 @@ unchanged_method <- function() {
     },
     "no change", is_map = function(model) is.null(model[["spread"]]),
     describe = function(model) if (!is.null(model[["spread"]])) "The points get a plain t spread.",
-    takes = c("points", "far outcomes", "impossible outcomes", "few rows")
+    takes = c("points", "far outcomes", "impossible outcomes", "few rows", "any weights")
   )
 }

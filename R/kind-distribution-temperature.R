@@ -86,6 +86,7 @@ temperature_method <- function() {
   map_method(
     fit_temperature_map, "each PIT raised to a power",
     coef = function(model) c(temperature = model$map$temperature),
-    describe = function(model) paste0("Objective: \"", model$objective, "\"")
+    describe = function(model) paste0("Objective: \"", model$objective, "\""),
+    takes = "any weights"
   )
 }

@@ -82,7 +82,7 @@ read_distributions <- function(x, y, ...) {
   y <- check_parameter(as_numbers(y, "y"), "y", parameter("real"))
   if (length(x) == 1L) x <- rep(x, length(y))
   check_same_rows(length(y), length(x), "y")
-  list(x = x, y = check_counts(x, y), spec = list())
+  list(x = x, y = onto_scaled_counts(x, check_counts(x, y)), spec = list())
 }
 
 # Outcomes of counts are whole, but for the last digits that arithmetic may leave.
@@ -127,6 +127,7 @@ check_method_suits <- function(data, method, points) {
       "Method \"", method$name, "\" needs the forecasts in `x` and the outcomes in `y`, not PITs."
     )
   }
+  if ("forecasts" %in% method$needs) refuse_scaled_counts(data$x)
   if (points && !"points" %in% method$takes) {
     abort(
       "Point forecasts have no spread for \"", method$name, "\" to mend. Use one of ",
@@ -141,11 +142,9 @@ kind_prepare_fit.distribution <- function(data, method) {
   points <- are_points(data)
   check_method_suits(data, method, points)
   if (!"far outcomes" %in% method$takes) data <- without_far_outcomes(data)
-  if ("design" %in% method$takes) return(with_row_runs(data))
   # Maps need only the PITs, which are several times quicker to split into many groups.
-  if (NROW(data$spec$groups) > 50L && !points && !length(method$needs)) {
-    data$x <- pits_from_z(with_scores(data))
-  }
+  only_maps <- !points && !length(method$needs) && !"design" %in% method$takes
+  if (only_maps && NROW(data$spec$groups) > 50L) data$x <- pits_from_z(with_scores(data))
   data
 }
 
@@ -177,6 +176,7 @@ check_not_pits <- function(x) {
 
 # Replaces each block of `x` by `build(form, features)`, for methods that need more than PITs.
 rebuild_forecasts <- function(x, build) {
+  refuse_scaled_counts(x)
   update_forms(check_not_pits(x), function(form) {
     rows <- seq_len(form_size(form))
     build(form, c(form_features(form, rows), form_limits(form, rows)))

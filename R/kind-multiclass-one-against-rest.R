@@ -14,6 +14,7 @@ one_against_rest_row <- function(method, name, is_candidate) {
     label = paste0(method$label, ", each class against the rest"),
     coef = function(model) class_terms(model, method$coef) %||% numeric(),
     describe = function(model) unique(unlist(lapply(model$models, describe_shrinking))),
+    takes = intersect(method$takes, "penalty"),
     candidates = if (is_candidate) stats::setNames(list(each_class_candidate(method)), name)
   )
   if (!is.null(method[["se"]])) row[["se"]] <- function(model) class_terms(model, method[["se"]])

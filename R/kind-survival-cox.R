@@ -9,14 +9,14 @@
 #' @export
 kind_methods.survival <- function(kind) {
   list(
-    auto = method_row(
-      fit_survival_auto, apply_cox, "Cox recalibration, as far as the evidence goes",
-      cox_coefficients, describe_survival_auto, takes = c("few rows", "design"),
-      pooling = list(
-        fit = fit_survival_groups, attach = function(model, pooled) c(model, pooled["reference"])
-      )
+    auto = auto_method(
+      fit_survival_auto, apply_cox, leave_survival, fit_survival_groups,
+      attach = function(model, pooled) c(model, pooled["reference"]), loss = NULL,
+      label = "Cox recalibration, as far as the evidence goes", coef = cox_coefficients
     ),
-    none = method_row(function(data) list(), function(model, x) x, "no change", takes = "few rows"),
+    none = method_row(
+      function(data) list(), function(model, x) x, "no change", takes = c("few rows", "any weights")
+    ),
     cox = method_row(
       fit_cox, apply_cox, "the hazard's level, shape in time and slope in risk", cox_coefficients
     )
@@ -176,14 +176,20 @@ fit_nested_models <- function(design, discount, start = numeric(3L)) {
 
 # The posterior mean `theta`, when a change has the prior chance `changed`, shared evenly by the
 # nested models. No change wins outright if it is more probable than not.
-weigh_cox_models <- function(fits, changed = 0.5) {
+weigh_cox_models <- function(fits, changed = 0.5, unchanged = "none") {
   evidence <- fits$evidence
   count <- length(nested_cox_models)
   weights <- c(1 - changed, rep(changed / count, count)) * exp(evidence - max(evidence))
   weights <- weights / sum(weights)
   if (weights[[1L]] > 0.5) weights <- as.double(names(evidence) == "none")
   candidates <- list(method = names(evidence), log_evidence = evidence, weight = weights)
-  list(theta = drop(fits$thetas %*% weights), candidates = list2DF(lapply(candidates, unname)))
+  candidates <- list2DF(lapply(candidates, unname))
+  theta <- drop(fits$thetas %*% weights)
+  c(weighted_members(candidates, unchanged), list(theta = theta, candidates = candidates))
+}
+
+leave_survival <- function(data, reason) {
+  new_blend(list(none = list()), theta = numeric(3L), reason = reason)
 }
 
 # The posterior mean of the share of groups that differ from the pooled fit, from an even prior.
@@ -214,17 +220,8 @@ fit_survival_groups <- function(data, pooled) {
   fits <- map_groups(data, function(rows) {
     fit_nested_models(cox_design(rows, pooled$reference), discount, pooled$theta)
   })
-  models <- lapply(fits, weigh_cox_models, share_of_changed_groups(fits))
+  models <- lapply(fits, weigh_cox_models, share_of_changed_groups(fits), "pooled")
   lapply(models, function(model) if (model$candidates$weight[[1L]] < 1) model)
-}
-
-describe_survival_auto <- function(model) {
-  if (all(model$theta == 0)) return("The forecasts are left alone: the evidence favours no change")
-  weights <- model$candidates$weight
-  shown <- order(-weights)[seq_len(sum(weights >= 0.05))]
-  paste0(
-    "Blend: ", toString(sprintf("%s %.0f%%", model$candidates$method[shown], 100 * weights[shown]))
-  )
 }
 
 apply_cox <- function(model, x) {

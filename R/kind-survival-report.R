@@ -110,16 +110,6 @@ cox_intervals <- function(design, data) {
   })
 }
 
-shape_wording <- function(about, ideal) {
-  list(
-    show = function(x) sprintf("%.2f", x),
-    states = function(value) paste("the shape in time is", value),
-    allows = function(range) paste("a shape in time of", range),
-    low = "the curves fall too slowly at first and too fast later",
-    high = "the curves fall too fast at first and too slowly later"
-  )
-}
-
 survival_fault <- function(p_value, intervals) {
   # On the intervals' own scales, so that the words agree with them.
   z <- vapply(intervals, function(x) {

@@ -61,9 +61,9 @@ glance.recalibration <- function(x, ...) {
   check_no_dots(...)
   x <- check_fit(x, "x")
   error <- function(stage) weighted_mean(x$sketches$error[, stage], x$n)
-  plain_tibble(list(
-    task = x$task, method = x$method, nobs = sum(x$n), groups = length(x$n),
-    error_before = error(1L), error_after = error(2L)
+  plain_tibble(c(
+    list(task = x$task, method = x$method, nobs = sum(x$n), groups = length(x$n)),
+    list(error_before = error(1L), error_after = error(2L)), as.list(fit_validation(x))
   ))
 }
 

@@ -64,7 +64,7 @@ vec_ptype_abbr.predictive <- function(x, ...) {
 
 #' @exportS3Method pillar::pillar_shaft
 pillar_shaft.predictive <- function(x, ...) {
-  pillar::new_pillar_shaft_simple(as.character(x), min_width = 12L)
+  pillar::new_pillar_shaft_simple(replace(format(x), is.na(x), NA), min_width = 12L)
 }
 
 #' @exportS3Method vctrs::vec_proxy

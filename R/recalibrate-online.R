@@ -94,7 +94,6 @@ recalibrate_online <- function(x, y, issued, known, ..., series = NULL, by = NUL
   rows <- online_rows(data, na.rm)
   if (!length(rows)) abort("`x` has no usable rows: it is empty, or all missing.")
   usable <- if (length(rows) < n) drop_other_rows(data, rows) else data
-  check_several_dates(usable$issued)
   result <- kind_online(usable, check_flag(track, "track"))
   if (length(rows) < n) result <- combine_rows(list(result), list(rows), n)
   kind_deliver(data, result, x)
@@ -106,15 +105,6 @@ check_times_given <- function(issued, known) {
       "Give both `issued`, when each forecast was made, and `known`, when its outcome became known."
     )
   }
-}
-
-check_several_dates <- function(issued) {
-  if (any(issued != issued[[1L]])) return(invisible())
-  abort(
-    "`issued` holds a single date, so no outcome was known when any forecast was made. Give the ",
-    "earlier forecasts too, with their outcomes; or, for rows that have no order in time, use ",
-    "`recalibrate()`."
-  )
 }
 
 read_series <- function(series, n) {

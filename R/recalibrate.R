@@ -120,8 +120,11 @@ recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, n
   data <- read_data(x, y, about, na.rm)
   check_covariate_use(data, method)
   data <- kind_prepare_fit(data, method)
+  plain <- isFALSE(options[["shrink"]]) && !"penalty" %in% method$takes
+  if (!plain && !"any weights" %in% method$takes) check_weight_type(data)
+  if ("design" %in% method$takes) data <- with_repair_evidence(data)
   n <- group_counts(data)
-  data <- at_prevalence(data, options[["prevalence"]])
+  if (!is.null(options[["prevalence"]])) data <- kind_at_prevalence(data, options$prevalence)
   fit <- c(
     list(
       task = data$task, method = method$name, spec = data$spec[names(data$spec) != "groups"],

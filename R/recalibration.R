@@ -165,7 +165,7 @@ summary.recalibration <- function(object, ...) {
   }
   summary <- list(
     heading = fit_heading(object), method = object$method, n = sum(object$n),
-    coefficients = coefficients, errors = errors,
+    coefficients = coefficients, errors = errors, validation = fit_validation(object),
     candidates = if (length(tables)) stack_groups(tables, groups),
     std_errors = stack_coefficients(coefficient_errors(object), object$groups)
   )

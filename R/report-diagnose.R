@@ -32,8 +32,6 @@ with_shown_dependence <- function(sets) {
   lapply(sets, c, shown)
 }
 
-check_independence <- function(data) invisible()
-
 warn_untested <- function(data) {
   reason <- why_untested(data)
   if (is.null(reason)) return(invisible())

@@ -15,7 +15,8 @@ wordings <- function() {
   list(
     events = events_wording, slope = slope_wording, reversal = reversal_wording,
     distance = distance_wording, top_label = top_label_wording, median = median_wording,
-    coverage = coverage_wording, tails = tails_wording, centre = centre_wording
+    coverage = coverage_wording, tails = tails_wording, centre = centre_wording,
+    shape = shape_wording
   )
 }
 
@@ -111,5 +112,15 @@ centre_wording <- function(about, ideal) {
   c(
     coverage_wording(about, ideal), low = "the centre is too narrow",
     high = "the centre is too wide"
+  )
+}
+
+shape_wording <- function(about, ideal) {
+  list(
+    show = show_ratios,
+    states = function(value) paste("the shape in time is", value),
+    allows = function(range) paste("a shape in time of", range),
+    low = "the curves fall too slowly at first and too fast later",
+    high = "the curves fall too fast at first and too slowly later"
   )
 }

@@ -54,12 +54,7 @@ print.calibration_scan <- function(x, ...) {
       paste("  and", length(flagged) - length(shown), "more: see as.data.frame()")
     },
     listed("Nothing stands out in:", others), listed("No groups to compare in:", unsearched),
-    if (identical(attr(x, "task"), "binary")) {
-      wrap_lines(exdent = 0L, paste(
-        "Rows are compared among those with like predictions, so a covariate that drives the",
-        "predictions can hide a fault. Check it with `by` in calibration_report()."
-      ))
-    }
+    wrap_lines(kind_traits(attr(x, "task"))[["scan_note"]], exdent = 0L)
   ))
   invisible(x)
 }

@@ -8,16 +8,26 @@
 #   loss                          the name of the loss in the blend's `validation`
 #   details(model)                optional: more lines for print()
 auto_method <- function(fit, apply, leave, fit_groups, attach, loss,
-                        details = function(model) character(), takes = character(), ...) {
+                        details = function(model) character(), takes = character(),
+                        label = "a blend, chosen by cross-validation", ...) {
   method_row(
     function(data, ...) {
+      reason <- why_unrepaired(data)
+      if (!is.null(reason)) return(leave(data, reason))
       announce_stage(data, "Comparing candidates for")
       fit(data, ...)
     },
-    apply, "a blend, chosen by cross-validation", ..., options = option_names(fit),
+    apply, label, ..., options = option_names(fit),
     describe = function(model) {
       c(describe_blend(model), details(model), describe_validation(model, loss))
     },
-    takes = c(takes, "few rows", "design"), pooling = list(fit = fit_groups, attach = attach)
+    takes = c(takes, "few rows", "design"),
+    pooling = list(
+      fit = function(data, pooled, ...) {
+        if (is.null(why_unrepaired(data))) return(fit_groups(data, pooled, ...))
+        vector("list", nrow(data$spec$groups))
+      },
+      attach = attach
+    )
   )
 }

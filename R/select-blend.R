@@ -70,3 +70,11 @@ describe_validation <- function(blend, loss) {
     }
   )
 }
+
+# The blend of the `candidates` that have weight, for a kind that averages coefficients and so keeps
+# no model for each. `unchanged` names the member that makes no change.
+weighted_members <- function(candidates, unchanged) {
+  used <- candidates[candidates$weight > 0, ]
+  names <- replace(used$method, used$method == "none", unchanged)
+  new_blend(lapply(stats::setNames(nm = names), function(name) list()), used$weight)
+}

@@ -1,6 +1,6 @@
 # The fit: a plain list with a format number, and a checksum of its contents.
 
-# `models` has an entry for each group, or one for all rows: see `pooling` in methods.R.
+# `models` has an entry for each group, or one for all rows: see `pooling` in select-methods.R.
 fit_fields <- c("format", "task", "method", "spec", "groups", "models", "pooled", "n", "sketches")
 
 # Saved fits and forecasts call their checksum `seal`.
@@ -20,7 +20,7 @@ check_fit <- function(fit, arg = "object") {
   if (!identical(fit[["seal"]], fingerprint(fit[fit_fields]))) {
     abort("`", arg, "` has been changed or damaged since `recalibrate()` made it. Fit it again.")
   }
-  if (fit$format == 1L) migrate_format_1(fit) else fit
+  if (fit$format < storage_format) migrate_fit(fit) else fit
 }
 
 fit_method <- function(fit) {

@@ -4,9 +4,7 @@
 fit_groups <- function(data, method, options) {
   grouped <- !is.null(data$by)
   fit_one <- function(rows) {
-    if ("design" %in% method$takes || identical(rows$weighting, "sampling")) {
-      rows <- at_effective_size(rows)
-    }
+    rows <- at_effective_size(rows)
     check_enough_rows(total_weight(rows), method, grouped)
     call_with_options(method$fit, rows, options)
   }

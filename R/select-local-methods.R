@@ -78,7 +78,9 @@ fit_auto_with_covariates <- function(data, options, auto, repair) {
   model <- call_with_options(auto$fit, data[names(data) != "covariates"], options)
   if (is.null(data$covariates)) return(model)
   check_covariates(data)
-  if (total_weight(data) < min_local_rows) return(c(model, local_unused = "rows"))
+  if (total_weight(data) < min_local_rows || !is.null(why_unrepaired(data))) {
+    return(c(model, local_unused = "rows"))
+  }
   baseline <- auto_baseline(data, model, auto, options)
   data <- local_rows(data)
   raw <- is.null(data$by) && repair$suits_raw(data, model)

@@ -10,10 +10,10 @@
 #   min_rows           the total weight below which the method refuses to fit
 #   needs              any of "forecasts" (bare PITs will not do) and "covariates"
 #   takes              any of "points", "covariates", "far outcomes" (one wild row cannot spoil it),
-#                      "impossible outcomes", "few rows", and "design" (it honours clusters, dates
-#                      and undeclared sampling weights)
+#                      "impossible outcomes", "few rows", "any weights" (their kind changes
+#                      nothing), "penalty" (even with `shrink = FALSE`), and "design" (it honours clusters and dates)
 #   is_map(model)      is the result a monotone function of one number, a PIT or a score?
-#   candidates         a named list of the ways that it enters "auto": see evaluate.R
+#   candidates         a named list of the ways that it enters "auto": see select-evaluate.R
 #   pooling            if groups borrow from the fit to all rows, a list of
 #     fit(data, pooled, ...)  for each group, only how it departs from `pooled`: a list, a vector of
 #                             numbers, or NULL for not at all

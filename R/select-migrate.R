@@ -1,10 +1,23 @@
 # Fits that were saved in earlier formats.
 
-migrate_format_1 <- function(fit) {
-  fit$sketches <- stack_sketches(fit$sketches)
-  fit$models <- lapply(lapply(fit$models, migrate_blend_1), migrate_adjustment_1)
-  fit["pooled"] <- list(migrate_blend_1(fit$pooled))
+migrate_fit <- function(fit) {
+  if (fit$format == 1L) {
+    fit$sketches <- stack_sketches(fit$sketches)
+    fit$models <- lapply(lapply(fit$models, migrate_blend_1), migrate_adjustment_1)
+    fit["pooled"] <- list(migrate_blend_1(fit$pooled))
+  }
+  fit$models <- lapply(fit$models, migrate_blend_2, if (is.null(fit$groups)) "none" else "pooled")
+  fit["pooled"] <- list(migrate_blend_2(fit$pooled, "none"))
   unclass(new_fit(fit))
+}
+
+# A blend had a flag in place of its reason, and one of survival curves had only its candidates.
+# `unchanged` names the member that makes no change.
+migrate_blend_2 <- function(model, unchanged) {
+  if (!is.list(model)) return(model)
+  if (isTRUE(model[["too_few"]])) model$reason <- too_few_rows
+  if (is.null(model[["candidates"]]) || !is.null(model[["members"]])) return(model)
+  c(weighted_members(model$candidates, unchanged), model)
 }
 
 # "auto" for distributions held its parts side by side. The names in `used` go with `weights`, if
