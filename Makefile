@@ -1,6 +1,7 @@
 # Each target installs what it needs: from Debian as root, otherwise from CRAN into build/library.
 
 DATA ?= ../shared/data
+REPEATS ?= 200
 PEERS ?= build/peers
 SPARK ?= build/spark
 
@@ -11,7 +12,7 @@ NEED := Rscript tools/need.R
 SOURCES := DESCRIPTION NAMESPACE R src/Makevars $(wildcard R/* src/*.[ch] man/*.Rd inst/* inst/*/*)
 
 .PHONY: demo test install docs lint lint-r lint-c check coverage sanitize fuzz sql portable clean
-.PHONY: arena simulate peers bench scaling spark
+.PHONY: arena grid simulate peers bench scaling spark
 .PHONY: paper
 
 demo: install
@@ -41,6 +42,7 @@ lint: lint-r lint-c
 lint-r: install
 	@$(NEED) lintr cyclocomp
 	Rscript tools/lint.R
+	Rscript tools/check-names.R
 
 lint-c:
 	@$(NEED) compiler clang-format clang-tidy
@@ -78,6 +80,10 @@ arena: install
 	Rscript bench/arena-covariates.R "$(DATA)/uci"
 	Rscript bench/arena-online.R "$(DATA)"
 	Rscript bench/arena-survival.R
+
+grid: install
+	@$(NEED) survival
+	Rscript bench/grid/run.R $(REPEATS) "$(KINDS)" "$(DESIGNS)"
 
 simulate: install
 	@$(NEED) lme4 survival

@@ -32,7 +32,7 @@ read_dates <- function(about, n) {
 
 check_several_dates <- function(issued) {
   range <- scan_numbers(issued)
-  if (length(issued) > 1L && range$min == range$max) {
+  if (range$min == range$max && sum(!is.na(issued)) > 1L) {
     abort(
       "`issued` holds a single date, which cannot show whether an error lasts. Add forecasts from ",
       "more dates. Rows that share no shock, such as patients, need no `issued` and `known`."

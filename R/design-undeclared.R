@@ -60,7 +60,7 @@ alike_runs <- function(data) {
   residuals <- less_group_means(residuals, row_groups(data))
   if (!are_autocorrelated(residuals, first)) return(NULL)
   centres <- kind_centres(data)
-  keys <- list(residuals[, 1L], centres, outcome_key(data))
+  keys <- Filter(length, list(residuals[, 1L], centres, outcome_key(data)))
   if (any(vapply(keys, is_mostly_sorted, NA)) || is_blocked(outcome_key(data))) return(NULL)
   for (x in c(list(centres), data$covariates)) {
     bins <- if (is.factor(x)) as.integer(x) else ceiling(10 * rank(xtfrm(x)) / length(x))
@@ -75,7 +75,7 @@ less_group_means <- function(x, groups) {
 }
 
 # Sums the autocorrelations at the first lag, and at the first eight. A sum must be beyond chance
-# at about the 0.1% level, must not rest on a few rare events, and must matter.
+# at about the 0.01% level, must not rest on a few rare events, and must matter.
 are_autocorrelated <- function(residuals, runs) {
   n <- nrow(residuals)
   # A row that is merely repeated is no neighbour.
@@ -89,7 +89,7 @@ are_autocorrelated <- function(residuals, runs) {
     any(vapply(c(1L, 8L), function(lags) {
       products <- x * (before[seq_len(n)] - before[pmax.int(seq_len(n) - lags, 1L)])
       total <- sum(products) / sum(x^2)
-      isTRUE(total > max(3.3 * sqrt(lags / n), 0.1) && sum(products) > 2 * sqrt(sum(products^2)))
+      isTRUE(total > max(3.7 * sqrt(lags / n), 0.1) && sum(products) > 2 * sqrt(sum(products^2)))
     }, NA))
   }))
 }

@@ -66,7 +66,7 @@ effective_length <- function(x, beyond = -Inf) {
   n <- length(x)
   r <- sum(x[-1L] * x[-n]) / sum(x^2)
   if (!is.finite(r)) return(if (beyond > 0) Inf else n)
-  coarse <- if (n >= 80L) effective_length(drop(rowsum(x, (seq_len(n) - 1L) %/% 4L)), 2) else Inf
+  coarse <- if (n >= 160L) effective_length(drop(rowsum(x, (seq_len(n) - 1L) %/% 4L)), 2) else Inf
   if (r * sqrt(n) < beyond) return(coarse)
   # The estimate's bias (Kendall 1954).
   r <- clamp(r + (1 + 4 * r) / n, 0, 1)

@@ -15,13 +15,14 @@ is_zero_bound <- function(negative, expected) {
   negative == 0 & expected >= 3
 }
 
-# Either bound, for rows with features; or NULL. Negative outcomes are expected by the forecasts, or
-# by normal errors about their centres.
+# Either bound, for rows with features; or NULL. Negative outcomes are expected by normal errors
+# about the centres, once those are rid of their bias.
 shown_floor <- function(data) {
   tied <- outcome_floor(data)
   if (!is.null(tied) || min(data$y) < 0 || all(data$lowest >= 0)) return(tied)
-  miss <- weighted_mean(abs(data$y - data$centre), data$weights) * sqrt(pi / 2)
-  chances <- stats::pnorm(0, data$centre, pmax(data$spread, miss))
+  centre <- data$centre + weighted_quantile(data$y - data$centre, data$weights, 0.5)
+  miss <- weighted_mean(abs(data$y - centre), data$weights) * sqrt(pi / 2)
+  chances <- stats::pnorm(0, centre, pmax(data$spread, miss))
   if (is_zero_bound(0, sum(row_weights(data) * chances))) 0
 }
 

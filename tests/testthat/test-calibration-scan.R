@@ -31,7 +31,9 @@ test_that("one comparison of events has the p-value of Fisher's test", {
   scan <- calibration_scan(rep(0.3, 80L), y, data.frame(group))
   expect_lt(abs(scan$p_value - fisher.test(group, y)$p.value), 0.025)
   table <- data.frame(group = c("a", "a", "b", "b"))
-  counted <- calibration_scan(rep(0.3, 4L), c(1, 0, 1, 0), table, weights = c(10, 30, 18, 22))
+  counted <- calibration_scan(
+    rep(0.3, 4L), c(1, 0, 1, 0), table, weights = c(10, 30, 18, 22), weight_type = "frequency"
+  )
   expect_equal(counted, scan)
 })
 

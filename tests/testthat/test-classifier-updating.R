@@ -40,9 +40,12 @@ test_that("standard errors are those of glm()", {
     peer <- function(formula) {
       unname(sqrt(diag(vcov(glm(formula, binomial, weights = weights, epsilon = 1e-13)))))
     }
-    ours <- function(...) unname(errors_of(recalibrate(..., y = sample$y, weights = weights)))
+    ours <- function(...) {
+      unname(errors_of(recalibrate(..., y = sample$y, weights = weights, weight_type = "frequency")))
+    }
     expect_equal(ours(sample$p, "platt", shrink = FALSE), peer(sample$y ~ z), tolerance = 1e-5)
-    expect_equal(ours(z + 7, "platt", input = "score"), peer(sample$y ~ I(z + 7)), tolerance = 0.02)
+    shrunk <- ours(z + 7, "platt", input = "score")
+    expect_equal(shrunk / peer(sample$y ~ I(z + 7)), c(1, 1), tolerance = 0.02)
     expect_equal(ours(sample$p, "intercept"), peer(sample$y ~ offset(z)), tolerance = 1e-5)
   }
   expect_identical(errors_of(recalibrate(rep(0.3, 8), y8, "platt"))[["slope"]], NA_real_)
@@ -67,7 +70,9 @@ test_that("sampling weights, clusters and dates get the sandwich estimate", {
   )
   ids <- rep(1:20, each = 20)
   expect_equal(ours(cluster = ids), sandwich(rep(1, 400), ids) * sqrt(20 / 19), tolerance = 1e-4)
-  expect_equal(ours(issued = 1:400, known = 1:400 + 5), ours(cluster = ids))
+  # Blocks of dates are clusters, but for the variance that is lost where two blocks meet.
+  ratio <- ours(issued = 1:400, known = 1:400 + 5) / ours(cluster = ids)
+  expect_true(all(ratio > 1 & ratio < 1.15))
 })
 
 test_that("the print says whether Platt's method was shrunk", {

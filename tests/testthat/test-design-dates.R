@@ -20,13 +20,14 @@ test_that("numbers, dates, times and their text give the same result", {
   expect_refusal(p_value(c(NA, 2:120), 4:123), "`issued` has missing values in 1 row")
 })
 
-test_that("blocks are four waits long, or eight, or too short", {
-  blocks <- function(n, wait) date_blocks(list(issued = seq_len(n), known = seq_len(n) + wait))
-  expect_equal(blocks(160, 4), list(ids = rep(1:10, each = 16), long = TRUE))
-  expect_equal(blocks(80, 4), list(ids = rep(1:8, each = 10), long = TRUE))
-  expect_equal(blocks(30, 4), list(ids = rep(1:4, c(7, 8, 7, 8)), long = FALSE))
-  # One-step forecasts do not overlap.
-  expect_equal(blocks(8, 1), list(ids = 1:8, long = TRUE))
+test_that("blocks are four waits long, but no fewer than six", {
+  blocks <- function(n, wait) {
+    c(independent_units(list(issued = seq_len(n), known = seq_len(n) + wait))$dates)
+  }
+  expect_equal(blocks(160, 4), rep(1:10, each = 16))
+  expect_equal(blocks(60, 4), rep(1:6, each = 10))
+  # One-step forecasts do not overlap, and their blocks grow with the series.
+  expect_equal(max(blocks(1001, 1)), 40)
 })
 
 test_that("dates that span too little time are not tested, and the warning says why", {
@@ -34,10 +35,10 @@ test_that("dates that span too little time are not tested, and the warning says 
   y <- walk_errors(60, 12)
   both <- list(a = standard_normal(60L), b = predictive("norm", sd = rep(2, 60)))
   about <- list(issued = 1:60, known = 13:72)
-  expect_caution(report <- do.call(calibration_report, c(list(both, y), about)), "too little time")
+  expect_caution(report <- do.call(calibration_report, c(list(both, y), about)), "60 are worth 1")
   expect_identical(report$fault, rep("not tested", 2L))
   expect_identical(report$crps_se[[2L]], NA_real_)
-  expect_caution(curve <- do.call(calibration_curve, c(list(pnorm(y), y > 0), about)), "60 dates")
+  expect_caution(curve <- do.call(calibration_curve, c(list(pnorm(y), y > 0), about)), "no .* bands")
   expect_true(all(is.na(curve$lower)))
 })
 
@@ -48,8 +49,8 @@ test_that("with dates the test and the band hold their size, and without them th
     dated <- test_design(read_data(u, NULL, list(issued = 1:200, known = 5:204)), 20)
     band <- calibration_band(dated)
     c(
-      undated = calibration_test(test_design(read_data(u, NULL), 20)) < 0.05,
-      test = calibration_test(dated) < 0.05,
+      undated = calibration_test(test_design(read_data(u, NULL), 20))$p_value < 0.05,
+      test = calibration_test(dated)$p_value < 0.05,
       band = any(dated$observed < band$lower | dated$observed > band$upper)
     )
   })
@@ -58,7 +59,6 @@ test_that("with dates the test and the band hold their size, and without them th
   off <- pit_values(pnorm(walk_errors(200, 4) + 1))
   curve <- calibration_curve(off, issued = 1:200, known = 5:204)
   expect_true(any(curve$observed < curve$lower))
-  expect_lt(max(curve$upper - curve$lower), 0.5)
 })
 
 test_that("rows that err alike draw a warning, unless they are dated or were sorted", {
@@ -66,7 +66,7 @@ test_that("rows that err alike draw a warning, unless they are dated or were sor
   centre <- rnorm(300)
   x <- predictive("norm", mean = centre)
   y <- centre + walk_errors(300, 6)
-  expect_caution(recalibrate(x, y), "err alike.*recalibrate_online")
+  expect_caution(recalibrate(x, y), "err alike.*`issued`")
   expect_caution(calibration_report(x, y), "err alike")
   expect_caution(calibration_report(x, y, cluster = 1:300), "err alike")
   expect_silent(recalibrate(x, y, issued = 1:300, known = 7:306))

@@ -46,7 +46,7 @@ test_that("standard errors agree with the textbook's for each design", {
 
 test_that("a classifier's auto does not learn what a few clusters happen to share", {
   set.seed(3)
-  cluster <- rep(1:10, each = 100)
+  cluster <- sample(rep(1:10, each = 100))
   changes <- replicate(6L, {
     p <- runif(1000)
     y <- pnorm((rnorm(10)[cluster] + rnorm(1000)) / sqrt(2)) < p

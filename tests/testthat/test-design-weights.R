@@ -20,20 +20,16 @@ test_that("the scale of sampling weights means nothing", {
   expect_identical(results[[1L]][[4L]][["n"]], 200)
 })
 
-test_that("fractional weights are sampling weights, except to named methods", {
+test_that("fractional weights are sampling weights, to every method", {
   set.seed(2)
   sample <- binary_sample(100)
   weights <- 50 * rlnorm(100)
   p_value <- function(...) calibration_report(sample$p, sample$y, weights = weights, ...)$p_value
   expect_equal(p_value(), p_value(weight_type = "sampling"))
-  # Platt's targets, from the classes' total weights.
-  totals <- c(sum(weights[sample$y == 0]), sum(weights[sample$y == 1]))
-  targets <- (c(1, totals[[2L]] + 1) / (totals + 2))[sample$y + 1L]
-  expect_equal(
-    unname(coef(recalibrate(sample$p, sample$y, "platt", weights = weights))),
-    unname(coef(glm(targets ~ qlogis(sample$p), quasibinomial, weights = weights))),
-    tolerance = 1e-6
-  )
+  for (method in c("auto", "platt", "isotonic", "spline")) {
+    fitted <- function(...) predict(recalibrate(sample$p, sample$y, method, ...), sample$p)
+    expect_equal(fitted(weights = weights), fitted(weights = weights / 7, weight_type = "sampling"))
+  }
   expect_refusal(p_value(weight_type = "frequency"), "whole, as frequencies")
   expect_refusal(p_value(weight_type = "survey"), "`weight_type`")
 })

@@ -56,10 +56,11 @@ test_that("weights equal repeats, and neither row order nor units matter", {
     unit <- if (case$counts) 1 else 1e6
     for (method in named_methods) {
       label <- paste(form, method)
-      expected <- quantile(repaired(case, method, weights = weights), probe_levels + 1e-4)
+      counted <- function(case) repaired(case, method, weights = weights, weight_type = "frequency")
+      expected <- quantile(counted(case), probe_levels + 1e-4)
       actual <- quantile(repaired(case, method, rows = repeats), probe_levels + 1e-4)
       expect_equal(actual, expected, tolerance = 1e-6, label = label)
-      actual <- quantile(repaired(scaled[[form]], method, weights = weights), probe_levels + 1e-4)
+      actual <- quantile(counted(scaled[[form]]), probe_levels + 1e-4)
       expect_equal(actual / unit, expected, tolerance = 1e-6, label = label)
     }
   }

@@ -67,7 +67,7 @@ test_that("EMOS in chunks of rows equals EMOS on counts of those rows", {
     read_data(x, y, list(weights = tabulate(rows), weight_type = "frequency"))
   )
   emos <- fit_emos(counted)$emos
-  start <- replace(emos, "theta", list(emos$theta + 0.01))
   whole <- with_features(read_data(x[rows], y[rows]))
-  expect_equal(refit_emos(start, whole), emos, tolerance = 1e-6)
+  refitted <- emos_fitter(emos, whole)(emos$theta + 0.01, emos$df)
+  expect_equal(refitted$theta, emos$theta, tolerance = 1e-6)
 })

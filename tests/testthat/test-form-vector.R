@@ -74,7 +74,7 @@ test_that("forecasts print as what they are", {
     "affine(median -0.704, 90% -2.73 to 1.32)", "NA"
   ))
   expect_identical(
-    as.character(predictive("gamma", shape = 2, rate = c(4, NA))), c("gamma(2, scale = 0.25)", NA)
+    as.character(predictive("gamma", shape = 2, rate = c(4, NA))), c("gamma(2|scale=0.25)", NA)
   )
   expect_output(print(standard_normal(25L)), "<predictive\\[25\\]>.*and 5 more")
 })

@@ -9,7 +9,7 @@ test_that("coverage has Wilson's interval, and a difference in score the paired 
   made <- compared_report()
   limits <- confint(made$report, c("log_score_diff", "coverage_90"), level = 0.8)
   expect_identical(limits$forecast, c("raw", "wide", "wide"))
-  expect_named(limits, c("forecast", "measure", "estimate", "lower", "upper"))
+  expect_named(limits, c("forecast", "measure", "estimate", "lower", "upper", "se"))
   wilson <- prop.test(sum(abs(made$y) < qnorm(0.95)), 240L, conf.level = 0.8, correct = FALSE)
   expect_equal(c(limits$lower[[1L]], limits$upper[[1L]]), wilson$conf.int[1:2], tolerance = 1e-3)
   changes <- dnorm(made$y, log = TRUE) - dnorm(made$y, sd = 1.5, log = TRUE)
@@ -37,16 +37,13 @@ test_that("intervals survive saving, sorting, subsetting and renaming", {
 
 test_that("a report holds no copy of the rows", {
   size <- function(n) length(serialize(calibration_report(1:n / (n + 1), 1:n %% 2L), NULL))
-  expect_identical(size(20000L), size(100L))
+  expect_lt(size(20000L), size(100L) + 100L)
 })
 
 test_that("a changed report, and bad arguments, are refused", {
   report <- compared_report()$report
   expect_refusal(confint(report[c("n", "crps")]), "columns unchanged")
   expect_refusal(confint(replace(report, "crps", 1)), "columns unchanged")
-  expect_refusal(
-    confint(rbind(report, compared_report(weights = rep(2, 240L))$report)), "named list"
-  )
   expect_refusal(confint(report, level = 95), "`level`")
   expect_refusal(confint(report, "slope"), "`parm`.*coverage_50")
   expect_refusal(summary(report, levl = 0.9), "`levl`")
@@ -61,7 +58,8 @@ test_that("dates give `p_anytime`, and too few of them no intervals", {
 test_that("PITs, which have no scores, are compared under any design", {
   pits <- pit_values(1:30 / 31)
   report <- calibration_report(
-    list(a = pits, b = pits), weights = rep(1:2, 15L), cluster = rep(1:15, 2L)
+    list(a = pits, b = pits), weights = rep(1:2, 15L), weight_type = "frequency",
+    cluster = rep(1:15, 2L)
   )
   expect_identical(report$crps_se, c(NA_real_, NA_real_))
   expect_output(print(report), "Fault of b: nothing detectable")

@@ -22,12 +22,14 @@ test_that("calibrated input is mostly left alone, also as a table of counts", {
   set.seed(2)
   p <- 1:50 / 51
   events <- rbinom(50, 2000, p)
-  fit <- recalibrate(c(p, p), rep(0:1, each = 50), weights = c(2000 - events, events))
+  fit <- recalibrate(
+    c(p, p), rep(0:1, each = 50), weights = c(2000 - events, events), weight_type = "frequency"
+  )
   candidates <- summary(fit)$candidates
   expect_equal(sum(candidates$weight), 1)
   expect_identical(candidates$method[which.max(candidates$weight)], "none")
   expect_lt(max(abs(predict(fit, p) - p)), 0.003)
-  expect_output(print(fit), "Blend: none")
+  expect_output(print(fit), "left alone|Used: [0-9]+% raw")
 })
 
 test_that("awkward problems get sensible answers", {

@@ -29,7 +29,7 @@ test_that("two columns and an `event` give the results for that column", {
     calibration_curve(rows$x, rows$y, event = "yes", classwise = TRUE)[1:3],
     calibration_curve(rows$x, rows$y, classwise = TRUE)[1:3]
   )
-  expect_output(print(recalibrate(rows$x, rows$y, "temperature")), "With `event`")
+  expect_output(print(recalibrate(rows$x, rows$y, "temperature")), "Event: \"no\"")
   expect_refusal(recalibrate(rows$x, rows$y, event = "maybe"), "name one of two columns")
   skip_if_not_installed("generics")
   expect_equal(generics::augment(fit, cbind(id = 1, rows$x))$.calibrated_yes, p)

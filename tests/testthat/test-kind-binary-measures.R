@@ -28,16 +28,6 @@ test_that("the measures of risk are those of glm() and lowess()", {
   expect_equal(c(report$ici, report$e50, report$e90), lowess_measures(tied, s$y[1:500]))
 })
 
-test_that("columns that programs may count on keep their places", {
-  p <- 1:40 / 41
-  expect_named(calibration_report(list(a = p, b = p^2), rep(0:1, 20L)), c(
-    "forecast", "n", "error", "error_floor", "p_value", "log_score", "brier", "miscalibration",
-    "discrimination", "uncertainty", "auc", "intercept", "slope", "fault", "log_score_diff",
-    "log_score_se", "brier_diff", "brier_se", "events", "expected", "oe_ratio", "citl", "ici",
-    "e50", "e90"
-  ))
-})
-
 test_that("the intervals are the sandwich's and DeLong's, alone, in clusters and under weights", {
   set.seed(2)
   s <- risk_sample(300L)

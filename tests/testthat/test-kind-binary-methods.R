@@ -23,7 +23,7 @@ test_that("binary fits treat weights as repeats, ignore row order and survive sa
   path <- tempfile()
   seed <- .Random.seed
   for (method in c(binary_names, "auto", "none")) {
-    fit <- recalibrate(sample$p, sample$y, method, weights = weights)
+    fit <- recalibrate(sample$p, sample$y, method, weights = weights, weight_type = "frequency")
     repeated <- recalibrate(sample$p[rows], sample$y[rows], method)
     expect_equal(predict(fit, sample$p), predict(repeated, sample$p), tolerance = 1e-7)
     saveRDS(fit, path)
@@ -40,7 +40,7 @@ test_that("multiclass fits do too, and their rows sum to 1", {
   rows <- sample(rep(1:120, weights))
   path <- tempfile()
   for (method in c(multiclass_names, "auto", "none")) {
-    fit <- recalibrate(sample$p, sample$y, method, weights = weights)
+    fit <- recalibrate(sample$p, sample$y, method, weights = weights, weight_type = "frequency")
     p <- predict(fit, sample$p)
     expect_equal(rowSums(p), rep(1, 120))
     if (method != "auto") {

@@ -57,7 +57,7 @@ test_that("the test holds its size for rare events in few clusters", {
 
 test_that("a classifier's band is wider where rows err together", {
   set.seed(4)
-  cluster <- rep(1:20, each = 30)
+  cluster <- sample(rep(1:20, each = 30))
   p <- runif(600)
   y <- pnorm((rnorm(20)[cluster] + rnorm(600)) / sqrt(2)) < p
   for (type in c("isotonic", "count")) {

@@ -30,7 +30,10 @@ test_that("the report's measures match independent versions", {
 
   weights <- rpois(300, 2)
   rows <- rep(1:300, weights)
-  expect_equal(calibration_report(p, y, weights = weights), calibration_report(p[rows], y[rows]))
+  expect_equal(
+    calibration_report(p, y, weights = weights, weight_type = "frequency"),
+    calibration_report(p[rows], y[rows])
+  )
   two <- calibration_report(cbind(`1` = p, `0` = 1 - p), y, event = 1)
   expect_equal(two[c("auc", "intercept", "slope")], report[c("auc", "intercept", "slope")])
 })
@@ -65,7 +68,7 @@ test_that("the fault is named", {
 
 test_that("the test holds its size, and with `cluster` also on dependent rows", {
   set.seed(4)
-  cluster <- rep(1:20, each = 10)
+  cluster <- rep(1:20, 10L)
   rejects <- replicate(60, {
     p <- runif(200)
     shared <- pnorm(sqrt(0.5) * (rnorm(20)[cluster] + rnorm(200))) < p

@@ -2,7 +2,9 @@ test_that("the curve is the share of outcomes inside each central interval", {
   set.seed(1)
   y <- rnorm(300, 0.3, 1.4)
   weights <- rpois(300, 2) + 1
-  curve <- calibration_curve(standard_normal(300L), y, type = "coverage", weights = weights)
+  curve <- calibration_curve(
+    standard_normal(300L), y, type = "coverage", weights = weights, weight_type = "frequency"
+  )
   expect_identical(curve$predicted, 1:99 / 100)
   inside <- function(level) weighted.mean(abs(y) < qnorm(0.5 + level / 2), weights)
   expect_equal(curve$observed, vapply(curve$predicted, inside, 1))
@@ -39,7 +41,7 @@ test_that("the band holds right forecasts of counts, and widens for clusters who
   }
   counts <- predictive("pois", lambda = rep(2, 200))
   expect_lt(mean(replicate(60, leaves(counts, rpois(200, 2)))), 0.15)
-  cluster <- rep(1:30, each = 20)
+  cluster <- rep(1:30, 20L)
   outside <- replicate(40, {
     reach <- pnorm((rnorm(30)[cluster] + rnorm(600)) / sqrt(2))
     pits <- pit_values(0.5 + sample(c(-0.5, 0.5), 600, TRUE) * reach)

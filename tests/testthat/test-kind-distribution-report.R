@@ -60,7 +60,10 @@ test_that("groups are reported as if alone, and weights as repeats", {
   )
   weights <- rep(0:3, 20)
   rows <- rep(1:80, weights)
-  expect_equal(calibration_report(x, y, weights = weights), calibration_report(x[rows], y[rows]))
+  expect_equal(
+    calibration_report(x, y, weights = weights, weight_type = "frequency"),
+    calibration_report(x[rows], y[rows])
+  )
   expect_plots(plot(calibration_curve(x, y, by = group), difference = TRUE))
   expect_refusal(calibration_report(x, y, by = data.frame(n = group)), "Rename")
 })
@@ -84,7 +87,7 @@ test_that("the test holds its size where the continuous null is wrong", {
   set.seed(4)
   p_value <- function(x, y, ...) {
     points <- if (!any(has_trait(x, "sampled"))) 20
-    calibration_test(test_design(read_data(x, y, list(...)), points))
+    calibration_test(test_design(read_data(x, y, list(...)), points))$p_value
   }
   date <- rep(1:20, each = 5L)
   p_values <- replicate(150L, {
@@ -112,7 +115,7 @@ test_that("the band holds 95% of calibrated curves", {
   set.seed(5)
   for (n in c(40L, 1000L)) {
     curve <- calibration_curve(pit_values(runif(n)))
-    left <- replicate(1500L, {
+    left <- replicate(4000L, {
       observed <- cumsum(rmultinom(1L, n, rep(1, 100L))) / n
       any(observed < curve$lower | observed > curve$upper)
     })

@@ -3,7 +3,9 @@ test_that("each row is judged only at its own levels", {
   exact <- function(levels) rep(predictive_quantiles(qlnorm(levels), levels), 2000L)
   x <- c(exact(c(0.025, 0.5, 0.975)), exact(c(0.05, 0.25, 0.5, 0.75, 0.95)))
   set.seed(1)
-  y <- c(sample(y), sample(y))
+  mixed <- sample(4000L)
+  x <- x[mixed]
+  y <- c(y, y)[mixed]
   report <- calibration_report(x, y)
   expect_gt(report$p_value, 0.9)
   expect_lt(report$error, 1e-12)
@@ -21,7 +23,7 @@ test_that("the test holds its size on ensembles of many sizes beside a family", 
   p_values <- replicate(40L, {
     draws <- lapply(c(2L, 3L, 9L), function(m) predictive_draws(matrix(rexp(60L * m), 60L)))
     x <- do.call(c, c(draws, list(predictive("exp", rate = rep(1, 20)))))
-    calibration_test(test_design(read_data(x, rexp(200)), NULL))
+    calibration_test(test_design(read_data(x, rexp(200)), NULL))$p_value
   })
   expect_gt(ks.test(p_values, "punif")$p.value, 0.01)
 })

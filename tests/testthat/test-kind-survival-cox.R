@@ -79,8 +79,7 @@ test_that("rounded times, events at time 0 and impossible events do not bias the
   expect_lt(
     max(abs(coef(recalibrate(rows$forecast, y, "cox", resolution = 0.5)) - c(0, 1, 1))), 0.07
   )
-  expect_warning(naive <- recalibrate(rows$forecast, y, "cox"), "resolution = 0.5")
-  expect_gt(coef(naive)[["shape"]], 1.3)
+  expect_refusal(recalibrate(rows$forecast, y, "cox"), "resolution = 0.5")
 
   y <- survival::Surv(c(0, 0, 0.01, rows$y[-(1:3), 1L]), c(1, 0, 1, rows$y[-(1:3), 2L]))
   rows$forecast[3L] <- predictive_survival(c(1, 0), 1:2)
@@ -93,7 +92,7 @@ test_that("weights, groups and clusters count as they should", {
   counts <- rep(1:3, 100L)
   copies <- rep(1:300, counts)
   fit <- function(at, ...) coef(recalibrate(rows$forecast[at], rows$y[at], ...))
-  expect_equal(fit(1:300, weights = counts), fit(copies))
+  expect_equal(fit(1:300, weights = counts, weight_type = "frequency"), fit(copies))
   expect_equal(fit(1:300, weights = rep(50, 300L), weight_type = "sampling"), fit(1:300))
   # Two copies of the rows hold no more evidence than one.
   evidence <- function(at, ...) {

@@ -8,7 +8,8 @@ test_that("events, exposures and scores are as worked out on paper", {
   curve <- calibration_curve(x, y, points = 1)
   expect_equal(c(curve$predicted, curve$observed), c(8, 2))
   expect_equal(calibration_curve(x, y, points = 3)$observed, c(0, 1, 2))
-  expect_equal(curve$upper - curve$predicted, 2.2414 * sqrt(8))
+  # With one point, the band is close to Poisson's central 95%.
+  expect_equal(c(curve$lower, curve$upper), qpois(c(0.025, 0.975), 8), tolerance = 0.12)
   expect_equal(calibration_error(x, y, points = 2, norm = "max"), 6 / 8)
   expect_equal(proper_score(x, y, "log"), c(1, 2, 3, 2))
   expect_equal(proper_score(x[2L], y[2L], "log"), 2)
@@ -63,15 +64,19 @@ test_that("frequency weights are rows, and clusters of copies add nothing", {
   counts <- rep(1:4, 50L)
   copies <- rep(1:200, counts)
   for (horizon in list(NULL, 0.8)) {
-    report <- function(at, ...) {
-      calibration_report(rows$forecast[at], rows$y[at], horizon = horizon, ...)
+    report <- function(at, ..., weight_type = "frequency") {
+      calibration_report(
+        rows$forecast[at], rows$y[at], horizon = horizon, weight_type = weight_type, ...
+      )
     }
     expect_equal(
       confint(report(1:200, weights = counts)), confint(report(copies)), tolerance = 1e-3
     )
     expect_equal(report(1:200, weights = counts)$p_value, report(copies)$p_value)
     width <- function(report) diff(unlist(confint(report, "oe_ratio")[c("lower", "upper")]))
-    expect_equal(width(report(rep(1:200, 4L), cluster = rep(1:200, 4L))), width(report(1:200)))
+    # Four times the rows make more strata for the censoring weights.
+    clustered <- report(rep(1:200, 4L), cluster = rep(1:200, 4L))
+    expect_equal(width(clustered), width(report(1:200)), tolerance = 0.03)
     expect_equal(
       width(report(1:200, weights = rep(9, 200L), weight_type = "sampling")), width(report(1:200))
     )
@@ -112,7 +117,7 @@ test_that("what cannot be judged is refused for the right reason", {
   refused(recalibrate(x, y, resolution = 0), "one positive number")
   refused(recalibrate(x, causes), "competing")
   refused(recalibrate(x, causes, horizon = 2), "`event` is missing")
-  refused(recalibrate(x, causes, horizon = 2, event = "0"), "first level")
+  refused(recalibrate(x, causes, horizon = 2, event = "0"), "means censored")
   refused(recalibrate(x, y, horizon = 2, event = "1"), "only one kind")
   refused(recalibrate(log(x), y), "exp\\(x\\)")
   refused(recalibrate(predictive("point", location = 2), y), "point forecasts")
@@ -121,11 +126,11 @@ test_that("what cannot be judged is refused for the right reason", {
   refused(pit_values(x, y), "censored")
 })
 
-test_that("curves in another unit of time get a warning", {
+test_that("curves in another unit of time are refused", {
   set.seed(33)
   years <- rexp(200L)
   x <- predictive("exp", rate = rep(1, 200L))
-  expect_caution(calibration_error(x, survival::Surv(365 * years)), "same unit of time")
-  expect_caution(calibration_error(x, survival::Surv(years / 365)), "same unit of time")
+  expect_refusal(calibration_error(x, survival::Surv(365 * years)), "same unit of time")
+  expect_refusal(calibration_error(x, survival::Surv(years / 365)), "same unit of time")
   expect_silent(calibration_error(x, survival::Surv(3 * years)))
 })

@@ -24,7 +24,7 @@ test_that("isotonic recalibration mends the coverage of Ames's linear model", {
   new <- lapply(c(isotonic = "isotonic", spline = "spline"), function(method) {
     predict(recalibrate(x$cal, ames$cal$y, method), x$test)
   })
-  report <- calibration_report(c(list(raw = x$test), new), ames$test$y)
+  report <- quietly(calibration_report(c(list(raw = x$test), new), ames$test$y))
   expect_equal(report$coverage_50[[1L]], 0.61, tolerance = 0.01)
   expect_lt(abs(report$coverage_50[[2L]] - 0.5), 0.04)
   expect_equal(report$crps[[1L]], 19472, tolerance = 1e-4)

@@ -21,9 +21,10 @@ test_that("a fit shows before and after, in a panel a group", {
   )
   for (fit in fits) {
     line <- ggplot2::layer_data(ggplot2::autoplot(fit), 3L)
-    gaps <- tapply(abs(line$y - line$x), line[c("PANEL", "group")], mean)
+    gaps <- tapply(abs(line$y - line$x), line[c("PANEL", "colour")], mean)
     expect_equal(dim(gaps), c(2L, 2L))
-    expect_true(all(gaps[, 2L] < gaps[, 1L]))
+    before <- colnames(gaps) == line$colour[[1L]]
+    expect_true(all(gaps[, !before] < gaps[, before]))
     expect_equal(levels(ggplot2::autoplot(fit, groups = "b")$data$panel), "b")
   }
 })

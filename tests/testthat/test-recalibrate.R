@@ -76,7 +76,7 @@ test_that("a fit is plain data that survives text, and damage is caught", {
   expect_equal(
     quantile(predict(as_text, standard_normal())), quantile(predict(fit, standard_normal()))
   )
-  expect_refusal(print(replace(fit, "format", 3L)), "newer version")
+  expect_refusal(print(replace(fit, "format", storage_format + 1L)), "newer version")
   fit$models[[1L]]$map$knots[[2L]] <- 99
   expect_refusal(predict(fit, standard_normal()), "damaged")
 })

@@ -116,7 +116,7 @@ test_that("fits without a table, and bad arguments, get clear errors", {
   p <- stats::runif(60)
   y <- stats::rbinom(60, 1, p)
   refuses <- function(call, message) expect_error(call, message, class = "recalibrate_error")
-  classes <- recalibrate(cbind(a = 1 - p, b = p), c("a", "b")[y + 1], "temperature")
+  classes <- recalibrate(cbind(a = 1 - p, b = p), c("a", "b")[y + 1], "vector")
   refuses(recalibration_table(classes), "`predict\\(\\)`, in chunks")
   emos <- recalibrate(predictive("norm", mean = p, sd = 1), stats::rnorm(60), "emos")
   refuses(recalibration_table(emos), "`predict\\(\\)`, in chunks")
@@ -143,7 +143,9 @@ test_that("a database can aggregate for the fit, and score with the table", {
   )
   expect_lte(nrow(counts), 404)
   for (method in c("platt", "isotonic", "auto")) {
-    fit <- recalibrate(counts$p, counts$y, method, weights = counts$n, by = counts["site"])
+    fit <- recalibrate(
+      counts$p, counts$y, method, weights = counts$n, weight_type = "frequency", by = counts["site"]
+    )
     predicted <- predict(fit, rows$p, by = rows["site"])
     on_rows <- recalibrate(round(rows$p, 2), rows$y, method, by = rows["site"])
     expect_equal(predicted, predict(on_rows, rows$p, by = rows["site"]), tolerance = 1e-6)

@@ -27,7 +27,7 @@ test_that("a risk model's faults point the right way", {
   expect_match(words(z / 2 - 0.5), "too moderate")
   expect_match(words(-z), "higher risks do not bring more events")
   two <- calibration_report(cbind(no = plogis(-z), yes = plogis(z)), ifelse(y, "yes", "no"))
-  expect_match(printed(two), "Giving event = \"yes\" would")
+  expect_match(printed(two), "event.*\"yes\"")
 })
 
 test_that("counts, quantiles and too few dates are explained", {
@@ -41,12 +41,13 @@ test_that("counts, quantiles and too few dates are explained", {
   )
   expect_no_match(printed(calibration_report(x, even_normals(99L), levels = 0.9)), "interpolated")
   untested <- quietly(calibration_report(x, even_normals(20L), issued = 1:20, known = 11:30))
-  expect_match(printed(untested), "not tested, since the forecasts' dates span too little time")
+  expect_match(printed(untested), "not tested, since a test needs 6 independent dates")
 })
 
 test_that("groups are named by their variable, and fifty take a few lines", {
   site <- rep(1:50, each = 40L)
-  y <- even_normals(40L) * ifelse(site == 7L, 3, 1)
+  set.seed(1)
+  y <- c(replicate(50L, sample(even_normals(40L)))) * ifelse(site == 7L, 3, 1)
   x <- list(raw = standard_normal(2000L), wide = predictive("norm", sd = rep(2, 2000L)))
   report <- calibration_report(x, y, by = data.frame(site), points = 10L)
   expect_lt(length(capture.output(print(report))), 35L)
@@ -95,7 +96,8 @@ test_that("too few clusters are not passed off as a clean test", {
   set.seed(21)
   p <- runif(600L, 0.4, 0.9)
   y <- runif(600L) < p - 0.3
-  expect_match(words_of(calibration_report(p, y, cluster = rep(1:4, 150L))), "not tested.*have 4")
+  few <- quietly(calibration_report(p, y, cluster = rep(1:4, 150L)))
+  expect_match(words_of(few), "not tested.*have 4")
   expect_match(words_of(calibration_report(p, y, cluster = rep(1:12, 50L))), "finds a fault")
 })
 

@@ -154,7 +154,9 @@ test_that("a table of counts stands for its rows", {
   table <- expand.grid(p = c(0.2, 0.5), smoker = c(FALSE, TRUE), y = 0:1)
   truth <- plogis(qlogis(table$p) + table$smoker)
   counts <- round(5000 * ifelse(table$y == 1, truth, 1 - truth))
-  fit <- recalibrate(table$p, table$y, weights = counts, covariates = table["smoker"])
+  fit <- recalibrate(
+    table$p, table$y, weights = counts, weight_type = "frequency", covariates = table["smoker"]
+  )
   expect_equal(predict(fit, table$p, covariates = table), truth, tolerance = 0.02)
 })
 

@@ -40,8 +40,8 @@ test_that("long ids keep every digit, and other numbers lose their rounding", {
   )
   counts <- bit64::as.integer64(1:8)
   expect_equal(
-    coef(recalibrate(p8, bit64::as.integer64(y8), "platt", weights = counts)),
-    coef(recalibrate(p8, y8, "platt", weights = 1:8))
+    coef(recalibrate(p8, bit64::as.integer64(y8), "platt", weights = counts, weight_type = "frequency")),
+    coef(recalibrate(p8, y8, "platt", weights = 1:8, weight_type = "frequency"))
   )
 })
 
@@ -74,7 +74,8 @@ test_that("whatever is.na() calls missing is missing, in every argument", {
     issued = 1:8 + 0, known = 2:9 + 0
   )
   fit <- function(args, ...) {
-    coef(quietly(do.call(recalibrate, c(args, method = "platt", input = "score", ...))))
+    args <- c(args, method = "platt", input = "score", weight_type = "frequency", ...)
+    coef(quietly(do.call(recalibrate, args)))
   }
   for (arg in names(plain)) {
     args <- lapply(plain, function(x) c(x, x[[1L]]))

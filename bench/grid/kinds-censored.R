@@ -1,5 +1,5 @@
-# More censored kinds for grid.R: competing risks, crossing hazards, and censoring that falls with
-# the risk. In its own `curves` and `horizon`, censoring rises with the risk.
+# More censored kinds: competing risks, crossing hazards, and censoring that falls with the risk.
+# In the `curves` and `horizon` of kinds.R, censoring rises with the risk.
 
 longer_for_the_sick <- function(m) exp(0.4 - 0.7 * m + rnorm(length(m)))
 
@@ -32,10 +32,10 @@ crossing <- function(kind, times, as_forecast) {
   ))
 }
 
-censored_kinds <- list(
+kinds <- c(kinds, list(
   `competing risks` = competing_kind(follow_up),
   `horizon, sick stay` = horizon_kind(longer_for_the_sick),
   `curves, sick stay` = curve_kind(longer_for_the_sick),
   `horizon, crossing` = crossing(horizon_kind(follow_up), 1, function(x) ppredictive(1, x)),
   `curves, crossing` = crossing(curve_kind(follow_up), c(0.5, 1, 2), identity)
-)
+))
