@@ -71,19 +71,22 @@
 #' risk <- plogis(rnorm(1000, -2))
 #' plot(calibration_curve(risk, runif(1000) < risk / 2, type = "smooth"))
 #' @export
-calibration_curve <- function(x, y, ..., by = NULL, weights = NULL, na.rm = FALSE, event = NULL,
-                              input = NULL, weight_type = NULL, cluster = NULL, issued = NULL,
-                              known = NULL, horizon = NULL, resolution = NULL, censored = NULL,
-                              censoring = NULL) {
-  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
+calibration_curve <- function(x, y, ..., data = NULL, by = NULL, weights = NULL, na.rm = FALSE,
+                              event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
+                              issued = NULL, known = NULL, horizon = NULL, resolution = NULL,
+                              censored = NULL, censoring = NULL, imputation = NULL) {
+  given <- read_call(environment(), parent.frame())
   options <- list(...)
-  variable <- by_variable(substitute(by), by)
-  if (identical(options[["type"]], "time")) {
-    return(structure(time_curve(sets, options, issued), variable = variable))
-  }
-  curve <- stack_diagnoses(diagnose(sets, "curve", options), sets, "calibration_curve")
-  # The curve remembers a type that is drawn in a way of its own.
-  styled <- names(kind_traits(sets[[1L]]$task)$curve_style[["types"]])
-  type <- if (isTRUE(options[["type"]] %in% styled)) options[["type"]]
-  structure(curve, type = type, variable = variable)
+  type <- options[["type"]]
+  diagnose_call(given, na.rm, pool_curves, function(sets) {
+    if (identical(type, "time")) return(time_curve(sets, options, given$about[["issued"]]))
+    class <- c(if (identical(type, "decision")) "decision_curve", "calibration_curve")
+    # The curve remembers a type that is drawn in a way of its own.
+    styled <- names(kind_traits(sets[[1L]])$curve_style[["types"]])
+    structure(
+      stack_diagnoses(diagnose(sets, "curve", options), sets, class),
+      type = if (isTRUE(type %in% styled)) type,
+      subject = diagnosis_subject(sets, given$labels$y)
+    )
+  })
 }

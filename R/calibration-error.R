@@ -31,13 +31,16 @@
 #' calibration_error(predictive("norm", mean = 0, sd = rep(1, 500)), y)
 #' calibration_error(predictive("norm", mean = 0, sd = rep(2, 500)), y)
 #' @export
-calibration_error <- function(x, y, ..., norm = NULL, by = NULL, weights = NULL, na.rm = FALSE,
-                              event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
-                              issued = NULL, known = NULL, horizon = NULL, resolution = NULL,
-                              censored = NULL, censoring = NULL) {
-  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
+calibration_error <- function(x, y, ..., data = NULL, norm = NULL, by = NULL, weights = NULL,
+                              na.rm = FALSE, event = NULL, input = NULL, weight_type = NULL,
+                              cluster = NULL, issued = NULL, known = NULL, horizon = NULL,
+                              resolution = NULL, censored = NULL, censoring = NULL,
+                              imputation = NULL) {
+  given <- read_call(environment(), parent.frame())
   options <- c(list(...), if (!is.null(norm)) list(norm = norm))
-  errors <- lapply(diagnose(sets, "error", options), lapply, function(error) list(error = error))
-  table <- stack_diagnoses(errors, sets, NULL)
+  table <- diagnose_call(given, na.rm, pool_errors, function(sets) {
+    errors <- lapply(diagnose(sets, "error", options), lapply, function(error) list(error = error))
+    stack_diagnoses(errors, sets, NULL)
+  })
   if (length(table) == 1L) table$error else list2DF(c(table))
 }

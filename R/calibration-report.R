@@ -105,12 +105,15 @@
 #' risk <- runif(500)
 #' calibration_report(risk, runif(500) < 0.8 * risk)
 #' @export
-calibration_report <- function(x, y, ..., by = NULL, levels = c(0.5, 0.9), cluster = NULL,
-                               weights = NULL, na.rm = FALSE, event = NULL, input = NULL,
-                               weight_type = NULL, issued = NULL, known = NULL, horizon = NULL,
-                               resolution = NULL, censored = NULL, censoring = NULL) {
-  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
+calibration_report <- function(x, y, ..., data = NULL, by = NULL, levels = c(0.5, 0.9),
+                               cluster = NULL, weights = NULL, na.rm = FALSE, event = NULL,
+                               input = NULL, weight_type = NULL, issued = NULL, known = NULL,
+                               horizon = NULL, resolution = NULL, censored = NULL, censoring = NULL,
+                               imputation = NULL) {
+  given <- read_call(environment(), parent.frame())
   options <- c(list(...), if (!missing(levels)) list(levels = levels))
-  report <- new_report(diagnose(sets, "report", options), sets)
-  structure(report, variable = by_variable(substitute(by), by))
+  diagnose_call(given, na.rm, pool_reports, function(sets) {
+    report <- new_report(diagnose(sets, "report", options), sets, options)
+    structure(report, subject = diagnosis_subject(sets, given$labels$y))
+  })
 }

@@ -58,18 +58,23 @@
 #' scan
 #' plot(scan)
 #' @export
-calibration_scan <- function(x, y, covariates, ..., weights = NULL, by = NULL, na.rm = FALSE,
-                             event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
-                             issued = NULL, known = NULL, horizon = NULL, resolution = NULL,
-                             censored = NULL, censoring = NULL) {
+calibration_scan <- function(x, y, covariates, ..., data = NULL, weights = NULL, by = NULL,
+                             na.rm = FALSE, event = NULL, input = NULL, weight_type = NULL,
+                             cluster = NULL, issued = NULL, known = NULL, horizon = NULL,
+                             resolution = NULL, censored = NULL, censoring = NULL,
+                             imputation = NULL) {
   check_no_dots(...)
-  if (missing(covariates) || is.null(covariates)) {
+  given <- read_call(environment(), parent.frame())
+  if (is.null(given$about[["covariates"]])) {
     abort(
       "`covariates` is missing: give a data frame with a row for each prediction. After PITs, ",
       "which need no `y`, name it: `covariates =`."
     )
   }
-  sets <- read_forecasts(x, if (!missing(y)) y, about_rows(), na.rm)
+  diagnose_call(given, na.rm, pool_scans, scan_forecasts)
+}
+
+scan_forecasts <- function(sets) {
   scans <- once_each(lapply(sets, function(data) {
     check_covariates(data)
     map_groups(data, scan_rows)

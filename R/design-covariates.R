@@ -16,7 +16,22 @@ read_covariates <- function(covariates, n, other = "x") {
       max_covariates, ". Keep the likeliest, or give their first principal components."
     )
   }
+  if (other == "x") Map(check_not_number_text, columns, covariate_arg(names))
   list2DF(Map(read_covariate, columns, covariate_arg(names)), n)
+}
+
+# One stray entry makes read.csv() read a column of numbers as text. Codes such as "007" are labels.
+check_not_number_text <- function(x, arg) {
+  if (!is.character(x)) return(invisible())
+  text <- trimws(unique(x[!is.na(x)]))
+  numbers <- grepl("^[-+]?(0|[1-9][0-9]*)?([.,][0-9]+)?$", text, useBytes = TRUE) & nzchar(text)
+  if (sum(numbers) > 10L && mean(numbers) > 0.8) {
+    abort(
+      "`", arg, "` holds numbers as text",
+      if (!all(numbers)) paste0(", beside ", show_values(text[!numbers], 3L)),
+      ". Convert it with `as.numeric()` or, if they are codes for groups, `factor()`."
+    )
+  }
 }
 
 as_covariate_frame <- function(covariates) {
@@ -114,12 +129,12 @@ read_new_covariates <- function(covariates, names, n) {
 # A level with fewer rows says next to nothing of its own.
 min_level_rows <- 3
 
-# Warns of columns that come in by mistake with a whole table: the outcome, and ids.
+# Looks for columns that come in by mistake with a whole table: the outcome, and ids.
 check_covariates <- function(data) {
   names <- names(data$covariates)
   outcome <- vapply(data$covariates, is_outcome, NA, data$y)
   if (any(outcome)) {
-    warn(
+    abort(
       "`covariates` holds the outcome itself, in ", show_names(names[outcome]), ". Leave out ",
       "whatever is not known when the prediction is made."
     )
@@ -155,7 +170,12 @@ common_levels <- function(x, weights) {
 
 level_places <- function(term, x) {
   distinct <- unique(x)
+  # A flag may come back from a file or a database as 0 and 1, or the reverse.
+  as_digit <- function(text) c("0", "1", text)[match(text, c("FALSE", "TRUE", text))]
   places <- match(label_text(distinct), term$values, 0L)
+  if (all(term$values %in% c("FALSE", "TRUE", "0", "1", NA)) && !any(places > 0L)) {
+    places <- match(as_digit(label_text(distinct)), as_digit(term$values), 0L)
+  }
   if (anyNA(term$values)) places[places == 0L] <- length(term$values)
   if (any(places == 0L)) {
     warn(

@@ -22,6 +22,8 @@ kind_of_prediction <- function(x, y, about) UseMethod("kind_of_prediction")
 # A list of
 #
 #   title          what is predicted
+#   subject(spec)  the same in a report's heading
+#   estimators     a clause that names how a report's measures were estimated
 #   arguments      those of `kind_arguments` that it reads
 #   options        for each of `error`, `curve`, `report` and `timeline`, the user's options
 #   curve_style    how its curve is drawn: see plot-curve.R
@@ -127,12 +129,35 @@ kind_added_columns <- function(fit, calibrated) UseMethod("kind_added_columns", 
 #' @export
 kind_added_columns.default <- function(fit, calibrated) list(.calibrated = unname(calibrated))
 
+# A classifier's predictions `x` as a matrix with a named column for each class; otherwise NULL.
+kind_chances <- function(fit, x) UseMethod("kind_chances", as_kind(fit))
+
+#' @export
+kind_chances.default <- function(fit, x) NULL
+
+# The reverse.
+kind_from_chances <- function(fit, chances) UseMethod("kind_from_chances", as_kind(fit))
+
+# The column of kind_chances() for each row's outcome.
+kind_classes <- function(data) UseMethod("kind_classes", as_kind(data))
+
+#' @export
+kind_classes.default <- function(data) NULL
+
 # `data$x`, repaired through time.
 kind_online <- function(data, track) UseMethod("kind_online", as_kind(data))
 
 #' @export
 kind_online.default <- function(data, track) {
   refuse_kind(data, "`recalibrate_online()`", "Use `recalibrate()`.")
+}
+
+# How several forecasts are pooled: see select-pool.R.
+kind_pooling <- function(kind) UseMethod("kind_pooling", as_kind(kind))
+
+#' @export
+kind_pooling.default <- function(kind) {
+  refuse_kind(kind, "Pooling a list", "Give a `horizon`, or use `predictive_pool()`.")
 }
 
 # Judging ----
@@ -149,6 +174,22 @@ kind_curve <- function(data, ...) UseMethod("kind_curve", as_kind(data))
 
 # A row of calibration_report(): see report-rows.R.
 kind_report <- function(data, ...) UseMethod("kind_report", as_kind(data))
+
+# For measures that are no mean of losses, and are compared in pairs: a named list of values for
+# each row, whose mean is the measure and whose spread gives its standard error.
+kind_paired <- function(data, ...) UseMethod("kind_paired", as_kind(data))
+
+#' @export
+kind_paired.default <- function(data, ...) list()
+
+# Each row's `residuals` in the forecasts' level, and its `information`. If their ratio in a cluster
+# estimates a measure, its `name`.
+kind_level <- function(data) UseMethod("kind_level", as_kind(data))
+
+#' @export
+kind_level.default <- function(data) {
+  list(residuals = kind_residuals(data)[, 1L], information = 1)
+}
 
 # For the curve through time, a named list of measures: each row's `observed` share, and its
 # `predicted` chance.

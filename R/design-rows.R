@@ -28,11 +28,6 @@ row_arguments <- c(
 # Those of them that only some tasks read.
 kind_arguments <- c("event", "input", "horizon", "resolution", "censored", "censoring")
 
-# The calling function's row arguments, as a list without the NULL ones.
-about_rows <- function(frame = parent.frame()) {
-  Filter(Negate(is.null), mget(row_arguments, frame, ifnotfound = list(NULL)))
-}
-
 read_data <- function(x, y, about = list(), na.rm = FALSE) {
   data <- read_rows(x, y, about)
   keep_rows(data, usable_rows(list(data), na.rm))
@@ -170,3 +165,9 @@ group_sums <- function(x, data) {
 row_groups <- function(data) {
   data$by %||% rep(1L, NROW(data$x))
 }
+
+# The arguments that are looked up in the data first. Those that are TRUE may have several columns.
+column_arguments <- c(
+  weights = FALSE, cluster = FALSE, issued = FALSE, known = FALSE, imputation = FALSE,
+  by = TRUE, series = TRUE, covariates = TRUE, censoring = TRUE
+)

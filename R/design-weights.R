@@ -101,6 +101,7 @@ at_effective_size <- function(data, each_group = FALSE) {
   rows <- if (each_group) data else data["x"]
   variance <- data$weights * kind_residual_variance(data)
   sums <- group_sums(cbind(variance, data$weights * variance), rows)
-  data$weights <- data$weights * (sums[, 1L] / pmax(sums[, 2L], 1e-300))[row_groups(rows)]
+  scales <- sums[, 1L] / pmax(sums[, 2L], 1e-300) / (data$spec[["imputations"]] %||% 1)
+  data$weights <- data$weights * scales[row_groups(rows)]
   data
 }

@@ -134,7 +134,7 @@ blend_log_density <- function(form, rows, y) {
   log_slopes <- Map(function(part, quantile, weight) {
     slope <- log(weight) - form_log_density(part, rows, quantile)
     if (form_traits(part)[["atoms"]]) slope[form_log_mass(part, rows, quantile) > -Inf] <- -Inf
-    slope
+    replace(slope, weight == 0, -Inf)
   }, form$parts, quantiles, blend_weights(form, rows))
   largest <- do.call(pmax, log_slopes)
   density <- -largest - log(Reduce(`+`, lapply(log_slopes, function(slope) exp(slope - largest))))

@@ -89,9 +89,16 @@ max_cells <- 1e9
 #' @param x,object A [predictive] vector of n forecasts.
 #' @param probs A numeric vector of k probabilities.
 #' @param nsim A whole number: the draws from each forecast.
+#' @param like `NULL`, or a numeric matrix with a row for each forecast: see the section on paths.
 #' @param seed `NULL`, or a whole number for [set.seed()]; the generator is then restored.
 #' @param na.rm Ignored: a missing forecast gives `NA`.
 #' @param ... Must be empty.
+#' @section Paths:
+#' Forecasts hold each row's own distribution and no more, so `simulate()` draws the rows
+#' **independently**. A total or a peak over horizons or places then varies far too little. `like`
+#' puts the dependence back: each path takes the ranks of one of its columns, and each row keeps its
+#' distribution. Give the raw ensemble's members (ensemble copula coupling), or the [pit_values()]
+#' of the same targets on past dates, a column a date (the Schaake shuffle).
 #' @return `quantile()` gives an n by k matrix, `simulate()` an n by `nsim` matrix, and `mean()` and
 #'   `median()` a vector of n.
 #' @examples
@@ -99,6 +106,13 @@ max_cells <- 1e9
 #' quantile(x, c(0.1, 0.5, 0.9))
 #' mean(x)
 #' simulate(x, nsim = 4, seed = 1)
+#'
+#' # A total over four weeks, whose errors went together on 50 past dates
+#' set.seed(1)
+#' past <- pnorm(t(rnorm(50, sd = 0.9) + matrix(rnorm(200, sd = 0.44), 50)))
+#' weeks <- predictive("nbinom", mu = c(100, 120, 150, 160), size = 10)
+#' quantile(colSums(simulate(weeks, 2000)), c(0.05, 0.95))
+#' quantile(colSums(simulate(weeks, 2000, like = past)), c(0.05, 0.95))
 #' @importFrom stats quantile
 #' @export
 quantile.predictive <- function(x, probs = c(0.05, 0.25, 0.5, 0.75, 0.95), ...) {
@@ -161,9 +175,11 @@ median.predictive <- function(x, na.rm = FALSE, ...) {
 #' @rdname quantile.predictive
 #' @importFrom stats simulate
 #' @export
-simulate.predictive <- function(object, nsim = 1, seed = NULL, ...) {
+simulate.predictive <- function(object, nsim = 1, seed = NULL, ..., like = NULL) {
   check_no_dots(...)
   check_predictive(object, "object")
+  if (!is.null(like)) like <- read_like(like, length(object))
+  if (!is.null(like) && missing(nsim)) nsim <- ncol(like)
   nsim <- check_count(nsim, "nsim", 0L, max_cells)
   check_cells(length(object), nsim)
   if (!is.null(seed)) {
@@ -173,6 +189,6 @@ simulate.predictive <- function(object, nsim = 1, seed = NULL, ...) {
     on.exit(assign(".Random.seed", saved, globalenv()))
     set.seed(seed)
   }
-  z <- matrix(stats::rnorm(length(object) * nsim), length(object), nsim)
-  quantile_matrix(object, z, known_quantile)
+  z <- if (is.null(like)) stats::rnorm(length(object) * nsim) else ranked_like(like, nsim)
+  quantile_matrix(object, matrix(z, length(object), nsim), known_quantile)
 }

@@ -32,7 +32,8 @@ repair_name <- function(form) {
   switch(form$kind,
     mapped = form$spec$map$kind,
     linked = "emos",
-    idr = , blend = form$kind,
+    pool = "pool",
+    idr = , blend = if (is.null(form$spec[["members"]])) form$kind else "pool",
     unlist(lapply(form$parts, repair_name))[1L]
   )
 }

@@ -182,3 +182,7 @@ widen_components <- function(data) {
     x[, rep_len(seq_len(ncol(x)), components), drop = FALSE]
   }, data, names(data))
 }
+
+point_forecasts <- function(x) {
+  predictive("point", location = as_numbers(x, "x"))
+}

@@ -84,14 +84,7 @@ with_limits <- function(intervals, level) {
 }
 
 # A finding is one thing that the rows show: `what` was measured, and an interval for it. Its
-# estimate against the `ideal` value says which way and how much, and its limits how sure.
-#
-# The finding "slope" is put into words by a function of `about` and `ideal` in wordings(). It gives
-#
-#   show(x)        the estimate and its limits as text
-#   states(value)  a clause that gives the value
-#   allows(range)  what the data still allow, given the two limits joined by "to"
-#   low, high      optional: what it means for the value to be below the ideal, and above
-finding <- function(what, interval, ideal, about = "") {
-  c(list(what = what, ideal = ideal, about = about), interval)
+# distance from the `ideal`, in `unit`s, says how much it matters: see report-findings.R.
+finding <- function(what, interval, ideal, about = "", unit = 1) {
+  c(list(what = what, ideal = ideal, about = about, unit = unit), interval)
 }

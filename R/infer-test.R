@@ -53,3 +53,6 @@ chisq_sum_test <- function(observed, covariance) {
   v <- t * sqrt(2 * sum((scales / (1 - 2 * t * scales))^2))
   stats::pnorm(w + log(v / w) / w, lower.tail = FALSE)
 }
+
+# The `fault` where the test finds none.
+no_fault <- "nothing detectable"

@@ -14,8 +14,17 @@ mean_error <- function(x, data) {
   largest_error(mean_errors(as.matrix(x), data, if (length(units)) units else list(NULL)))
 }
 
-standard_error <- function(x, data) {
-  mean_error(x, data)$se
+# The errors of several estimates from their `influence` values, as split_covariance() has them.
+joint_errors <- function(influence, data) {
+  error <- mean_error(influence, data)
+  noise <- unit_scatters(influence, data, c(independent_units(data), list(NULL))[1L])[[1L]]$noise
+  replace(split_covariance(crossprod(noise), min(error$df)), "se", list(error$se))
+}
+
+# As a model keeps it: `se`, `correlation`, and the degrees of freedom `error_df`.
+split_covariance <- function(covariance, df = Inf) {
+  se <- unname(sqrt(diag(covariance)))
+  list(se = se, correlation = unname(covariance / tcrossprod(pmax(se, 1e-150))), error_df = df)
 }
 
 # An `se` and `df` for each of `units`, in which NULL stands for the rows themselves.

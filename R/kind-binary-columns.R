@@ -29,10 +29,11 @@ both_columns <- function(p, spec) {
 
 # The curve for the event or, with `classwise`, for each of two columns.
 #' @export
-kind_curve.binary <- function(data, type = curve_types, bins = 10L, classwise = FALSE, ...) {
+kind_curve.binary <- function(data, type = curve_types, bins = 10L, classwise = FALSE,
+                              thresholds = NULL, ...) {
   data <- as_probabilities(data)
-  if (!check_flag(classwise, "classwise")) return(reliability_curve(data, type, bins))
-  kind_curve.multiclass(as_two_classes(data), type, bins, TRUE)
+  if (!check_flag(classwise, "classwise")) return(reliability_curve(data, type, bins, thresholds))
+  kind_curve.multiclass(as_two_classes(data), type, bins, TRUE, thresholds = thresholds)
 }
 
 as_two_classes <- function(data) {
@@ -43,4 +44,33 @@ as_two_classes <- function(data) {
   data$x <- both_columns(data$x, data$spec)
   data$y <- ifelse(data$y == 1L, data$spec$column, 3L - data$spec$column)
   data
+}
+
+# The two `labels` in the outcome's own order, and the `event`'s place among them.
+binary_classes <- function(spec) {
+  if (has_two_columns(spec)) return(list(labels = spec$classes, event = spec$column))
+  pair <- Find(function(pair) spec$event %in% pair, list(c("0", "1"), c("FALSE", "TRUE")))
+  labels <- spec[["labels"]] %||% pair
+  # Fits of formats 1 and 2 kept only the event's label.
+  event <- gsub("^\"|\"$", "", spec$event)
+  if (is.null(labels)) return(list(labels = c(paste("not", event), event), event = 2L))
+  shown <- if (is.null(spec[["labels"]])) labels else encodeString(labels, quote = "\"")
+  list(labels = labels, event = match(spec$event, shown))
+}
+
+#' @export
+kind_chances.binary <- function(fit, x) {
+  classes <- binary_classes(fit$spec)
+  `colnames<-`(both_columns(x, list(column = classes$event)), classes$labels)
+}
+
+#' @export
+kind_from_chances.binary <- function(fit, chances) {
+  unname(chances[, binary_classes(fit$spec)$event])
+}
+
+#' @export
+kind_classes.binary <- function(data) {
+  event <- binary_classes(data$spec)$event
+  c(3L - event, event)[data$y + 1L]
 }

@@ -1,13 +1,14 @@
 # Reliability diagrams, as tables.
 
-curve_types <- c("isotonic", "count", "width", "smooth")
+curve_types <- c("isotonic", "count", "width", "smooth", "decision")
 
 # The isotonic and smooth curves are given at this many predictions at most.
 curve_points <- 1000L
 
-# `band(data, bin, isotonic)` gives the limits at each bin.
-reliability_curve <- function(data, type, bins, band = reliability_band) {
+reliability_curve <- function(data, type, bins, thresholds = NULL) {
   type <- check_choice(type, curve_types, "type")
+  if (type == "decision") return(decision_curve(data, thresholds))
+  if (!is.null(thresholds)) abort("`thresholds` is for `type = \"decision\"`.")
   bins <- check_count(bins, "bins", max = max_bins)
   bin <- switch(type,
     smooth = ,
@@ -25,7 +26,7 @@ reliability_curve <- function(data, type, bins, band = reliability_band) {
   } else {
     table$events / table$n
   }
-  curve_columns(table, observed, if (can_test(data)) band(data, bin, type == "isotonic"))
+  curve_columns(table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic"))
 }
 
 reliability_band <- function(data, bin, isotonic) {
@@ -47,7 +48,7 @@ curve_columns <- function(table, observed, band) {
   none <- rep(NA_real_, length(observed))
   list(
     predicted = table$mean, observed = observed, lower = band$lower %||% none,
-    upper = band$upper %||% none, n = table$n
+    upper = band$upper %||% none, n = table$n, events = table$events
   )
 }
 
@@ -85,13 +86,16 @@ simulated_band <- function(table, rates, pooling = NULL) {
 }
 
 #' @export
-kind_curve.multiclass <- function(data, type = curve_types, bins = 10L, classwise = FALSE, ...) {
+kind_curve.multiclass <- function(data, type = curve_types, bins = 10L, classwise = FALSE,
+                                  cumulative = FALSE, thresholds = NULL, ...) {
   data <- as_probabilities(data)
-  if (!check_flag(classwise, "classwise")) return(reliability_curve(top_label(data), type, bins))
-  curves <- lapply(seq_along(data$spec$classes), function(class) {
-    reliability_curve(one_against_rest(data, class), type, bins)
-  })
-  stack_groups(curves, list(class = data$spec$classes))
+  events <- class_events(data, classwise, cumulative)
+  if (is.null(events)) {
+    if (identical(type, "decision")) abort("A decision curve is for one event: give `classwise = TRUE`.")
+    return(reliability_curve(top_label(data), type, bins, thresholds))
+  }
+  curves <- lapply(events, function(event) reliability_curve(event(), type, bins, thresholds))
+  stack_groups(curves, list(class = names(events)))
 }
 
 reliability_style <- function() {

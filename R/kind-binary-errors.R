@@ -1,29 +1,49 @@
-# Standard errors for the intercept and slope of a straight logistic model.
+# Standard errors and equations for the logistic repairs.
 
-# For `model$theta[free]`, on the scale of logistic_coefficients(); NA where they cannot be had.
-# Independent rows get the inverse information, as in glm(), and others the sandwich estimate.
-logistic_errors <- function(model, problem, data, free) {
-  if (identical(data$weighting, "undeclared")) return(rep(NA_real_, length(free)))
+# `model` with the errors of `theta[free]`, on the scale of logistic_coefficients(); NA where they
+# cannot be had. Independent rows get the inverse information, as in glm(), and others the sandwich
+# estimate.
+with_logistic_errors <- function(model, problem, data, free) {
   exact <- !is.null(problem$nodes) && is_quadrature_exact(model, problem)
   rows <- if (exact) problem$nodes else problem$rows
   hessian <- logistic_loss(model, rows, problem$targets, FALSE)$hessian
   information <- hessian[free, free, drop = FALSE]
   inverse <- tryCatch(chol2inv(chol.default(information)), error = function(error) NA * information)
-  # The slope is divided by its scale last, since the square of that may overflow.
-  uncentre <- rbind(c(1, -model$centre / model$scale), c(0, 1))[free, free, drop = FALSE]
-  se <- if (is_sampled(data) || length(independent_units(data))) {
+  if (identical(data$weighting, "undeclared")) inverse[] <- NA
+  uncentre <- diag(length(model$theta))
+  uncentre[1L, -1L] <- -model$centre / model$scale
+  uncentre <- uncentre[free, free, drop = FALSE]
+  errors <- if (is_sampled(data) || length(independent_units(data))) {
     scores <- logistic_scores(model, data)[, free, drop = FALSE]
-    influence <- total_weight(data) * scores %*% inverse %*% t(uncentre)
-    standard_error(given_prevalence(influence, data), data)
+    joint_errors(given_prevalence(total_weight(data) * scores %*% inverse %*% t(uncentre), data), data)
   } else {
-    sqrt(rowSums(uncentre %*% inverse * uncentre))
+    split_covariance(uncentre %*% inverse %*% t(uncentre))
   }
-  se <- se / c(1, model$scale)[free]
-  replace(se, !is.finite(se), NA_real_)
+  # Slopes are divided by their scales last, since the squares of those may overflow.
+  errors$se <- errors$se / c(1, model$scale)[free]
+  errors$se[!is.finite(errors$se)] <- NA
+  c(model, errors)
 }
 
 # Each row's gradient of the log likelihood in `model$theta`.
 logistic_scores <- function(model, data) {
-  feature <- (link_logits(model$link, data$x) / 2 - model$centre / 2) * (2 / model$scale)
-  (data$y - apply_logistic(model, data$x)) * cbind(1, feature)
+  z <- link_logits(model$link, data$x)
+  features <- if (length(model$centre) == 1L) {
+    cbind(z)
+  } else {
+    cbind(stats::plogis(z, log.p = TRUE), -stats::plogis(-z, log.p = TRUE))
+  }
+  features <- t((t(features) / 2 - model$centre / 2) * (2 / model$scale))
+  (data$y - apply_logistic(model, data$x)) * cbind(1, features)
+}
+
+logistic_equation <- function(model) {
+  score <- is.null(model$link)
+  features <- if (length(model$centre) == 1L) {
+    if (score) "score" else "logit(risk)"
+  } else {
+    sprintf(c("log(%s)", "log(1 - %s)"), if (score) "plogis(score)" else "risk")
+  }
+  coefs <- logistic_coefficients(model) * c(1, 1, -1)[seq_along(model$theta)]
+  paste("logit(new risk) =", show_sum(coefs, c("", features)))
 }

@@ -36,7 +36,7 @@ index_labels <- function(y) {
   )
 }
 
-# `y` as 0 and 1, and `event` as text to print.
+# `y` as 0 and 1, `event` as text to print, and unless they are 0 and 1, the two `labels` in order.
 read_events <- function(y, event) {
   event <- check_event(event)
   zero_one <- is.logical(y) || (is.numeric(y) && .Call(ffi_is_zero_one, y))
@@ -74,7 +74,12 @@ read_labelled_events <- function(y, event) {
   }
   check_event_label(event, found, outcomes$labels, is.logical(y) || is.numeric(y))
   is_event <- as.integer(outcomes$labels == event)
-  list(y = is_event[outcomes$index], event = encodeString(event, quote = "\""))
+  sorted <- label_text(sort(unique(y), method = "radix"))
+  labels <- if (nlevels(y) == 2L) levels(y) else union(sorted, event)
+  list(
+    y = is_event[outcomes$index], event = encodeString(event, quote = "\""),
+    labels = if (length(labels) == 2L) labels
+  )
 }
 
 # Text with one label may be a sample in which the event never happened.

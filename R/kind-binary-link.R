@@ -31,3 +31,10 @@ inside_unit <- function(p) {
   p[] <- pmin.int(pmax.int(p, 1e-300), 1 - 2^-53)
   p
 }
+
+# How well each class suits each row: its probability or, since scores can saturate, its logarithm.
+conformity <- function(x, input) {
+  if (input == "prob") return(if (is.matrix(x)) x else cbind(1 - x, x))
+  if (!is.matrix(x)) x <- cbind(0 * x, x)
+  on_complete_rows(x, function(x) softmax(relative_logits(NULL, x), log = TRUE))
+}

@@ -2,13 +2,12 @@
 #
 # A model holds the `link`, and coefficients `theta` for an intercept and for features that are
 # standardised by `centre` and `scale`. `classes` is always `tally_classes(data)`. With `errors`, a
-# model also holds `se`, the standard errors of its coefficients.
+# model also holds those of its coefficients: see split_covariance().
 
 fit_platt <- function(data, shrink, classes, monotone = FALSE, errors = FALSE) {
   problem <- logistic_problem(data, shrink, classes)
   model <- straight_logistic(problem, monotone)
-  if (errors) model$se <- logistic_errors(model, problem, data, 1:2)
-  model
+  if (errors) with_logistic_errors(model, problem, data, 1:2) else model
 }
 
 straight_logistic <- function(problem, monotone) {
@@ -19,14 +18,17 @@ straight_logistic <- function(problem, monotone) {
   if (abs(slope) < 1e-9 || (monotone && slope < 0)) model else fitted
 }
 
-fit_binary_temperature <- function(data, shrink, classes) {
+fit_binary_temperature <- function(data, shrink, classes, errors = FALSE) {
   problem <- logistic_problem(data, shrink, classes)
   scale <- max(abs(problem$range), 1e-300)
   model <- list(link = problem$link, centre = 0, scale = scale, theta = c(0, 0))
   if (all(problem$range == 0)) return(utils::modifyList(model, list(scale = 1, theta = c(0, 1))))
   model <- solve_logistic(model, problem, 2L)
   model$theta[[2L]] <- max(model$theta[[2L]], 0)
-  model
+  if (!errors || model$theta[[2L]] == 0) return(model)
+  model <- with_logistic_errors(model, problem, data, 2L)
+  temperature <- scale / model$theta[[2L]]
+  replace(model, "se", model$se * temperature * temperature)
 }
 
 # The estimate is finite whenever both classes occur, so only a lone class needs Platt's targets.
@@ -41,12 +43,21 @@ fit_intercept <- function(data, shrink, classes, errors = FALSE) {
   ends <- clamp(asinh(problem$base - rev(problem$range)) + c(-1, 1), -710, 710)
   root <- stats::uniroot(excess, ends, f.lower = -1, f.upper = 1, tol = 1e-6)$root
   model <- solve_logistic(shifted(sinh(root)), problem, 1L)
-  if (errors) model$se <- logistic_errors(model, problem, data, 1L)
-  model
+  if (errors) with_logistic_errors(model, problem, data, 1L) else model
 }
 
-fit_beta <- function(data, shrink, classes) {
+fit_beta <- function(data, shrink, classes, errors = FALSE) {
   problem <- logistic_problem(data, shrink, classes)
+  model <- solve_beta(problem)
+  if (!errors) return(model)
+  # A slope that is held at 0 has no error, and one that serves both tails has it twice.
+  free <- union(1L, which(model$theta != 0))
+  model <- with_logistic_errors(model, problem, data, free)
+  at <- match(pmin(1:3, length(model$theta)), free)
+  replace(model, c("se", "correlation"), list(model$se[at], model$correlation[at, at]))
+}
+
+solve_beta <- function(problem) {
   flat <- flat_logistic(problem, c(1, -1) * stats::plogis(c(1, -1) * problem$centre, log.p = TRUE))
   # Two distinct values, or scores far from 0, cannot tell the two slopes apart.
   # Some builds of LAPACK then give NaN for the condition number.

@@ -1,7 +1,7 @@
 # The measures by which a risk model is validated (Van Calster et al. 2019), with their intervals.
 
 # For binary rows: the report's `row`, `intervals` and `findings`.
-risk_measures <- function(data) {
+risk_measures <- function(data, threshold = NULL) {
   stated <- as_probabilities(data)
   bin <- rank_bins(data, smooth_bins, fine_ends = TRUE)
   classes <- tally_classes(data)
@@ -11,20 +11,18 @@ risk_measures <- function(data) {
     list(oe_ratio = ratio_interval(cells$y, cells$x, cells)),
     logistic_intervals(data, bin, classes),
     smooth_intervals(stated, bin),
-    list(auc = auc_interval(data, cells, classes))
+    list(auc = auc_interval(data, cells, classes), scaled_brier = scaled_brier_interval(stated)),
+    if (!is.null(threshold)) list(net_benefit = benefit_interval(stated, check_threshold(threshold)))
   )
   counts <- list(events = row_count(data) * rates[[1L]], expected = row_count(data) * rates[[2L]])
   if (!is_sampled(data)) counts$events <- classes$weight[[2L]]
   row <- c(counts, lapply(intervals, `[[`, "estimate"))
   findings <- list(
-    finding("events", intervals$oe_ratio, 1), slope_finding(intervals$slope),
-    finding("distance", intervals$ici, 0)
+    finding("events", intervals$oe_ratio, 1), finding("slope", intervals$slope, 1),
+    finding("distance", intervals$ici, 0, unit = min(rates[[1L]], 1 - rates[[1L]]))
   )
-  list(row = row, intervals = intervals, findings = findings)
-}
-
-slope_finding <- function(slope) {
-  finding(if (isTRUE(slope$estimate <= 0)) "reversal" else "slope", slope, 1)
+  labels <- c(net_benefit = sprintf("Net benefit at %.13g%%", 100 * threshold))
+  list(row = row, intervals = intervals, findings = findings, labels = labels)
 }
 
 # The rows, each with its `bin`. Independent rows that share an outcome and a narrow bin have all

@@ -71,11 +71,10 @@ apply_unchanged <- function(model, x) {
 # also serves one class against the rest. As a candidate it sees logits, and is fitted by
 # `quick_fit`; `also` lists its other candidates. Beyond method_row()'s fields, it has
 #
-#   se(model)                        optional: standard errors like coef(), or NULL if it holds none
 #   shrinks                          does `shrink` give it Platt's targets?
 #   separable(classes, input)        has the likelihood no maximum?
 #   reversed(model, data, classes)   do the predictions run the wrong way?
-binary_method <- function(name, fit, apply, label, ..., quick_fit = fit, also = list(), se = NULL,
+binary_method <- function(name, fit, apply, label, ..., quick_fit = fit, also = list(),
                           shrinks = TRUE, separable = separated_upwards,
                           reversed = function(model, data, classes) runs_wrong_way(data, classes)) {
   own <- candidate(function(rows) quick_fit(rows, TRUE, rows$classes), apply)
@@ -83,34 +82,37 @@ binary_method <- function(name, fit, apply, label, ..., quick_fit = fit, also = 
     fit, apply, label, ..., is_map = function(model) TRUE,
     candidates = c(stats::setNames(list(own), name), also)
   )
-  row[c("se", "shrinks", "separable", "reversed")] <- list(se, shrinks, separable, reversed)
+  row[c("quick_fit", "shrinks", "separable", "reversed")] <- list(quick_fit, shrinks, separable, reversed)
   stats::setNames(list(row), name)
 }
 
 binary_methods <- function() {
   never <- function(...) FALSE
-  terms <- function(x) if (!is.null(x)) stats::setNames(x, c("intercept", "slope")[seq_along(x)])
-  se <- function(model) terms(model[["se"]])
-  c(
+  logistic <- function(name, fit, label, coef, ..., quick_fit = fit) {
     binary_method(
-      "platt", function(...) fit_platt(..., errors = TRUE), apply_logistic, "logistic regression",
-      function(model) terms(logistic_coefficients(model)), se = se,
+      name, function(...) fit(..., errors = TRUE), apply_logistic, label, coef, ...,
+      quick_fit = quick_fit, se = own_errors(coef), equation = logistic_equation
+    )
+  }
+  c(
+    logistic(
+      "platt", fit_platt, "logistic regression",
+      function(model) stats::setNames(logistic_coefficients(model), c("intercept", "slope")),
       quick_fit = function(...) fit_platt(..., monotone = TRUE),
       also = list(platt_linear = linear_platt_candidate()),
       separable = separated_either_way, reversed = function(model, ...) model$theta[[2L]] < 0
     ),
-    binary_method(
-      "intercept", function(...) fit_intercept(..., errors = TRUE), apply_logistic,
-      "a shift of the log odds", function(model) terms(model$theta[[1L]]), se = se,
-      quick_fit = fit_intercept, shrinks = FALSE, separable = never,
+    logistic(
+      "intercept", fit_intercept, "a shift of the log odds",
+      function(model) c(intercept = model$theta[[1L]]), shrinks = FALSE, separable = never,
       takes = c("far outcomes", "any weights")
     ),
-    binary_method(
-      "temperature", fit_binary_temperature, apply_logistic, "the logit over a temperature",
+    logistic(
+      "temperature", fit_binary_temperature, "the logit over a temperature",
       function(model) c(temperature = model$scale / model$theta[[2L]]),
       separable = separated_at_middle
     ),
-    binary_method("beta", fit_beta, apply_logistic, "a slope for each tail", function(model) {
+    logistic("beta", fit_beta, "a slope for each tail", function(model) {
       coefs <- logistic_coefficients(model)
       c(intercept = coefs[[1L]], slope_low = coefs[[2L]], slope_high = coefs[[length(coefs)]])
     }),

@@ -1,16 +1,17 @@
 # The rows of calibration_report() for classifiers.
 
 #' @export
-kind_report.binary <- function(data, bins = 10L, norm = "absolute", classwise = FALSE, ...) {
+kind_report.binary <- function(data, bins = 10L, norm = "absolute", classwise = FALSE,
+                               threshold = NULL, ...) {
   if (check_flag(classwise, "classwise")) {
-    return(kind_report.multiclass(as_two_classes(data), bins, norm, TRUE))
+    return(kind_report.multiclass(as_two_classes(data), bins, norm, TRUE, threshold = threshold))
   }
   losses <- list(log_score = binary_log_loss(data), brier = binary_brier_loss(data))
   # Several measures sort the rows, which costs little once they are in order.
   sorted <- take_rows(data, order(data$x, method = "radix"))
   stated <- as_probabilities(sorted)
   test <- test_calibration(stated, bins, norm)
-  risk <- risk_measures(sorted)
+  risk <- risk_measures(sorted, threshold)
   fault <- name_fault(test, c("biased up", "biased down"), c("overconfident", "underconfident"))
   if (isTRUE(test$p_value < 0.05) && runs_backwards(risk$row, data)) fault <- "runs the wrong way"
   classifier_report(data, c(test, fault = fault, norm = norm), losses, brier_parts(stated), risk)
@@ -22,15 +23,18 @@ runs_backwards <- function(row, data) {
 }
 
 #' @export
-kind_report.multiclass <- function(data, bins = 10L, norm = "absolute", classwise = FALSE, ...) {
+kind_report.multiclass <- function(data, bins = 10L, norm = "absolute", classwise = FALSE,
+                                   cumulative = FALSE, threshold = NULL, ...) {
   stated <- as_probabilities(data)
-  classes <- stats::setNames(seq_len(ncol(data$x)), data$spec$classes)
-  if (check_flag(classwise, "classwise")) {
-    return(list(classes = lapply(classes, function(class) {
-      judged <- one_against_rest(stated, class)
-      c(kind_report.binary(judged, bins, norm), list(judged = judged))
+  events <- class_events(stated, classwise, cumulative)
+  if (!is.null(events)) {
+    return(list(classes = lapply(events, function(event) {
+      judged <- event()
+      c(kind_report.binary(judged, bins, norm, threshold = threshold), list(judged = judged))
     })))
   }
+  if (!is.null(threshold)) abort("`threshold` is for one event, so give `classwise = TRUE` too.")
+  classes <- seq_len(ncol(data$x))
   losses <- list(log_score = multiclass_log_loss(data), brier = multiclass_brier_loss(stated))
   if (!is.null(data$spec[["order"]])) losses$rps <- ranked_probability_loss(stated)
   parts <- vapply(
@@ -38,35 +42,32 @@ kind_report.multiclass <- function(data, bins = 10L, norm = "absolute", classwis
   )
   top <- top_label(stated)
   test <- c(test_classes(stated, test_calibration(top, bins, norm)), norm = norm)
+  confidence <- weighted_mean(top$x, top$weights)
+  accuracy <- share_interval(top$y, top)
   measures <- list(
-    findings = c(list(top_label_finding(top)), if (test$biased) list(class_finding(stated))),
-    labels = c(error = "Top-label calibration error")
+    row = list(confidence = confidence, accuracy = accuracy$estimate),
+    intervals = list(accuracy = accuracy),
+    findings = list(finding("top_label", accuracy, confidence), class_finding(stated))
   )
   classifier_report(data, test, losses, rowSums(parts), measures)
 }
 
-# The `test` of the top label, joined to that of the classes' shares: its `fault`, and whether a
-# class is `biased`. Extreme logits inflate the second component, so a clear first one decides.
+# The `test` of the top label, joined to that of the classes' shares: its `fault`. Extreme
+# logits inflate the second component, so a clear first one decides.
 test_classes <- function(stated, test) {
   fault <- name_fault(test, c("overconfident", "underconfident"), c("wrong shape", "wrong shape"))
   if (fault == "wrong shape" && abs(test$components[[1L]]) > 3) {
     fault <- if (test$components[[1L]] < 0) "overconfident" else "underconfident"
   }
-  biased <- FALSE
   if (!is.na(test$p_value)) {
     shares <- test_class_shares(stated)
     chances <- c(test$p_value, shares$p_value)
     test$p_value <- -expm1(length(chances) * log1p(-min(chances)))
     biased <- which.min(chances) == 2L && test$p_value < 0.05
     if (biased) fault <- paste(c(if (chances[[1L]] < 0.025) fault, shares$fault), collapse = "; ")
-    if (test$p_value >= 0.05) fault <- "nothing detectable"
+    if (test$p_value >= 0.05) fault <- no_fault
   }
-  c(test, list(fault = fault, biased = biased))
-}
-
-top_label_finding <- function(top) {
-  accuracy <- interval(weighted_mean(top$y, top$weights), mean_error(top$y - top$x, top), "logit")
-  finding("top_label", accuracy, weighted_mean(top$x, top$weights))
+  c(test, list(fault = fault))
 }
 
 # About the class whose count is furthest from what was expected.
@@ -106,7 +107,7 @@ brier_parts <- function(data) {
 # too many.
 name_fault <- function(test, level, spread) {
   if (is.na(test$p_value)) return("not tested")
-  if (test$p_value >= 0.05) return("nothing detectable")
+  if (test$p_value >= 0.05) return(no_fault)
   size <- abs(test$components)
   clear <- size >= max(min(2, max(size)), max(size) / 3)
   words <- c(level[[1L + (test$components[[1L]] > 0)]], spread[[1L + (test$components[[2L]] > 0)]])

@@ -34,12 +34,15 @@ smooth_calibration <- function(data, at, level = 0.95) {
 # `table`.
 fit_smooth <- function(data, bin = rank_bins(data, smooth_bins, fine_ends = TRUE)) {
   table <- bin_table(data, bin)
-  rows <- if (is_sampled(data)) length(data$x) else sum(table$n)
+  c(list(bin = bin), smooth_table(table, if (is_sampled(data)) length(data$x) else sum(table$n)))
+}
+
+smooth_table <- function(table, rows) {
   span <- min(max(floor(smooth_span * rows + 1e-7), 2) / rows, 1)
   anchors <- smooth_anchors(table$mean)
   operator <- local_lines(table, anchors, nearest_reach(table, anchors, span))
   fitted <- drop(operator %*% (table$events / table$n))
-  list(bin = bin, table = table, anchors = anchors, operator = operator, fitted = fitted)
+  list(table = table, anchors = anchors, operator = operator, fitted = fitted)
 }
 
 # From each anchor, the next is the last of the sorted `x` within a step, or else the first beyond.

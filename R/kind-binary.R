@@ -2,7 +2,9 @@
 
 #' @export
 kind_of_prediction.default <- function(x, y, about) {
-  check_not_regression(x, y)
+  if (is.list(x) && !is.data.frame(x)) {
+    abort("`x` must be one set of predictions, not ", show_type(x), ". Take one at a time.")
+  }
   columns <- NCOL(drop_label_column(plain_shape(x, "x", lone_class(y))))
   if (columns > 2L || (columns == 2L && needs_both_columns(about))) "multiclass" else "binary"
 }
@@ -12,10 +14,14 @@ kind_traits.binary <- function(kind) {
   list(
     title = "a binary classifier", arguments = c("event", "input"), table_input = identity,
     options = list(
-      error = c("bins", "norm"), curve = c("type", "bins", "classwise"),
-      report = c("bins", "norm", "classwise")
+      error = c("bins", "norm"), curve = c("type", "bins", "classwise", "thresholds"),
+      report = c("bins", "norm", "classwise", "threshold")
     ),
-    curve_style = reliability_style(), views = "risk",
+    curve_style = reliability_style(), views = "risk", subject = c("the risk", "the event"),
+    estimators = paste(
+      "The slope and calibration-in-the-large came from logistic regression on the logit of the",
+      "risk, the integrated calibration index from a lowess curve, and the p-value from a score test"
+    ),
     scan_note = paste(
       "Rows are compared among those with like predictions, so a covariate that drives the",
       "predictions can hide a fault. Check it with `by` in calibration_report()."
@@ -120,7 +126,9 @@ kind_read.binary <- function(kind, x, y, about) {
   check_not_classes(drop_to_vector(x), "x")
   x <- check_predictions(as_numbers(x, "x"), input, "x")
   outcomes <- read_events(check_outcomes(y, length(x)), about$event)
-  list(x = x, y = outcomes$y, spec = list(input = input, event = outcomes$event))
+  spec <- list(input = input, event = outcomes$event)
+  spec$labels <- outcomes$labels
+  list(x = x, y = outcomes$y, spec = spec)
 }
 
 #' @export
@@ -161,30 +169,6 @@ unchanged_probabilities <- function(x, input) {
   if (input == "prob") return(x)
   if (!is.matrix(x)) return(stats::plogis(x))
   on_complete_rows(x, function(x) softmax(relative_logits(NULL, x)))
-}
-
-# Plain numbers mean a classifier, so a model or its point predictions would get a puzzling error.
-check_not_regression <- function(x, y) {
-  if (is.list(x) && !is.object(x)) {
-    abort(
-      "`x` must be one set of predictions, not a list. Take one element at a time, or join pieces ",
-      "with `c()`. Only `calibration_report()`, `calibration_curve()` and `calibration_scan()` ",
-      "compare a list of them."
-    )
-  }
-  if (is.list(x) && !is.data.frame(x)) {
-    abort(
-      "`x` must be predictions, not ", show_type(x), ". For a fitted model, use ",
-      "`as_predictive(model, newdata)`, or for a classifier its predicted probabilities."
-    )
-  }
-  if (is.numeric(y) && length(unique(y[seq_len(min(length(y), 200L))])) > NCOL(x) + 10L) {
-    abort(
-      "`y` holds quantities, not classes, but plain numbers in `x` mean a classifier. Make ",
-      "forecasts with `as_predictive()` or `predictive()`; for predictions with no spread, ",
-      "`predictive(\"point\", location = x)`."
-    )
-  }
 }
 
 # Two columns are a binary classifier, unless the method has no binary form.

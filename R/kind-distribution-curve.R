@@ -21,8 +21,9 @@ kind_error.distribution <- function(data, points = NULL, norm = "squared", ...) 
 }
 
 #' @export
-kind_curve.distribution <- function(data, points = NULL, type = c("quantile", "coverage"), ...) {
-  type <- check_choice(type, c("quantile", "coverage"), "type")
+kind_curve.distribution <- function(data, points = NULL, type = "quantile", ...) {
+  type <- check_choice(type, c("quantile", "coverage", "smooth"), "type")
+  if (type == "smooth") return(smooth_mean_curve(data))
   if (type == "coverage") return(coverage_curve(data, points))
   design <- test_design(data, points)
   c(list(predicted = design$levels, observed = design$observed), calibration_band(design))
@@ -121,7 +122,8 @@ distribution_curve_style <- function() {
   list(
     xlab = "Quantile level", ylab = "Share of outcomes at or below",
     types = list(
-      coverage = list(xlab = "Stated coverage of central intervals", ylab = "Observed coverage")
+      coverage = list(xlab = "Stated coverage of central intervals", ylab = "Observed coverage"),
+      smooth = list(xlab = "Predicted mean", ylab = "Observed mean", estimate = TRUE, unbounded = TRUE)
     )
   )
 }

@@ -16,21 +16,23 @@ kind_report.distribution <- function(data, levels = c(0.5, 0.9), points = NULL, 
   losses <- distribution_losses(data)
   faults <- distribution_faults(design, test)
   central <- lapply(levels, central_interval, data)
+  means <- mean_intervals(data)
   row <- c(
     list(
       n = row_count(data), error = gap_norm(design$observed - design$levels, norm),
       error_floor = null_error(design, norm), p_value = test$p_value
     ),
-    lapply(losses, weighted_mean, data$weights),
+    lapply(losses[1:2], weighted_mean, data$weights),
     do.call(c, lapply(central, `[[`, "row")),
-    list(fault = paste(faults, collapse = " and "))
+    list(fault = paste(faults, collapse = " and ")),
+    lapply(means, `[[`, "estimate"), lapply(losses[-(1:2)], weighted_mean, data$weights)
   )
   intervals <- lapply(central, `[[`, "coverage")
   names(intervals) <- level_columns("coverage", levels)
   guessed <- vapply(central, `[[`, NA, "interpolated")
   list(
-    row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
-    findings = distribution_findings(data, central, faults),
+    row = row, losses = losses, signed = "log_score", norm = norm, intervals = c(intervals, means),
+    findings = distribution_findings(design, central, means$slope, test),
     notes = if (any(guessed)) interpolation_note(levels[guessed])
   )
 }
@@ -38,7 +40,10 @@ kind_report.distribution <- function(data, levels = c(0.5, 0.9), points = NULL, 
 distribution_losses <- function(data) {
   unknown <- rep(NA_real_, length(data$x))
   if (!has_forecasts(data)) return(list(log_score = unknown, crps = unknown))
-  list(log_score = density_log_loss(data), crps = crps_loss(data))
+  c(
+    list(log_score = density_log_loss(data), crps = crps_loss(data)),
+    if (!is.null(data$spec[["scored_levels"]])) list(wis = 2 * quantile_loss(data))
+  )
 }
 
 level_columns <- function(measure, levels) {
@@ -95,16 +100,21 @@ interpolation_note <- function(levels) {
 }
 
 # Only what the forecaster stated can be at fault.
-distribution_findings <- function(data, central, faults) {
+distribution_findings <- function(design, central, slope, test) {
+  data <- design$data
   stated <- Filter(function(interval) !interval$interpolated && !is.na(interval$due), central)
-  findings <- lapply(stated, function(interval) {
-    part <- if (interval$level >= 0.75) "tails" else "centre"
-    # A bias lowers coverage whatever the width.
-    what <- if ("shift" %in% names(faults)) "coverage" else part
-    finding(what, interval$coverage, interval$due, sprintf("%.13g%%", 100 * interval$level))
-  })
-  if (are_interpolated(0.5, data)) return(findings)
-  c(list(finding("median", share_interval(below_median(data), data), 0.5)), findings)
+  gap <- interval(max(abs(design$observed - design$levels)), no_error)
+  c(
+    lapply(stated, function(interval) {
+      # A point of coverage matters more where few misses are due.
+      unit <- sqrt(interval$level * (1 - interval$level)) / 0.3
+      finding("coverage", interval$coverage, interval$due, sprintf("%.13g%%", 100 * interval$level), unit)
+    }),
+    if (!are_interpolated(0.5, data)) {
+      list(finding("median", share_interval(below_median(data), data), 0.5))
+    },
+    if (abs(test$trend) > 2) list(finding("slope", slope, 1)), list(finding("gap", gap, 0))
+  )
 }
 
 # The PIT of an atom counts by its part below a half.
@@ -120,7 +130,7 @@ below_median <- function(data) {
 # gives both, and wild outliers cannot move it.
 distribution_faults <- function(design, test) {
   if (is.na(test$p_value)) return("not tested")
-  if (test$p_value >= 0.05) return("nothing detectable")
+  if (test$p_value >= 0.05) return(no_fault)
   n <- design$n
   levels <- design$levels[design$levels < 1]
   observed <- (design$observed[design$levels < 1] * n + levels / 100) / (n + 1 / 100)

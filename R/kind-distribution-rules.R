@@ -25,8 +25,10 @@ crps_loss <- function(data) {
 
 quantile_loss <- function(data, probs = NULL) {
   if (!is.null(probs)) probs <- check_levels(probs, "probs")
+  shared <- data$spec[["scored_levels"]]
   over_forecasts(check_scorable(data), function(form, rows, y) {
-    levels <- probs %||% given_levels(form)
+    levels <- probs %||% if (is.null(shared) || has_quantiles(form)) given_levels(form)
+    if (!length(levels)) levels <- shared
     if (!length(levels)) {
       abort(
         "`probs` is missing: these forecasts have no levels of their own. Give the levels to ",

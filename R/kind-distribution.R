@@ -19,8 +19,31 @@ kind_traits.distribution <- function(kind) {
       error = c("points", "norm"), curve = c("points", "type"),
       report = c("levels", "points", "norm"), timeline = "level"
     ),
-    curve_style = distribution_curve_style()
+    curve_style = distribution_curve_style(), subject = "forecasts",
+    estimators = paste(
+      "The slope came from a linear regression on the forecasts' means, and the p-value from an",
+      "Anderson-Darling test of the probability integral transforms, joined to one of their trend"
+    )
   )
+}
+
+# If any forecast is made of quantiles, all get a weighted interval score: at their own levels, or
+# else at `spec$scored_levels`.
+#' @export
+kind_align.distribution <- function(sets) {
+  if (!all(vapply(sets, has_forecasts, NA))) return(sets)
+  forms <- unlist(lapply(sets, function(data) forecast_blocks(data$x)), recursive = FALSE)
+  levels <- unique(lapply(Filter(has_quantiles, forms), given_levels))
+  if (!length(levels)) return(sets)
+  shared <- Reduce(intersect, levels)
+  lapply(sets, function(data) {
+    data$spec$scored_levels <- if (length(shared)) shared else sort(unique(unlist(levels)))
+    data
+  })
+}
+
+has_quantiles <- function(form) {
+  identical(form$spec[["source"]], "quantiles") || any(vapply(form$parts, has_quantiles, NA))
 }
 
 #' @export

@@ -43,7 +43,7 @@ known_outcomes <- function(data, censoring = horizon_weights(data), copies = can
 }
 
 can_copy <- function(data) {
-  row_count(data) <= max(1e6, 10 * length(data$x))
+  row_count(data) <= max(1e6, 10 * length(data$x)) && all(is_whole(row_counts(data)))
 }
 
 all_ended <- function(data) {
@@ -62,6 +62,9 @@ why_unfollowed <- function(data) {
   count <- sum(row_counts(data)[tail])
   beyond <- paste("beyond the follow-up in `y`, which ends at", show_values(last))
   if (last < horizon && !all_ended(data)) return(beyond)
+  if (enter_too_early(data)) {
+    return("further from some rows' entry than any row is followed")
+  }
   if (count >= min_carrying || !any(is_lost(data))) return(NULL)
   data$spec$marginal <- TRUE
   weight <- max(censoring_weights(data, horizon)$weights[tail])
@@ -73,4 +76,11 @@ why_unfollowed <- function(data) {
       "for ", show_count(signif(weight * count, 2L))
     )
   }
+}
+
+# Weights can stand in for lost rows only if some like them are followed to the horizon.
+enter_too_early <- function(data) {
+  if (is.null(data[["entry"]]) || !any(is_lost(data))) return(FALSE)
+  spans <- data$spec$horizon - data$entry
+  weighted_mean(spans > max(data$time - data$entry), data$weights) > 0.01
 }

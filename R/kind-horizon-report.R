@@ -1,12 +1,13 @@
 # The diagnostics of risks at a horizon: a classifier's, on the known outcomes with their weights.
 
 #' @export
-kind_report.horizon <- function(data, bins = 10L, norm = "absolute", ...) {
+kind_report.horizon <- function(data, bins = 10L, norm = "absolute", threshold = NULL, ...) {
   # The classifier's report then keeps the rows' order, on which `expand` relies.
   sorted <- order(data$x, method = "radix")
   data <- take_rows(data, sorted)
   short <- why_unfollowed(data)
-  report <- if (is.null(short)) censored_report(data, bins, norm) else empty_report(data, bins, norm)
+  judge <- if (is.null(short)) censored_report else empty_report
+  report <- judge(data, bins, norm, threshold = threshold)
   report$losses <- lapply(report$losses, function(loss) replace(loss, sorted, loss))
   counts <- row_counts(data)
   at_risk <- sum(counts[data$time >= data$spec$horizon])
@@ -19,7 +20,8 @@ kind_report.horizon <- function(data, bins = 10L, norm = "absolute", ...) {
     row_count(data) * weighted_mean(as_probabilities(data)$x, data$weights), at_risk
   )
   report$labels <- c(report$labels[names(report$labels) != "events"], horizon_labels)
-  report$notes <- c(report$notes, describe_horizon(data$spec))
+  report$methods <- describe_horizon(data$spec)
+  report$notes <- c(report$notes, describe_levels(data$spec))
   report
 }
 
@@ -28,9 +30,9 @@ horizon_labels <- c(
   cox_slope = "Slope in a Cox model"
 )
 
-censored_report <- function(data, bins, norm) {
+censored_report <- function(data, ...) {
   censoring <- horizon_weights(data)
-  report <- kind_report.binary(known_outcomes(data, censoring), bins, norm)
+  report <- kind_report.binary(known_outcomes(data, censoring), ...)
   observed <- censoring$pseudo_values(data$y)
   if (any(censoring$weights == 0)) {
     # Every row's risk is known, so the expected events need no weights.
@@ -51,33 +53,47 @@ censored_report <- function(data, bins, norm) {
 }
 
 # The same columns with nothing in them, for a group that is not followed to the horizon.
-empty_report <- function(data, bins, norm) {
+empty_report <- function(data, ...) {
   data$ended[] <- TRUE
-  report <- censored_report(data, bins, norm)
+  report <- censored_report(data, ...)
   numbers <- vapply(report$row, is.numeric, NA)
   report$row[numbers] <- NA_real_
   list(
     row = report$row, losses = lapply(report$losses, `*`, NA), norm = report$norm,
+    labels = report$labels,
     intervals = lapply(report$intervals, function(x) interval(NA, no_error))
   )
 }
 
 describe_horizon <- function(spec) {
   paste0(
-    "Risks were of ", spec[["event"]] %||% "the event", " by time ", show_values(spec$horizon),
-    if (!is.null(spec$competing)) paste(", competing with", spec$competing),
-    if (!is.null(spec[["censored"]])) paste0("; ", spec[["censored"]], " meant censored"),
-    ". Censoring was allowed for by inverse probability weights, from ",
+    "Censoring was allowed for by inverse probability weights, from ",
     if (isTRUE(spec$marginal)) "one Kaplan-Meier curve" else "a Cox model in strata of the risk",
     if (isTRUE(spec$adjusted)) ", with further variables", "."
   )
+}
+
+#' @export
+kind_paired.horizon <- function(data, threshold = NULL, ...) {
+  censoring <- horizon_weights(data)
+  values <- c(
+    list(auc = auc_values(data, row_weights(data) * censoring$weights)),
+    if (!is.null(threshold)) list(net_benefit = benefits(as_probabilities(data), threshold))
+  )
+  lapply(values, if (is.null(why_unfollowed(data))) censoring$pseudo_values else function(x) NA * x)
+}
+
+#' @export
+kind_level.horizon <- function(data) {
+  level <- kind_level.binary(data)
+  replace(level, "residuals", list(horizon_weights(data)$pseudo_values(level$residuals)))
 }
 
 # The slope of McLernon et al. (2023): a Cox model on log(-log(1 - risk)), up to the horizon. Its
 # standard error is Cox's own where his likelihood holds, as papers report it.
 cox_slope_interval <- function(data) {
   none <- interval(NA, no_error)
-  if (!is.null(data$spec$competing) || !any(data$y == 1L)) return(none)
+  if (!is.null(data$spec$competing %||% data[["entry"]]) || !any(data$y == 1L)) return(none)
   logits <- link_logits(fit_link(data, TRUE), data$x)
   x <- log(-stats::plogis(clamp(-logits, -700, 700), log.p = TRUE))
   sets <- risk_sets(data, data$time, data$y == 1L)
@@ -102,7 +118,7 @@ kind_curve.horizon <- function(data, ...) {
   if (is.null(why_unfollowed(data))) return(kind_curve.binary(known_outcomes(data), ...))
   data$ended[] <- TRUE
   curve <- kind_curve.binary(known_outcomes(data), ...)
-  unknown <- setdiff(names(curve), c("predicted", "n"))
+  unknown <- setdiff(names(curve), c("predicted", "threshold", "n"))
   replace(curve, unknown, lapply(curve[unknown], `*`, NA))
 }
 

@@ -7,7 +7,7 @@ kind_traits.horizon <- function(kind) {
   utils::modifyList(kind_traits("binary"), list(
     title = "risks at a horizon",
     arguments = c("horizon", "event", "input", "resolution", "censored", "censoring"),
-    options = list(curve = c("type", "bins"), report = c("bins", "norm")),
+    options = list(curve = c("type", "bins", "thresholds"), report = c("bins", "norm", "threshold")),
     missing_advice = status_advice,
     method_advice = "With a `horizon`, the methods are those for a binary classifier."
   ))
@@ -71,11 +71,20 @@ kind_read.horizon <- function(kind, x, y, about) {
   time[which(abs(time - horizon) <= sqrt(.Machine$double.eps) * horizon)] <- horizon
   check_horizon_step(spec, time[which(outcomes$status == cause & !is.na(time))])
   single <- inherits(x, "predictive") && length(x) == 1L
-  x <- read_risks(x, spec, "x")
   if (single) x <- rep(x, length(time))
-  check_same_rows(length(time), length(x), "y")
+  risks <- read_risks(x, spec, "x")
+  check_same_rows(length(time), length(risks), "y")
+  entry <- outcomes[["entry"]]
+  refuse_values(
+    entry, entry >= horizon, "y", "times of entry before the `horizon`",
+    "Those rows were never at risk by then: leave them out."
+  )
+  if (!is.null(entry) && inherits(drop_to_vector(x), "predictive")) {
+    risks <- -expm1(-since_entry(-log1p(-risks), list(x = drop_to_vector(x), entry = entry)))
+  }
   happened <- replace(as.integer(outcomes$status == cause & time <= horizon), is.na(time), NA)
-  data <- list(x = x, y = happened, time = time, ended = outcomes$status > 0L, spec = spec)
+  data <- list(x = risks, y = happened, time = time, ended = outcomes$status > 0L, spec = spec)
+  data$entry <- entry
   with_censoring_variables(data, about[["censoring"]])
 }
 

@@ -24,7 +24,7 @@ one_against_rest_row <- function(method, name, is_candidate) {
 # The named numbers that `terms(model)` gives for each class, in one vector; NULL if there are none.
 class_terms <- function(model, terms) {
   values <- lapply(model$models, terms)
-  if (!length(values[[1L]])) return(NULL)
+  if (!all(lengths(values) > 0L)) return(NULL)
   stats::setNames(
     unlist(values), paste0(names(values[[1L]]), ":", rep(model$classes, lengths(values)))
   )
@@ -32,12 +32,13 @@ class_terms <- function(model, terms) {
 
 # The method after the temperature. A fit for each of more classes takes too long to cross-validate.
 each_class_candidate <- function(method) {
+  quick <- replace(method, "fit", method["quick_fit"])
   fit <- function(data) {
     model <- data$tempered[c("link", "slope")]
     data$x <- softmax(data$tempered$logits, model$slope)
     data$spec$input <- "prob"
     data <- merge_tied_rows(data)
-    c(model, list(models = lapply(fit_each_class(data, method, TRUE), `[[`, "model")))
+    c(model, list(models = lapply(fit_each_class(data, quick, TRUE), `[[`, "model")))
   }
   apply <- function(model, x) {
     apply_each_class(model$models, apply_softmax_temperature(model, x), method$apply)

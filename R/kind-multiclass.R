@@ -7,9 +7,11 @@ kind_traits.multiclass <- function(kind) {
   list(
     title = "a multiclass classifier", arguments = c("event", "input"), views = "classes",
     options = list(
-      error = c("bins", "norm"), curve = c("type", "bins", "classwise"),
-      report = c("bins", "norm", "classwise")
+      error = c("bins", "norm"), curve = c("type", "bins", "classwise", "cumulative", "thresholds"),
+      report = c("bins", "norm", "classwise", "cumulative", "threshold")
     ),
+    subject = "class probabilities",
+    estimators = "The p-value joined score tests of the most probable class and of the classes' shares",
     curve_style = c(reliability_style(), subject = "Top label")
   )
 }
@@ -188,6 +190,23 @@ one_against_rest <- function(data, class) {
   as_binary(data, data$x[, class], data$y == class)
 }
 
+# For each class, a function that gives the binary problem of that class or, if `cumulative`, of that
+# class or a higher one. NULL if neither is asked for.
+class_events <- function(data, classwise, cumulative) {
+  classes <- data$spec$classes
+  if (!check_flag(cumulative, "cumulative")) {
+    if (!check_flag(classwise, "classwise")) return(NULL)
+    each <- stats::setNames(seq_along(classes), classes)
+    return(lapply(each, function(class) function() one_against_rest(data, class)))
+  }
+  order <- data$spec[["order"]] %||% abort("`cumulative` needs an ordered factor in `y`.")
+  each <- stats::setNames(seq_along(order), paste(">=", classes[order]))[-1L]
+  lapply(each, function(first) {
+    higher <- order[first:length(order)]
+    function() as_binary(data, pmin(rowSums(data$x[, higher, drop = FALSE]), 1), data$y %in% higher)
+  })
+}
+
 # Is the most probable class the true one? Names settle ties, so that the columns' order does not.
 top_label <- function(data) {
   by_name <- order(enc2utf8(data$spec$classes), method = "radix")
@@ -204,4 +223,19 @@ true_class <- function(x, y) {
 class_residuals <- function(p, y) {
   cells <- cbind(seq_along(y), y)
   replace(-p, cells, 1 - p[cells])
+}
+
+#' @export
+kind_chances.multiclass <- function(fit, x) {
+  `colnames<-`(x, fit$spec$classes)
+}
+
+#' @export
+kind_from_chances.multiclass <- function(fit, chances) {
+  chances
+}
+
+#' @export
+kind_classes.multiclass <- function(data) {
+  data$y
 }

@@ -33,7 +33,7 @@ with_censoring_variables <- function(data, censoring) {
   data
 }
 
-censoring_frame <- function(censoring) {
+censoring_frame <- function(censoring, rows = NULL) {
   if (is.data.frame(censoring)) return(as.data.frame(censoring))
   if (!inherits(censoring, "formula") || length(censoring) != 2L) {
     abort(
@@ -41,10 +41,11 @@ censoring_frame <- function(censoring) {
       show_type(censoring), "."
     )
   }
-  if (!length(all.vars(censoring))) return(list())
-  tryCatch(stats::model.frame(censoring, na.action = stats::na.pass), error = function(error) {
-    abort("`censoring` cannot be evaluated: ", conditionMessage(error))
-  })
+  if (!length(all.vars(censoring))) return(data.frame())
+  tryCatch(
+    stats::model.frame(censoring, rows, na.action = stats::na.pass),
+    error = function(error) abort("`censoring` cannot be evaluated: ", conditionMessage(error))
+  )
 }
 
 # Forecasts that are compared share their weights. `risk(data)` gives one forecast's risks.
@@ -73,6 +74,11 @@ min_followed <- 5
 # How many rows each row counts for. A sampling weight adds none.
 row_counts <- function(data) {
   if (is_sampled(data)) rep(1, NROW(data$x)) else row_weights(data)
+}
+
+# How long each row was followed. With a delayed entry, censoring runs on the time since then.
+followed_for <- function(data, horizon) {
+  if (is.null(data[["entry"]])) data$time else pmin(data$time, horizon) - data$entry
 }
 
 is_lost <- function(data, horizon = data$spec$horizon) {
@@ -107,9 +113,9 @@ censoring_model <- function(data, horizon) {
   risks <- lapply(seq_len(ncol(data$risks)), function(j) data$risks[, j])
   ranks <- do.call(cbind, unique(lapply(risks, normal_ranks, data$weights)))
   model$strata <- risk_strata(data, rowMeans(ranks), horizon)
-  x <- cbind(ranks, data[["censoring"]])
+  x <- cbind(ranks, data[["censoring"]], data[["entry"]])
   x <- x[, apply(x, 2L, function(column) any(column != column[[1L]])), drop = FALSE]
-  model$sets <- risk_sets(data, data$time, lost, model$strata, gone_first = TRUE)
+  model$sets <- risk_sets(data, followed_for(data, horizon), lost, model$strata, gone_first = TRUE)
   if (!ncol(x)) return(model)
   x <- x / rep(apply(abs(x), 2L, max), each = nrow(x))
   x <- x / rep(column_sds(x, row_weights(data)), each = nrow(x))
@@ -126,7 +132,7 @@ censoring_model <- function(data, horizon) {
 censoring_weights <- function(data, horizon, model = censoring_model(data, horizon)) {
   lost <- is_lost(data, horizon)
   if (!any(lost) || all(lost)) return(list(weights = as.double(!lost), pseudo_values = identity))
-  sets <- model$sets %||% risk_sets(data, data$time, lost, model$strata, gone_first = TRUE)
+  sets <- model$sets %||% risk_sets(data, followed_for(data, horizon), lost, model$strata, gone_first = TRUE)
   risk <- model$risk[sets$order]
   at_risk <- later_sums(sets$weights * risk, sets)[sets$first]
   leaving <- tie_sums((sets$weights * risk)[sets$at], sets)

@@ -12,13 +12,15 @@ kind_methods.survival <- function(kind) {
     auto = auto_method(
       fit_survival_auto, apply_cox, leave_survival, fit_survival_groups,
       attach = function(model, pooled) c(model, pooled["reference"]), loss = NULL,
-      label = "Cox recalibration, as far as the evidence goes", coef = cox_coefficients
+      label = "Cox recalibration, as far as the evidence goes", coef = cox_coefficients,
+      equation = cox_equation
     ),
     none = method_row(
       function(data) list(), function(model, x) x, "no change", takes = c("few rows", "any weights")
     ),
     cox = method_row(
-      fit_cox, apply_cox, "the hazard's level, shape in time and slope in risk", cox_coefficients
+      fit_cox, apply_cox, "the hazard's level, shape in time and slope in risk", cox_coefficients,
+      se = own_errors(cox_coefficients), equation = cox_equation
     )
   )
 }
@@ -37,7 +39,35 @@ fit_cox <- function(data, shrink = TRUE) {
   check_some_events(data$status)
   reference <- cox_reference(data)
   precision <- if (check_flag(shrink, "shrink")) cox_precision else flat_precision
-  list(theta = solve_cox(cox_design(data, reference), precision)$theta, reference = reference)
+  design <- cox_design(data, reference)
+  fitted <- solve_cox(design, precision)
+  errors <- joint_errors(cox_influence(fitted, design), data)
+  if (identical(data$weighting, "undeclared")) errors$se[] <- NA
+  c(list(theta = fitted$theta, reference = reference), errors)
+}
+
+cox_inverse <- function(fitted) {
+  tryCatch(solve(fitted$hessian, tol = 0), error = function(error) NA * fitted$hessian)
+}
+
+cox_influence <- function(fitted, design) {
+  sum(design$weights) * cox_loss(fitted$theta, design)$scores %*% cox_inverse(fitted)
+}
+
+# The floor has so little weight that five of its points give a risk to about three digits.
+cox_equation <- function(model) {
+  theta <- model$theta
+  if (all(theta == 0)) return(character())
+  reference <- model$reference
+  time <- sprintf("%.4g", reference$time)
+  coefs <- c(theta[[1L]] - sum(theta[2:3] * reference$centre), 1 + theta[[2L]], diff(theta[2:3]))
+  at <- unique(sort(c(thin_breaks(reference$times, 4L), reference$time)))
+  c(
+    "New risk by time t = 1 - exp(-exp(L)), where",
+    paste("  L =", show_sum(coefs, c("", "log(G(t))", paste0("log(G(", time, "))")))),
+    "  G(t) = -0.99 * log(old survival at t) + 0.01 * A(t)",
+    paste("  A is linear from 0 through", toString(sprintf("A(%.4g)=%.3g", at, floor_hazard(reference, at))))
+  )
 }
 
 # The floor has a hundredth of the weight, so a coarse curve will do.
@@ -92,7 +122,8 @@ cox_design <- function(data, reference) {
   }
   list(
     low = low, high = terms(within, data$y, FALSE), within = within, score = score,
-    exact = replace(data$status, within, FALSE), weights = row_weights(data)
+    exact = replace(data$status, within, FALSE), weights = row_weights(data),
+    entry = if (!is.null(data[["entry"]])) terms(seq_along(score), data$entry, FALSE)
   )
 }
 
@@ -110,6 +141,12 @@ cox_loss <- function(theta, design) {
   scores[, 2L] <- scores[, 2L] + exact / shape
   hessian <- crossprod(x, design$weights * hazard * x)
   hessian[[2L, 2L]] <- hessian[[2L, 2L]] + sum(design$weights[exact]) / shape^2
+  if (!is.null(design$entry)) {
+    entered <- exp(design$entry$offset + drop(design$entry$x %*% theta))
+    gain <- gain + entered
+    scores <- scores + entered * design$entry$x
+    hessian <- hessian - crossprod(design$entry$x, design$weights * entered * design$entry$x)
+  }
   at <- design$within
   if (length(at)) {
     step <- interval_gain(theta, design$high, hazard[at], x[at, , drop = FALSE], design$weights[at])

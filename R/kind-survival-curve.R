@@ -107,7 +107,7 @@ event_curve <- function(totals, variance = NULL, shocks = NULL, fewest = totals$
 }
 
 event_curve_style <- function() {
-  style <- list(xlab = "Expected events", ylab = "Observed events", counts = TRUE)
+  style <- list(xlab = "Expected events", ylab = "Observed events", counts = TRUE, unbounded = TRUE)
   utils::modifyList(distribution_curve_style(), style)
 }
 

@@ -1,6 +1,6 @@
 # Reading a `Surv` outcome, and the forecasts that may meet one.
 
-# The `time`, NA where either column is; the `status`, which is 0 if censored and otherwise the
+# The `time`, NA where any column is; any delayed `entry`; the `status`, which is 0 if censored and otherwise the
 # number of the cause; and for a factor, the names of the `causes` and of the `censored` levels.
 read_surv <- function(y, censored = NULL) {
   y <- drop_to_vector(y)
@@ -12,20 +12,25 @@ read_surv <- function(y, censored = NULL) {
     )
   }
   type <- attr(y, "type")
-  if (!isTRUE(type %in% c("right", "mright")) || !identical(ncol(y), 2L)) {
+  columns <- c(right = 2L, mright = 2L, counting = 3L, mcounting = 3L)[type]
+  if (!isTRUE(ncol(y) == columns)) {
     abort(
-      "`y` must be right-censored, as from `Surv(time, status)`, but its type is ",
-      show_values(type), ". Left and interval censoring, and delayed entry, are not handled."
+      "`y` must be right-censored, as from `Surv(time, status)` or `Surv(entry, exit, status)`, ",
+      "but its type is ", show_values(type), ". Left and interval censoring are not handled."
     )
   }
-  time <- as.double(unclass(y)[, 1L])
-  status <- as.integer(unclass(y)[, 2L])
+  time <- as.double(unclass(y)[, columns - 1L])
+  status <- as.integer(unclass(y)[, columns])
+  entry <- if (columns == 3L) as.double(unclass(y)[, 1L])
+  refuse_values(entry, entry < 0, "y", "times of entry that are not negative")
+  time[is.na(entry)] <- NA
   refuse_values(
     time, time < 0 | time > max_value, "y", "times that are finite and not negative",
     "Count them from the moment of the forecast."
   )
   outcomes <- list(time = replace(time, is.na(status), NA))
-  if (type == "right") {
+  if (any(entry > 0, na.rm = TRUE)) outcomes$entry <- replace(entry, is.na(entry), 0)
+  if (type %in% c("right", "counting")) {
     check_numeric_status(status[!is.na(time)], censored)
     return(c(outcomes, list(status = replace(status, is.na(status), 0L))))
   }
@@ -167,4 +172,13 @@ refuse_censoring <- function(x, y) {
       "`survival::Surv(time, status)`. If no time is censored, `Surv(time)` will do."
     )
   }
+}
+
+# A sentence on the levels of a factor status; NULL for a plain one.
+describe_levels <- function(spec) {
+  if (is.null(spec[["event"]])) return(NULL)
+  paste0(
+    "The event was ", spec$event, if (!is.null(spec$competing)) paste(", competing with", spec$competing),
+    "; ", spec[["censored"]] %||% "no level", " meant censored."
+  )
 }

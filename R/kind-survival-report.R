@@ -16,7 +16,9 @@ censored_log_loss <- function(data) {
   loss[exact] <- density_log_loss(take_rows(data[c("x", "y")], exact))
   within <- which(data$from < data$y & loss < Inf)
   rise <- over_forecasts(data$x[within], form_hazard, data$y[within]) - loss[within]
-  replace(loss, within, loss[within] - log(-expm1(-rise)))
+  loss[within] <- loss[within] - log(-expm1(-rise))
+  if (is.null(data[["entry"]])) return(loss)
+  replace(loss - over_forecasts(data$x, form_hazard, data$entry), loss == Inf, Inf)
 }
 
 # The Brier score changes slowly with time.
@@ -26,31 +28,35 @@ brier_times <- 20L
 brier_reach <- 0.9
 
 brier_limit <- function(data) {
-  min(weighted_quantile(data$y, data$weights, brier_reach), max(data$last))
+  entry <- data[["entry"]] %||% 0
+  min(weighted_quantile(data$y - entry, data$weights, brier_reach), max(data$last - entry))
 }
 
 # The mean over time of the censoring-weighted Brier score (Graf et al. 1999). A curve that ends
-# early keeps its last score.
+# early keeps its last score. Times count from each row's entry.
 integrated_brier <- function(data, until, weigh) {
   until <- if (is.null(until)) brier_limit(data) else check_duration(until, "until")
-  if (until > max(data$y) * (1 + 1e-12)) {
+  entry <- data[["entry"]] %||% 0
+  if (until > max(data$y - entry) * (1 + 1e-12)) {
     abort(
       "`until` is ", show_values(until), ", but the curves in `x` or the follow-up in `y` end at ",
-      show_values(max(data$y)), ". Use an earlier time."
+      show_values(max(data$y - entry)), ". Use an earlier time."
     )
   }
   times <- until * (seq_len(brier_times) - 0.5) / brier_times
   step <- data$spec$resolution
   if (!is.null(step)) times <- floor(times / step) * step
   data$risks <- data[["risks"]] %||% cbind(typical_risks(data))
-  data[c("time", "ended")] <- list(data$y, data$status | data$y >= data$last)
+  rows <- data[names(data) != "entry"]
+  rows[c("time", "ended")] <- list(data$y - entry, data$status | data$y >= data$last)
+  rows$censoring <- cbind(data[["censoring"]], data[["entry"]])
   # One regression serves for all times, and is taken as known.
-  model <- censoring_model(data, until)[c("strata", "risk")]
+  model <- censoring_model(rows, until)[c("strata", "risk")]
   loss <- 0
   for (t in times) {
-    risk <- stats::pnorm(over_forecasts(data$x, form_z, pmin(t, data$last)))
-    squares <- (risk - (data$status & data$y <= t))^2
-    loss <- loss + weigh(squares, censoring_weights(data, t, model)) / brier_times
+    risk <- -expm1(-since_entry(over_forecasts(data$x, form_hazard, pmin(entry + t, data$last)), data))
+    squares <- (risk - (data$status & rows$time <= t))^2
+    loss <- loss + weigh(squares, censoring_weights(rows, t, model)) / brier_times
   }
   loss
 }
@@ -63,6 +69,7 @@ kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
   intervals <- c(
     list(oe_ratio = ratio_interval(data$status, exposures(data), data)), cox_intervals(design, data)
   )
+  concordance <- list(concordance = concordance_interval(data, design$score))
   until <- brier_limit(data)
   losses <- list(
     log_score = censored_log_loss(data), brier = integrated_brier(data, NULL, report_losses)
@@ -79,18 +86,22 @@ kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
     lapply(list(observed = data$status, expected = exposures(data)), function(count) {
       sum(row_weights(data) * count) * (row_count(data) / total_weight(data))
     }),
-    lapply(intervals, `[[`, "estimate")
+    lapply(c(intervals, concordance), `[[`, "estimate")
   )
   list(
-    row = row, losses = losses, signed = "log_score", norm = norm, intervals = intervals,
+    row = row, losses = losses, signed = "log_score", norm = norm,
+    intervals = c(intervals, concordance),
     findings = unname(Map(finding, c("events", "slope", "shape"), intervals, 1)),
     labels = c(
       events = "Events", observed = if (is_sampled(data)) "Events, weighted",
       shape = "Shape in time", brier = "Integrated Brier score"
     ),
+    methods = sentence(
+      "the Brier score was averaged up to time ", show_values(signif(until, 4L)),
+      if (!is.null(data[["entry"]])) " after entry, and each curve was judged given survival to its entry"
+    ),
     notes = c(
-      sentence("the Brier score was averaged up to time ", show_values(signif(until, 4L))),
-      sentence(describe_status(data$spec)),
+      describe_levels(data$spec),
       if (any(data$late)) "Events after the curves' last time counted as censored there."
     )
   )
@@ -101,8 +112,8 @@ cox_intervals <- function(design, data) {
   none <- interval(NA, no_error)
   if (is.null(design)) return(list(slope = none, shape = none))
   fitted <- solve_cox(design, flat_precision)
-  inverse <- tryCatch(solve(fitted$hessian, tol = 0), error = function(error) NA * fitted$hessian)
-  influence <- total_weight(data) * cox_loss(fitted$theta, design)$scores %*% inverse
+  inverse <- cox_inverse(fitted)
+  influence <- cox_influence(fitted, design)
   lapply(c(slope = 3L, shape = 2L), function(k) {
     # A standard error of 100 means that the risk scores tie, or order the events perfectly.
     if (!isTRUE(inverse[[k, k]] > 0 && inverse[[k, k]] < 1e4)) return(none)

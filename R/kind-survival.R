@@ -3,7 +3,8 @@
 # `y` is the time, and `status` is TRUE for an event. An event is known only to lie after `from`,
 # which is earlier than `y` if times were rounded. `low` and `high` are the forecast's cumulative
 # hazard at the two ends; they differ too at an atom of the forecast. Outcomes are censored at
-# `last`, where the row's curve ends; `late` marks the events that this hides.
+# `last`, where the row's curve ends; `late` marks the events that this hides. With a delayed
+# `entry`, hazards count from then.
 
 #' @export
 kind_of_outcome.Surv <- function(y, x, about) {
@@ -20,7 +21,11 @@ kind_traits.survival <- function(kind) {
       "Other methods cannot take censored times as whole curves; with a `horizon`, every method",
       "for a binary classifier repairs the risk by that time."
     ),
-    curve_style = event_curve_style()
+    curve_style = event_curve_style(), subject = "the risk over time",
+    estimators = paste(
+      "Expected events were the sum of the cumulative hazards, the slope and shape came from Cox",
+      "recalibration, and the p-value from a score test of the martingale residuals"
+    )
   )
 }
 
@@ -87,6 +92,7 @@ kind_read.survival <- function(kind, x, y, about) {
   spec <- status_spec(outcomes)
   if (!is.null(about$resolution)) spec$resolution <- check_duration(about$resolution, "resolution")
   data <- list(x = x, y = outcomes$time, status = outcomes$status > 0L, spec = spec)
+  data$entry <- outcomes[["entry"]]
   with_censoring_variables(data, about[["censoring"]])
 }
 
@@ -162,7 +168,11 @@ within_curves <- function(data) {
   data$status <- data$status & data$y <= ends * (1 + 1e-12)
   data$y <- pmin(data$y, ends)
   data$last <- ends
-  data$from <- pmax(data$y - data$status * (step %||% 0), 0)
+  if (!is.null(data[["entry"]])) {
+    data$status <- data$status & data$entry < data$y
+    data$entry <- pmin(data$entry, data$y)
+  }
+  data$from <- pmax(data$y - data$status * (step %||% 0), data[["entry"]] %||% 0)
   # Unless the forecast has an atom there, an event at time 0 came before any later recorded time.
   instant <- which(data$status & data$y == 0)
   if (length(instant)) {
@@ -180,10 +190,18 @@ with_hazards <- function(data) {
     exact <- data$status & data$from == data$y
     data$low[exact] <- over_forecasts(data$x, form_hazard, data$y, left = TRUE)[exact]
   }
+  if (!is.null(data[["entry"]])) data[c("low", "high")] <- lapply(data[c("low", "high")], since_entry, data)
   # To outlive a curve that has fallen to 0 is the worst of faults, but one row's fault only.
   data$low[data$low == Inf] <- hazard_cap
   data$high <- pmin(data$high, data$low + hazard_cap * (data$status & data$high > data$low))
   data
+}
+
+# The part of each row's cumulative `hazard` that came after its entry.
+since_entry <- function(hazard, data) {
+  if (is.null(data[["entry"]])) return(hazard)
+  entered <- over_forecasts(data$x, form_hazard, data$entry) * (data$entry > 0)
+  replace(pmax(hazard - entered, 0), which(hazard == Inf), Inf)
 }
 
 check_exact_times <- function(data) {
@@ -191,7 +209,7 @@ check_exact_times <- function(data) {
   if (mean(duplicated(times)) < 0.5 || any(has_trait(data$x, "counts"))) return(invisible())
   step <- stats::median(diff(c(0, sort(unique(times)))))
   weights <- row_weights(data)
-  rise <- data$low - over_forecasts(data$x, form_hazard, pmax(data$y - step, 0))
+  rise <- data$low - since_entry(over_forecasts(data$x, form_hazard, pmax(data$y - step, 0)), data)
   excess <- sum((weights * pmax(rise, 0))[data$status]) / 2
   if (excess > harmful_rounding * sqrt(sum(weights * data$high))) {
     abort(

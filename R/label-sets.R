@@ -42,17 +42,19 @@
 #' table(size = rowSums(sets))
 #' mean(sets[cbind(1:50, iris$Species[part == 3])])
 #' @export
-label_sets <- function(x, y, newdata, ..., level = 0.9, classwise = FALSE, weights = NULL,
-                       na.rm = FALSE, event = NULL, input = NULL, weight_type = NULL) {
+label_sets <- function(x, y, newdata, ..., data = NULL, level = 0.9, classwise = FALSE,
+                       weights = NULL, na.rm = FALSE, event = NULL, input = NULL,
+                       weight_type = NULL) {
   check_no_dots(...)
   level <- check_levels(level, "level")
   if (length(level) != 1L) abort("`level` must be one number, but it has ", length(level), ".")
   check_flag(classwise, "classwise")
-  if (missing(y)) y <- NULL
   if (missing(newdata)) abort("`newdata` is missing: give the predictions that need sets.")
-  data <- read_set_rows(x, y, about_rows(), na.rm)
+  given <- read_call(environment(), parent.frame())
+  data <- read_given(given, read_set_rows, na.rm)
+  newdata <- new_predictions(newdata, data, parent.frame(), given$source, given[["model"]])
   new <- kind_read_new(data, newdata)
-  labels <- column_labels(newdata, data$spec) %||% binary_labels(y, event, data$spec)
+  labels <- column_labels(newdata, data$spec) %||% binary_labels(data$spec)
   if (!is.matrix(new)) data$y <- data$y + 1L
   limits <- conformal_limits(data, labels$classes, level, classwise)
   sets <- conformity(new, data$spec$input) >= rep(limits, each = NROW(new))
@@ -81,24 +83,10 @@ column_labels <- function(newdata, spec) {
   list(classes = spec$classes[inner], columns = order(places[inner]))
 }
 
-binary_labels <- function(y, event, spec) {
-  y <- check_outcomes(y, NROW(y))
-  pairs <- list(c("0", "1"), c("FALSE", "TRUE"))
-  sorted <- Find(function(pair) spec$event %in% pair, pairs)
-  event <- if (is.null(sorted)) check_event(event) else spec$event
-  if (is.null(sorted)) {
-    found <- label_text(sort(unique(y), method = "radix"))
-    sorted <- if (nlevels(y) == 2L) levels(y) else union(found, event)
-  }
-  other <- c(setdiff(sorted, event), paste("not", event))[[1L]]
-  list(classes = c(other, event), columns = order(match(c(other, event), sorted, 0L)))
-}
-
-# How well each class suits each row: its probability or, since scores can saturate, its logarithm.
-conformity <- function(x, input) {
-  if (input == "prob") return(if (is.matrix(x)) x else cbind(1 - x, x))
-  if (!is.matrix(x)) x <- cbind(0 * x, x)
-  on_complete_rows(x, function(x) softmax(relative_logits(NULL, x), log = TRUE))
+binary_labels <- function(spec) {
+  classes <- binary_classes(spec)
+  inner <- c(3L - classes$event, classes$event)
+  list(classes = classes$labels[inner], columns = order(inner))
 }
 
 # For each class, the least conformity that puts it in a set.

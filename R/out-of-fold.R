@@ -26,19 +26,23 @@
 #' @export
 out_of_fold <- function(data, fn, folds = 5, ..., strata = NULL) {
   check_no_dots(...)
-  if (missing(data) || length(dim(data)) != 2L || nrow(data) < 2L) {
-    abort("`data` must be a data frame or a matrix with at least two rows.")
-  }
-  if (missing(fn) || !is.function(fn)) abort("`fn` must be a function of `train` and `test`.")
+  check_procedure(data, fn)
   ids <- draw_fold_ids(drop_to_vector(folds), strata, nrow(data))
   rows <- rows_by_index(ids, max(ids))
   pieces <- lapply_with_progress(seq_along(rows), patience = 0, function(fold) {
     test <- rows[[fold]]
-    check_fold_result(fn(slice(data, -test), slice(data, test)), length(test), fold)
+    check_fold_result(fn(slice(data, -test), slice(data, test)), length(test), paste("fold", fold))
   })
   result <- combine_rows(align_fold_results(pieces), rows, nrow(data))
   if (is.data.frame(result)) rownames(result) <- NULL
   result
+}
+
+check_procedure <- function(data, fn) {
+  if (missing(data) || length(dim(data)) != 2L || nrow(data) < 2L) {
+    abort("`data` must be a data frame or a matrix with at least two rows.")
+  }
+  if (missing(fn) || !is.function(fn)) abort("`fn` must be a function of `train` and `test`.")
 }
 
 complete_ids <- function(labels, n, arg) {
@@ -64,13 +68,13 @@ check_fold_result <- function(result, n, fold) {
   result <- drop_fold_shape(result, n)
   if (!is.numeric(result) && !is.data.frame(result) && !inherits(result, "predictive")) {
     abort(
-      "`fn` must return forecasts, probabilities or scores, but for fold ", fold, " it returned ",
+      "`fn` must return forecasts, probabilities or scores, but for ", fold, " it returned ",
       show_type(result), "."
     )
   }
   if (NROW(result) != n || length(dim(result)) > 2L) {
     abort(
-      "`fn` must return a prediction for each row of `test`, but fold ", fold, " has ",
+      "`fn` must return a prediction for each row of `test`, but ", fold, " has ",
       count_of(n, "row"), " and it returned ", show_count(NROW(result)), "."
     )
   }

@@ -2,6 +2,7 @@
 
 #' @export
 as_predictive.list <- function(x, ...) {
+  if (is_nested_survival(x)) return(nested_survival_forecasts(x))
   if (!identical(names(x), c("pred", "se"))) {
     if (length(x) && all(vapply(x, inherits, NA, c("forecast", "predictive")))) {
       abort_not_handled("a list of forecasts", "Use `do.call(c, lapply(x, as_predictive))`.")

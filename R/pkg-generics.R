@@ -2,23 +2,24 @@
 #'
 #' Methods for the `tidy()`, `glance()` and `augment()` of broom and generics.
 #'
-#' @param x A `recalibration`, from [recalibrate()]. `tidy()` also takes a [calibration_curve()] or
-#'   a [calibration_report()].
+#' @param x A `recalibration`, from [recalibrate()]. `tidy()` and `glance()` also take a
+#'   [calibration_report()], a [calibration_curve()] or a [calibration_scan()].
 #' @param newdata A data frame that holds the new predictions among its columns; or the predictions
 #'   alone, as for [predict.recalibration()].
 #' @param ... Must be empty.
 #' @param columns A character vector: the columns of `newdata` that hold the predictions. By default
 #'   its one column of forecasts or PITs, or the columns that are named after the fit's classes or
 #'   event, with or without tidymodels' prefix `.pred_`.
-#' @param by A vector or a data frame: each row's group, for a fit by group. By default the columns
-#'   of `newdata` that have the names of the fit's grouping columns. A fit's covariates are taken
-#'   from `newdata` too.
 #' @inheritParams predict.recalibration
 #' @return A tibble.
 #' * `tidy()` has a row for each coefficient: the groups' columns, `term` and `estimate`, and
-#'   `std.error` for the methods that give one.
+#'   `std.error` for the methods that give one. For `"auto"` and for pools the terms are the
+#'   weights of what was blended. Of a diagnostic, it is the same table as a plain tibble.
 #' * `glance()` has one row: `task`, `method`, `nobs`, the number of `groups`, and the in-sample
 #'   [calibration_error()] as `error_before` and `error_after`, averaged over groups by their size.
+#'   For `"auto"` the columns `cv_` have the cross-validated loss and coverage of 90% intervals,
+#'   before and after. Of a report it has the printed measures; of a scan, the clearest finding; of a
+#'   curve, its largest gaps from the diagonal, or from treating all or none.
 #' * `augment()` is `newdata` with the recalibrated predictions added as `.calibrated`. With a
 #'   column a class, it adds `.calibrated_` and each class's name, and the most probable class as
 #'   `.calibrated_class`. To replace `.pred_` columns rather than add to them, use `predict()`.
@@ -35,12 +36,21 @@
 tidy.recalibration <- function(x, ...) {
   check_no_dots(...)
   x <- check_fit(x, "x")
-  tables <- lapply(lapply(fit_models(x), fit_method(x)$coef), function(coefs) {
-    list(term = as.character(names(coefs)), estimate = as.double(coefs))
-  })
   errors <- coefficient_errors(x)
-  for (i in seq_along(errors)) tables[[i]]$std.error <- as.double(errors[[i]])
+  tables <- lapply(seq_along(x$models), function(group) {
+    model <- fit_models(x, group)[[1L]]
+    members <- if (is.list(model)) names(model[["members"]])
+    shares <- if (length(members)) stats::setNames(model$weights, weight_terms(members))
+    terms <- c(fit_method(x)$coef(model), shares, pool_terms(x, group))
+    table <- list(term = as.character(names(terms)), estimate = as.double(terms))
+    if (!is.null(errors)) table$std.error <- as.double(errors[[group]])[seq_along(terms)]
+    table
+  })
   plain_tibble(stack_groups(tables, x$groups))
+}
+
+weight_terms <- function(members) {
+  paste0("weight_", sub("^none$", "raw", members))
 }
 
 #' @exportS3Method generics::tidy
@@ -53,6 +63,37 @@ tidy.calibration_curve <- function(x, ...) {
 tidy.calibration_report <- function(x, ...) {
   check_no_dots(...)
   plain_tibble(x)
+}
+
+#' @exportS3Method generics::tidy
+tidy.calibration_scan <- tidy.calibration_curve
+
+#' @exportS3Method generics::glance
+glance.calibration_report <- function(x, ...) {
+  check_no_dots(...)
+  kept <- c(names(report_keys(x)), "n", headline_measures(names(x)), "p_value", "fault")
+  plain_tibble(as.list(x)[intersect(kept, names(x))])
+}
+
+#' @exportS3Method generics::glance
+glance.calibration_scan <- function(x, ...) {
+  check_no_dots(...)
+  worst <- as.list(x[which.min(x$p_value), ])
+  counts <- list(covariates = nrow(x), flagged = sum(x$p_value <= scan_level, na.rm = TRUE))
+  plain_tibble(c(counts, worst))
+}
+
+#' @exportS3Method generics::glance
+glance.calibration_curve <- function(x, ...) {
+  check_no_dots(...)
+  keys <- report_keys(x)
+  ids <- if (length(keys)) index_groups(keys) else list(index = rep(1L, nrow(x)))
+  tables <- lapply(rows_by_index(ids$index, max(ids$index)), function(rows) {
+    gaps <- x[["observed"]][rows] - x[["predicted"]][rows]
+    if (!length(gaps)) gaps <- x$net_benefit[rows] - pmax(x$treat_all[rows], 0)
+    list(points = length(rows), lowest_gap = min(gaps), highest_gap = max(gaps))
+  })
+  plain_tibble(stack_groups(tables, ids$table))
 }
 
 #' @rdname tidy.recalibration
@@ -70,33 +111,21 @@ glance.recalibration <- function(x, ...) {
 #' @rdname tidy.recalibration
 #' @exportS3Method generics::augment
 augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL,
-                                  unseen = c("error", "pooled")) {
+                                  unseen = c("error", "pooled"), covariates = NULL) {
   check_no_dots(...)
-  check_fit(x, "x")
-  calibrated_columns <- function(predictions, covariates = NULL) {
-    calibrated <- predict(x, predictions, by = by, unseen = unseen, covariates = covariates)
-    kind_added_columns(x, calibrated)
-  }
+  fit <- check_fit(x, "x")
   if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
-  if (!is.data.frame(newdata)) {
-    if (!is.null(columns)) abort("`columns` is not used, since `newdata` is not a data frame.")
-    added <- calibrated_columns(newdata)
-    given <- if (is.matrix(newdata)) as.data.frame(unclass(newdata)) else list(.pred = newdata)
-    return(plain_tibble(c(given, added)))
-  }
-  data <- plain_tibble(newdata)
-  columns <- check_choices(columns %||% prediction_columns(x, data), names(data), "columns")
-  groups <- names(x$groups)
-  if (is.null(by) && length(groups) && all(groups %in% names(data))) by <- data[groups]
-  added <- calibrated_columns(data[columns], if (!is.null(x$spec$covariates)) data)
-  plain_tibble(c(as.list(data)[!names(data) %in% names(added)], added))
-}
-
-prediction_columns <- function(fit, data) {
-  if (length(data) == 1L) return(names(data))
-  found <- Find(any, kind_find_columns(fit, data))
-  if (sum(found) != max(length(fit$spec$classes), 1L)) {
+  table <- is.data.frame(newdata)
+  if (!table && !is.null(columns)) abort("`columns` is not used: `newdata` is not a data frame.")
+  given <- if (!is.null(columns)) newdata[check_choices(columns, names(newdata), "columns")]
+  plain <- is.null(given %||% fit[["model"]] %||% fit[["source"]][["x"]] %||% fit$spec[["pool"]])
+  if (table && plain && is.null(prediction_columns(fit, newdata))) {
     abort("Cannot tell which columns of `newdata` hold the predictions. Name them in `columns`.")
   }
-  names(data)[found]
+  if (!is.null(given)) given <- new_predictions(given, fit, parent.frame(), NULL, NULL)
+  result <- predict_new(fit, newdata, environment(), parent.frame(), given = given)
+  added <- kind_added_columns(fit, result$delivered)
+  if (is.matrix(newdata)) newdata <- as.data.frame(unclass(newdata))
+  if (!is.data.frame(newdata) && !is_forecast_list(newdata)) newdata <- list(.pred = newdata)
+  plain_tibble(c(setdiff_named(as.list(newdata), added), added))
 }

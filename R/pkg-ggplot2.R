@@ -52,6 +52,13 @@ autoplot.calibration_timeline <- function(object, ..., overlay = NULL) {
   ggplot_panels(timeline_plot(object, overlay), c(x = "issued", y = "observed"))
 }
 
+#' @rdname plot.decision_curve
+#' @exportS3Method ggplot2::autoplot
+autoplot.decision_curve <- function(object, ..., overlay = NULL) {
+  check_no_dots(...)
+  ggplot_panels(decision_plot(object, overlay), c(x = "threshold", y = "net_benefit"))
+}
+
 #' @rdname plot.calibration_scan
 #' @exportS3Method ggplot2::autoplot
 autoplot.calibration_scan <- function(object, which = NULL, ...) {

@@ -14,7 +14,8 @@ curve_axes <- function(curves, dots, style, difference, cases, log, xlim, ylim) 
   logged <- c(is_logged(log, "x"), is_logged(log, "y"))
   gaps <- c(rows$observed, rows$lower, rows$upper) - rows$predicted
   # On a log scale the gaps that matter are ratios, so differences are drawn only on request.
-  thin <- max(abs(gaps), na.rm = TRUE) < thin_gap * from_zero(rows$predicted)[[2L]]
+  free <- isTRUE(style$unbounded) && !isTRUE(style$counts)
+  thin <- !free && max(abs(gaps), na.rm = TRUE) < thin_gap * from_zero(rows$predicted)[[2L]]
   difference <- check_flag(difference %||% (thin && !any(logged)), "difference")
   if (difference && logged[[2L]]) {
     abort("`difference = TRUE` gives negative values, so `log` cannot include \"y\".")
@@ -23,6 +24,7 @@ curve_axes <- function(curves, dots, style, difference, cases, log, xlim, ylim) 
   x <- from_zero(min(max(rows$predicted), 1.5 * max(bulk$predicted)))
   y <- from_zero(x, bulk$observed, dots$observed, if (isTRUE(style$estimate)) bulk$upper)
   if (isTRUE(style$counts)) x <- y <- c(0, max(rows$predicted, rows$observed, 1e-10))
+  if (free) x <- y <- range(rows$predicted, rows$observed)
   if (difference) {
     gaps <- c(gaps[rows$predicted <= x[[2L]]], dots$observed - dots$predicted)
     y <- c(-1.1, 1.5) * max(abs(gaps), 1e-6 * x[[2L]], na.rm = TRUE)
@@ -48,7 +50,7 @@ curve_axes <- function(curves, dots, style, difference, cases, log, xlim, ylim) 
 # A curve's columns, with each point's `share` of the rows and whether it is `inside` the bulk.
 curve_window <- function(rows) {
   n <- rows[["n"]] %||% rep(1, length(rows$predicted))
-  bulk <- c(0, Inf)
+  bulk <- c(-Inf, Inf)
   if (!is.null(rows[["n"]])) {
     bulk <- weighted_quantile(rows$predicted, n, c(1 - shown_share, shown_share))
   }

@@ -45,43 +45,6 @@ plot.calibration_curve <- function(x, ..., difference = NULL, overlay = NULL, gr
   invisible(x)
 }
 
-# A kind's `curve_style` has the axes' titles `xlab` and `ylab`, and optionally
-#
-#   counts     TRUE if the curve is in counts and not in probabilities
-#   subject    what a fit's curve is about
-#   estimate   TRUE if the band lies about the curve, and not about the diagonal
-#   types      for some of the curve's `type`s, a list of the fields that differ
-curve_style <- function(x) {
-  style <- kind_traits(attr(x, "task"))$curve_style
-  type <- attr(x, "type")
-  if (is.character(type) && length(type) == 1L) {
-    style <- utils::modifyList(style, as.list(style[["types"]][[type]]))
-  }
-  name_subject(style, attr(x, "subject"))
-}
-
-name_subject <- function(style, subject) {
-  link <- if (isTRUE(style$counts)) ": " else " of "
-  style$xlab <- paste(c(style$xlab, subject_words(subject)), collapse = link)
-  style$ylab <- paste(c(style$ylab, horizon_words(subject)), collapse = " ")
-  style
-}
-
-# As in "status = dead by time 5"; NULL if nothing is known.
-subject_words <- function(subject) {
-  event <- setdiff(subject[["event"]], c("1", "TRUE"))
-  what <- paste(c(subject[["outcome"]], event), collapse = " = ")
-  when <- horizon_words(subject)
-  if (nzchar(what) || length(when)) {
-    paste(c(if (nzchar(what)) encodeString(what) else "the event", when), collapse = " ")
-  }
-}
-
-horizon_words <- function(subject) {
-  horizon <- subject[["horizon"]]
-  if (length(horizon) == 1L) paste(if (is.object(horizon)) "by" else "by time", format(horizon))
-}
-
 curve_columns_drawn <- c("predicted", "observed", "lower", "upper")
 
 # The rows of a curve or timeline that can be drawn, checked, with each one's `series`.
@@ -99,8 +62,8 @@ drawable_rows <- function(x, check, needed = NULL) {
 
 # A panel's `rows`, `name` and `groups` for each group and class.
 curve_panels <- function(x) {
-  counts <- !is.null(attr(x, "task")) && isTRUE(curve_style(x)$counts)
-  table <- drawable_rows(x, if (counts) check_finite else check_unit_interval)
+  unbounded <- !is.null(attr(x, "task")) && isTRUE(curve_style(x)$unbounded)
+  table <- drawable_rows(x, if (unbounded) check_finite else check_unit_interval)
   for (name in setdiff(intersect(c("n", "events"), names(table)), attr(x, "groups"))) {
     check_finite(as_numbers(table[[name]], name), name)
     if (anyNA(table[[name]])) table[[name]] <- NULL

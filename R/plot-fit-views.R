@@ -133,3 +133,18 @@ effect_panel <- function(term, blank) {
     rows = rows[c("at", "effect")]
   )
 }
+
+view_pool_weights <- function(fit, model, sketch, log) {
+  weights <- sort(pool_weights(fit, sketch$group))
+  at <- seq_along(weights)
+  list(
+    layers = list(
+      equal = rule_layer("vline", x = 1 / length(at)),
+      bars = new_layer("rect", x = 0, xend = weights, y = at - 0.3, yend = at + 0.3, series = 1L)
+    ),
+    x = list(limits = range(0, weights), title = "Weight (the line marks equal weights)"),
+    y = list(limits = range(at) + c(-0.5, 0.5), at = at, labels = encodeString(names(weights))),
+    pens = series_pens("Weight", listed = FALSE), title = "The pool",
+    rows = list2DF(list(member = names(weights), weight = unname(weights)))
+  )
+}

@@ -42,7 +42,7 @@ fit_plot <- function(fit, which, groups, difference, log) {
   })
   panels <- lapply(fit_views(fit)[which], function(view) {
     parts <- lapply(shown, function(group) {
-      view(fit, fit_models(fit, group)[[1L]], fit_sketch(fit, group), log)
+      view(fit, fit_models(fit, group)[[1L]], c(fit_sketch(fit, group), group = group), log)
     })
     Map(c, parts, owners)
   })
@@ -75,6 +75,6 @@ fit_views <- function(fit) {
     if (risks) list(map = if (is.null(sketch[["range"]])) view_average_map else view_risk_map),
     if (pits) list(pit = view_pit_histograms),
     if ("profile" %in% names(fit$models[[1L]])) list(objective = view_objective),
-    local_views(fit)
+    if (!is.null(fit$spec[["pool"]])) list(weights = view_pool_weights), local_views(fit)
   )
 }

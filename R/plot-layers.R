@@ -150,10 +150,6 @@ covariate_axis <- function(limits, title, kind, labels) {
   list(limits = limits, title = title, at = at, labels = labels)
 }
 
-in_order <- function(labels) {
-  factor(labels, unique(labels))
-}
-
 # The `rows`, `name` and `groups` of a panel for each group of the result `x`, whose rows are
 # `table`. A bare `by` is in `groups` under its variable's name too.
 split_groups <- function(table, x, keys = attr(x, "groups")) {

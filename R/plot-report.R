@@ -34,13 +34,14 @@ plot.calibration_report <- function(x, which = NULL, ..., level = 0.95) {
 ideal_value <- function(measure) {
   if (startsWith(measure, "coverage_")) return(as.double(sub("coverage_", "", measure)) / 100)
   if (endsWith(measure, "_diff")) return(0)
-  unname(c(oe_ratio = 1, citl = 0, slope = 1, bias = 0)[measure])
+  unname(c(`0` = 0, `1` = 1)[measure_ideals[measure]])
 }
 
 forest_measures <- function(measures) {
   differences <- endsWith(measures, "_diff")
   telling <- !differences & (!is.na(vapply(measures, ideal_value, 1)) | measures == "auc")
-  chosen <- c(utils::head(measures[telling], 5L), utils::head(measures[differences], 1L))
+  compared <- intersect(paste0(ranking_score(measures), "_diff"), measures)
+  chosen <- c(utils::head(measures[telling], 5L), compared)
   if (length(chosen)) chosen else utils::head(measures, 6L)
 }
 

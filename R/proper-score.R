@@ -38,9 +38,9 @@
 #' proper_score(x, c(0.2, 3, 1.5), "wis", probs = c(0.1, 0.5, 0.9))
 #' proper_score(c(0.1, 0.8), c(0, 1), "brier")
 #' @export
-proper_score <- function(x, y, rule, ..., na.rm = FALSE, event = NULL, input = NULL, horizon = NULL,
-                         resolution = NULL, censored = NULL, censoring = NULL) {
-  data <- read_rows(x, if (!missing(y)) y, about_rows())
+proper_score <- function(x, y, rule, ..., data = NULL, na.rm = FALSE, event = NULL, input = NULL,
+                         horizon = NULL, resolution = NULL, censored = NULL, censoring = NULL) {
+  data <- read_given(read_call(environment(), parent.frame()), read_rows)
   rules <- kind_rules(data)
   loss <- rules[[check_choice(if (!missing(rule)) rule, names(rules), "rule")]]
   options <- check_options(list(...), option_names(loss))

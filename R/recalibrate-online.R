@@ -84,19 +84,23 @@
 #' calibration_report(both, y, issued = day - 1, known = day, na.rm = TRUE)
 #' quantile(online[length(day)], c(0.01, 0.05))
 #' @export
-recalibrate_online <- function(x, y, issued, known, ..., series = NULL, by = NULL, track = FALSE,
-                               na.rm = FALSE, event = NULL, input = NULL) {
+recalibrate_online <- function(x, y, issued, known, ..., data = NULL, series = NULL, by = NULL,
+                               track = FALSE, na.rm = FALSE, event = NULL, input = NULL) {
   check_no_dots(...)
-  check_times_given(if (!missing(issued)) issued, if (!missing(known)) known)
-  data <- read_rows(x, if (!missing(y)) y, about_rows())
+  given <- read_call(environment(), parent.frame())
+  check_times_given(given$about[["issued"]], given$about[["known"]])
+  pooled <- is_forecast_list(given$x)
+  data <- read_given(given, if (pooled) read_members else read_rows)
   n <- NROW(data$x)
-  if (!is.null(series)) data$series <- read_series(series, n)
+  if (!is.null(given$about[["series"]])) data$series <- read_series(given$about$series, n)
   rows <- online_rows(data, na.rm)
   if (!length(rows)) abort("`x` has no usable rows: it is empty, or all missing.")
   usable <- if (length(rows) < n) drop_other_rows(data, rows) else data
-  result <- kind_online(usable, check_flag(track, "track"))
-  if (length(rows) < n) result <- combine_rows(list(result), list(rows), n)
-  kind_deliver(data, result, x)
+  if (pooled) usable <- pool_online(usable)
+  in_place <- function(x) if (length(rows) < n) combine_rows(list(x), list(rows), n) else x
+  result <- kind_online(usable[names(usable) != "pool_weights"], check_flag(track, "track"))
+  result <- kind_deliver(data, in_place(result), if (pooled) given$x[[1L]] else given$x)
+  with_history(result, usable, in_place)
 }
 
 check_times_given <- function(issued, known) {

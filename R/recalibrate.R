@@ -62,6 +62,8 @@
 #' @param y The outcomes: a vector with one for each prediction.
 #' @param method A string: the method's name.
 #' @param ... The method's options, by name. An unused one is an error.
+#' @param data A data frame, for a formula or a model in `x`: see the ways in, in [recalibrate()].
+#' @param imputation A vector of labels: each row's imputed data set, in long format.
 #' @param weights A numeric vector of values from 0 to 1e15, or `NULL` for all 1.
 #' @param weight_type A string, `"frequency"` or `"sampling"`; or `NULL` to judge by the weights.
 #'   See the section on weights in [recalibrate()].
@@ -106,35 +108,55 @@
 #' fit <- recalibrate(p, label, event = "spam")
 #' predict(fit, c(0.1, 0.5, 0.9))
 #' @export
-recalibrate <- function(x, y, method = "auto", ..., weights = NULL, by = NULL, na.rm = FALSE,
-                        event = NULL, input = NULL, weight_type = NULL, cluster = NULL,
-                        issued = NULL, known = NULL, covariates = NULL, horizon = NULL,
-                        resolution = NULL, censored = NULL, censoring = NULL) {
-  if (missing(y)) y <- NULL
-  about <- c(about_rows(), list(method = method))
-  method <- find_method(find_kind(x, y, about), method)
-  allowed <- c(method$options, intersect("prevalence", method$takes))
-  options <- check_options(list(...), allowed)
+recalibrate <- function(x, y, method = "auto", ..., data = NULL, weights = NULL, by = NULL,
+                        na.rm = FALSE, event = NULL, input = NULL, weight_type = NULL,
+                        cluster = NULL, issued = NULL, known = NULL, covariates = NULL,
+                        horizon = NULL, resolution = NULL, censored = NULL, censoring = NULL,
+                        imputation = NULL) {
+  given <- read_call(environment(), parent.frame())
+  given$about$method <- method
+  first <- if (is_forecast_list(given$x)) check_forecast_names(given$x)[[1L]] else given$x
+  method <- find_method(find_kind(first, given$y, given$about), method)
+  options <- check_options(list(...), c(method$options, intersect("prevalence", method$takes)))
   folds <- take_fold_ids(options[names(options) != "prevalence"])
-  about$folds <- folds$ids
-  data <- read_data(x, y, about, na.rm)
+  given$about$folds <- folds$ids
+  read <- function(given) {
+    rows <- read_given(given, if (is_forecast_list(given$x)) read_pooled else read_data, na.rm)
+    prepare_fit(rows, method, options)
+  }
+  imputations <- read_imputations(given)
+  rows <- as_one_set(read(with_patients(given, imputations)), imputations$count)
+  fit <- fit_rows(rows, method, folds$options)
+  if (!is.null(imputations) && !is.null(method$se)) {
+    fit <- with_pooled_errors(fit, method, lapply(imputed_sets(given, imputations), function(set) {
+      suppressWarnings(fit_groups(read(set), method, folds$options), "recalibrate_warning")
+    }))
+  }
+  with_source(new_fit(fit), given)
+}
+
+prepare_fit <- function(data, method, options) {
   check_covariate_use(data, method)
   data <- kind_prepare_fit(data, method)
   plain <- isFALSE(options[["shrink"]]) && !"penalty" %in% method$takes
   if (!plain && !"any weights" %in% method$takes) check_weight_type(data)
   if ("design" %in% method$takes) data <- with_repair_evidence(data)
-  n <- group_counts(data)
-  if (!is.null(options[["prevalence"]])) data <- kind_at_prevalence(data, options$prevalence)
+  data$spec$n <- group_counts(data)
+  if (is.null(options[["prevalence"]])) data else kind_at_prevalence(data, options$prevalence)
+}
+
+fit_rows <- function(data, method, options) {
   fit <- c(
     list(
-      task = data$task, method = method$name, spec = data$spec[names(data$spec) != "groups"],
-      groups = data$spec$groups, n = n
+      task = data$task, method = method$name, groups = data$spec$groups, n = data$spec$n,
+      spec = data$spec[!names(data$spec) %in% c("groups", "n")]
     ),
-    fit_groups(data, method, folds$options)
+    fit_groups(data, method, options)
   )
   fit$spec$covariates <- names(data$covariates)
+  fit$spec$shares <- fit_shares(fit, data)
   fit$sketches <- sketch_fit(fit, data)
-  new_fit(fit)
+  fit
 }
 
 check_covariate_use <- function(data, method) {

@@ -47,14 +47,24 @@ fit_heading <- function(fit) {
   groups <- if (!is.null(fit$groups)) paste(" in", count_of(nrow(fit$groups), "group"))
   within_width(c(
     paste0("Recalibration of ", task$title, ", from ", count_of(sum(fit$n), "row"), groups),
-    kind_describe(fit),
+    describe_source(fit), kind_describe(fit), describe_pool(fit),
+    if (!is.null(fit$spec[["imputations"]])) paste("Imputed data sets:", fit$spec$imputations),
     paste0("Method: \"", fit$method, "\" (", method$label, ")"),
     if (is.null(fit$groups)) {
-      c(method$describe(fit$models[[1L]]), effect_line(fit, 1L))
+      c(method$describe(fit$models[[1L]]), equation_lines(fit, method), effect_line(fit, 1L))
     } else {
       describe_groups(fit, method)
     }
   ))
+}
+
+equation_lines <- function(fit, method) {
+  model <- fit$models[[1L]]
+  if (!is.null(method$equation)) return(method$equation(model))
+  changed <- length(model) > 0L && fit$method != "none" && !is_left_alone(model)
+  if (changed && !is.null(fit_sketch(fit, 1L)[["range"]]) && is_map_fit(fit)) {
+    "To apply it by hand or elsewhere, see recalibration_table()."
+  }
 }
 
 describe_groups <- function(fit, method, most = 6L) {
@@ -84,6 +94,8 @@ group_recipe <- function(fit, method, group) {
   model <- fit_models(fit, group)[[1L]]
   coefs <- method$coef(model)
   numbers <- paste(sprintf("%s %.4g", names(coefs), coefs), collapse = "  ")
+  equation <- if (!is.null(method$equation)) method$equation(model)
+  if (length(equation) == 1L) return(equation)
   c(method$describe(model), if (length(coefs) %in% 1:4) numbers)
 }
 
@@ -124,17 +136,6 @@ probability_effect <- function(tables, subject) {
   }
   changes <- paste(percent(before[bins]), "becomes", percent(after[bins]))
   paste0(if (!is.null(subject)) paste0("the ", tolower(subject), "'s "), toString(changes))
-}
-
-# The standard errors of each group's coefficients, NA where a model holds none; or NULL if none
-# does.
-coefficient_errors <- function(fit) {
-  method <- fit_method(fit)
-  if (is.null(method[["se"]])) return(NULL)
-  models <- fit_models(fit)
-  errors <- lapply(models, method$se)
-  if (!any(lengths(errors) > 0L)) return(NULL)
-  Map(function(se, model) se %||% (NA * method$coef(model)), errors, models)
 }
 
 print_coefficients <- function(coefs) {

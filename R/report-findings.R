@@ -1,126 +1,94 @@
-# A finding with its limits, as the sentence that `states` it and the phrase for what it `allows`.
-word_finding <- function(finding) {
-  wording <- wordings()[[finding$what]](finding$about, finding$ideal)
-  shown <- wording$show(c(finding$estimate, finding$lower, finding$upper))
-  range <- if (!is.na(finding$lower)) paste(shown[[2L]], "to", shown[[3L]])
-  way <- c("low", "high")[which(c(finding$upper < finding$ideal, finding$lower > finding$ideal))]
-  states <- wording$states(paste0(shown[[1L]], if (!is.null(range)) paste0(" (", range, ")")))
-  list(
-    clear = length(way) > 0L, allows = if (!is.null(range)) wording$allows(range),
-    states = paste(c(states, unlist(wording[way])), collapse = ": ")
-  )
+# How much a fault matters, from a row's findings: see finding().
+
+# For each kind of finding, the `minor` distance from the ideal, below which few decisions would
+# change, and the `words` for it.
+finding_kinds <- list(
+  distance = list(minor = 0.05, words = function(x) {
+    paste("risks are off by", show_points(x$estimate), "on average")
+  }),
+  events = list(minor = 0.05, words = function(x) {
+    what <- if (nzchar(x$about)) paste("cases of", x$about) else "events"
+    paste(what, "are", show_ratio(x$estimate), "times as many as expected")
+  }),
+  slope = list(minor = 0.1, words = function(x) {
+    paste("the calibration slope is", show_ratio(x$estimate))
+  }),
+  shape = list(minor = 0.1, words = function(x) {
+    paste("the curves fall too", if (x$estimate < 1) "slowly" else "fast", "at first")
+  }),
+  top_label = list(minor = 0.015, words = function(x) {
+    shares <- show_shares(c(x$ideal, x$estimate))
+    paste("the top class is given", shares[[1L]], "and is right in", shares[[2L]])
+  }),
+  coverage = list(minor = 0.02, words = function(x) {
+    paste(x$about, "intervals cover", show_shares(c(x$estimate, x$ideal))[[1L]])
+  }),
+  median = list(minor = 0.03, words = function(x) {
+    paste(show_shares(c(x$estimate, 0.5))[[1L]], "of outcomes fall below the median")
+  }),
+  gap = list(minor = 0.03, words = function(x) {
+    paste("quantiles are off by up to", show_points(x$estimate))
+  })
+)
+
+# A fault is large at this many times the minor distance.
+large_fault <- 5
+
+show_ratio <- function(x) {
+  drop(show_estimates(cbind(x), decimals = 2L))
 }
 
-wordings <- function() {
-  list(
-    events = events_wording, slope = slope_wording, reversal = reversal_wording,
-    distance = distance_wording, top_label = top_label_wording, median = median_wording,
-    coverage = coverage_wording, tails = tails_wording, centre = centre_wording,
-    shape = shape_wording
-  )
+show_points <- function(x) {
+  paste(signif(100 * x, 2L), "points")
 }
 
-show_ratios <- function(x) {
-  show_estimates(t(x), decimals = 2L)
-}
-
+# Two shares, with a decimal if they are close.
 show_shares <- function(x) {
-  show_estimates(100 * t(x), decimals = 0L, unit = "%")
+  drop(show_estimates(100 * t(x), decimals = 1L * (abs(diff(x)) < 0.02), unit = "%"))
 }
 
-events_wording <- function(about, ideal) {
-  ratio <- paste(
-    "ratio of observed to expected", if (nzchar(about)) paste("cases of", about) else "events"
-  )
-  risks <- if (nzchar(about)) "its probabilities are" else "the risks are"
-  list(
-    show = show_ratios,
-    states = function(value) paste("the", ratio, "is", value),
-    allows = function(range) paste("a", ratio, "of", range),
-    low = paste(risks, "too high"), high = paste(risks, "too low")
-  )
+# A row's findings, with their `size` and two standard errors' `margin`, in minor distances.
+row_findings <- function(details, row) {
+  own <- details$findings[details$findings$row == row & is.finite(details$findings$estimate), ]
+  minor <- own$unit * vapply(finding_kinds[own$what], `[[`, 1, "minor")
+  own$size <- abs(own$estimate - own$ideal) / minor
+  own$margin <- 2 * own$se / minor
+  own
 }
 
-slope_wording <- function(about, ideal) {
-  list(
-    show = show_ratios,
-    states = function(value) paste("the calibration slope is", value),
-    allows = function(range) paste("a calibration slope of", range),
-    low = "the risks are too extreme", high = "the risks are too moderate"
-  )
+is_slight <- function(findings) {
+  clear <- findings$size > findings$margin | is.na(findings$margin)
+  any(clear, na.rm = TRUE) && all(findings$size[which(clear)] < 1)
 }
 
-reversal_wording <- function(about, ideal) {
-  replace(slope_wording(about, ideal), "low", "higher risks do not bring more events")
+# Could a large fault have gone unseen? One class of many is always uncertain.
+is_inconclusive <- function(findings) {
+  judged <- findings$what != "distance" & !(findings$what == "events" & nzchar(findings$about))
+  any(findings$margin[judged] > large_fault, na.rm = TRUE)
 }
 
-distance_wording <- function(about, ideal) {
-  list(
-    show = function(x) show_estimates(100 * t(x), significant = 2L),
-    states = function(value) paste("on average the risks are off by", value, "percentage points"),
-    allows = function(range) paste("risks that are off by", range, "percentage points on average")
-  )
+# The clause that best shows a fault, or NULL. Percentage points are the plainest, unless the event
+# is rare; the largest gap of a curve is a last resort.
+gist <- function(findings) {
+  merit <- findings$size - replace(findings$margin, is.na(findings$margin), 0)
+  merit[findings$what == "gap"] <- 0
+  distance <- findings$what == "distance"
+  merit[distance] <- ifelse(findings$unit[distance] >= 0.1, Inf, -Inf)
+  best <- findings[which.max(merit), ]
+  if (nrow(best)) finding_kinds[[best$what]]$words(best)
 }
 
-top_label_wording <- function(about, ideal) {
-  stated <- show_estimates(cbind(100 * ideal), decimals = 1L, unit = "%")
-  list(
-    show = function(x) show_estimates(100 * t(x), decimals = 1L, unit = "%"),
-    states = function(value) {
-      paste(
-        "the most probable class is given", stated, "on average, and is right in", value, "of rows"
-      )
-    },
-    allows = function(range) {
-      paste0(
-        "the most probable class to be right in ", range, " of rows, against a stated ", stated
-      )
-    }
-  )
-}
+# The column `fault` keeps each kind's own terms, for programs. Readers get one vocabulary.
+fault_terms <- c(
+  `biased up` = "too high", `risk too high` = "too high", `biased down` = "too low",
+  `risk too low` = "too low", `too narrow` = "overconfident", `too wide` = "underconfident",
+  `wrong shape` = "wrong in shape", `runs the wrong way` = "reversed", `nothing detectable` = "none"
+)
 
-median_wording <- function(about, ideal) {
-  list(
-    show = show_shares,
-    states = function(value) paste(value, "of outcomes fall below the median"),
-    allows = function(range) paste(range, "of outcomes below the median"),
-    low = "the forecasts are too low", high = "the forecasts are too high"
-  )
-}
-
-coverage_wording <- function(about, ideal) {
-  due <- show_shares(ideal)
-  # Intervals that end on an atom should cover more than their level.
-  more <- isTRUE(100 * ideal - as.numeric(sub("%", "", about, fixed = TRUE)) >= 0.5)
-  aside <- if (more) paste0(", where ", due, " is due with their ends included")
-  list(
-    show = show_shares,
-    states = function(value) paste0(about, " intervals cover ", value, aside),
-    allows = function(range) {
-      paste0(about, " intervals that cover ", range, if (more) paste0(" (", due, " is due)"))
-    }
-  )
-}
-
-tails_wording <- function(about, ideal) {
-  c(
-    coverage_wording(about, ideal), low = "the tails are too thin", high = "the tails are too thick"
-  )
-}
-
-centre_wording <- function(about, ideal) {
-  c(
-    coverage_wording(about, ideal), low = "the centre is too narrow",
-    high = "the centre is too wide"
-  )
-}
-
-shape_wording <- function(about, ideal) {
-  list(
-    show = show_ratios,
-    states = function(value) paste("the shape in time is", value),
-    allows = function(range) paste("a shape in time of", range),
-    low = "the curves fall too slowly at first and too fast later",
-    high = "the curves fall too fast at first and too slowly later"
-  )
+fault_words <- function(fault) {
+  # A class's name follows " for ", and stays as it is.
+  class <- regexpr(" for \"", fault, fixed = TRUE)
+  words <- ifelse(class > 0L, substr(fault, 1L, class - 1L), fault)
+  for (term in names(fault_terms)) words <- gsub(term, fault_terms[[term]], words, fixed = TRUE)
+  paste0(sub("; ", " and ", words, fixed = TRUE), ifelse(class > 0L, substring(fault, class), ""))
 }

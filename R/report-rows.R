@@ -11,6 +11,7 @@
 #   findings   what the words should speak of: see report-findings.R
 #   labels     optional: a reader's name for each column that report-table.R does not know
 #   notes      optional: sentences to print below
+#   methods    optional: sentences for the paragraph, on how the measures were estimated
 #   untested   optional: a clause that says why `p_value` is NA, if the design is not the cause
 #
 # or else a list of one element, `classes`: such a report for each class, by name, with the rows
@@ -21,11 +22,9 @@
 # sorted, renamed or bound to those of another report.
 
 # `reports` has the kind's report for each forecast, for each group.
-new_report <- function(reports, sets) {
-  listed <- !is.null(names(sets))
-  finished <- lapply(seq_along(sets), function(i) {
-    Map(finish_group, reports[[i]], reports[[1L]], if (listed) i else 0L)
-  })
+new_report <- function(reports, sets, options) {
+  finished <- lapply(reports, lapply, function(report) lapply(report_parts(report), finish_row))
+  if (!is.null(names(sets))) finished <- with_comparisons(finished, sets, options)
   tables <- lapply(finished, lapply, function(group) stack_tables(lapply(group, `[[`, "row")))
   report <- stack_diagnoses(tables, sets, "calibration_report")
   if (!is.null(reports[[1L]][[1L]][["classes"]])) {
@@ -33,64 +32,57 @@ new_report <- function(reports, sets) {
   }
   rows <- unname(unlist(unlist(finished, recursive = FALSE), recursive = FALSE))
   measures <- setdiff(names(Filter(is.numeric, report)), names(report_keys(report)))
-  labels <- c(if (is_sampled(sets[[1L]])) c(events = "Events, weighted"), rows[[1L]]$labels)
+  first <- sets[[1L]]
   details <- list(
     measures = measures, ids = row_ids(report, measures), baseline = names(sets)[1L],
-    labels = labels, design = describe_design(sets[[1L]], reports[[1L]][[1L]]$data),
+    labels = c(rows[[1L]]$labels, if (is_sampled(first)) c(events = "Events, weighted")),
+    design = describe_design(first, reports[[1L]][[1L]]$data),
+    centres = names(first$spec$groups), forecasts = length(sets),
+    left_out = unlist(lapply(sets, function(data) data$spec[["left_out"]])),
     intervals = gather_details(rows, "intervals"), findings = gather_details(rows, "findings"),
     notes = gather_details(rows, "notes")
   )
   structure(report, norm = rows[[1L]]$norm, details = details)
 }
 
-# A group's finished rows. `place` is the forecast's in the list, or 0 if there is no list.
-finish_group <- function(report, first, place) {
-  design <- report$data
-  if (!is.null(first$data$memory)) design$memory <- max(design$memory, first$data$memory)
-  if (is.null(report[["classes"]])) return(list(finish_row(report, first, design, place)))
-  classes <- names(first$classes)
-  if (!setequal(names(report$classes), classes)) {
-    abort("With `classwise`, the forecasts in `x` must have columns for the same classes.")
-  }
-  Map(function(class, own, first) {
+# A group's report for each class, or its one report, each with the rows that it judged as `data`.
+report_parts <- function(report) {
+  if (is.null(report[["classes"]])) return(list(report))
+  Map(function(own, class) {
     own$row <- c(list(class = class), own$row)
-    finish_row(own, first, design, place)
-  }, classes, report$classes[match(classes, names(report$classes))], first$classes)
+    c(own, list(data = own$judged))
+  }, report$classes, names(report$classes))
 }
 
-finish_row <- function(report, first, design, place) {
-  anytime <- if (!isTRUE(design$undated)) anytime_column(report$judged %||% design)
+finish_row <- function(report) {
+  data <- report$data
+  anytime <- if (!isTRUE(data$undated)) anytime_column(data)
   row <- c(report$row, setdiff_named(anytime, report$row))
   scores <- stats::setNames(nm = as.character(names(report$losses)))
   intervals <- c(report$intervals, lapply(setdiff_named(scores, report$intervals), function(score) {
-    score_interval(report$losses[[score]], design, row[[score]], !score %in% report$signed)
+    score_interval(report$losses[[score]], data, row[[score]], !score %in% report$signed)
   }))
-  for (score in if (place > 0L) scores) {
-    differences <- report$losses[[score]] - first$losses[[score]]
-    change <- weighted_mean(differences, design$weights)
-    error <- mean_error(differences, design)
-    row[paste0(score, c("_diff", "_se"))] <- list(change, error$se)
-    if (place > 1L) intervals[[paste0(score, "_diff")]] <- interval(change, error)
-  }
-  untested <- if (is.na(row$p_value)) {
-    report$untested %||% why_untested(design) %||% "the rows are too few"
-  }
-  notes <- c(
-    report$notes, if (identical(row$log_score, Inf)) infinite_score_note,
-    lapply(attr(anytime, "reason"), function(why) sentence("there is no anytime-valid test: ", why))
+  notes <- list(
+    note = c(report$notes, if (identical(row$log_score, Inf)) infinite_score_note),
+    method = c(report$methods, lapply(attr(anytime, "reason"), function(why) {
+      sentence("there was no anytime-valid test: ", why)
+    })),
+    clusters = describe_clusters(data),
+    untested = if (is.na(row$p_value)) {
+      report$untested %||% why_untested(data) %||% "the rows are too few"
+    }
   )
-  list(
-    row = row, norm = report$norm, labels = report$labels, findings = report$findings,
-    intervals = Map(function(measure, x) c(measure = measure, x), names(intervals), intervals),
-    notes = c(
-      lapply(notes, function(text) list(kind = "note", text = text)),
-      lapply(untested, function(text) list(kind = "untested", text = text))
-    )
-  )
+  notes <- Map(list, kind = rep(names(notes), lengths(notes)), text = unlist(notes))
+  kept <- report[intersect(c("norm", "labels", "findings", "losses", "data"), names(report))]
+  c(kept, list(row = row, intervals = named_intervals(intervals), notes = notes))
+}
+
+named_intervals <- function(intervals) {
+  Map(function(measure, x) c(measure = measure, x), names(intervals), intervals)
 }
 
 infinite_score_note <- paste(
-  "The log score is infinite where an outcome was given no chance at all. The other scores still",
+  "The log loss is infinite where an outcome was given no chance at all. The other scores still",
   "compare."
 )
 
@@ -167,9 +159,9 @@ rbind.calibration_report <- function(..., deparse.level = 1) { # nolint: object_
   structure(bound, details = details)
 }
 
-check_report <- function(report) {
+check_report <- function(report, arg = "object") {
   report_details(report) %||% abort(
-    "`object` must be a report from `calibration_report()`, or some of its rows, with its columns ",
-    "unchanged. Make it again; to compare forecasts or groups, use a named list or `by`."
+    "`", arg, "` must be a report from `calibration_report()`, or some of its rows, with its ",
+    "columns unchanged. Make it again; to compare forecasts or groups, use a named list or `by`."
   )
 }

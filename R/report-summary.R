@@ -1,53 +1,4 @@
-# Printing a report, and its summary for a reader.
-
-#' @rdname calibration_report
-#' @param digits A whole number: about how many significant digits to print.
-#' @export
-print.calibration_report <- function(x, ..., digits = 3L) {
-  digits <- check_count(digits, "digits", 1L, 21L)
-  details <- report_details(x)
-  # Subsetting columns drops the details, and leaves an ordinary table.
-  if (is.null(details) || !nrow(x)) {
-    print(as.data.frame(x), digits = digits)
-    return(invisible(x))
-  }
-  measures <- stats::setNames(nm = names(ordered_measures(x, details)))
-  # Only two columns have room for their intervals.
-  table <- report_table(x, details, measures, digits, if (nrow(x) <= 2L) 0.95, most_beside)
-  norm <- c(squared = "mean squared", absolute = "mean absolute", max = "largest")[attr(x, "norm")]
-  hidden <- setdiff(names(x), c(names(report_keys(x)), "fault", unlist(dimnames(table$cells))))
-  paragraphs <- report_paragraphs(x, details, 0.95, fault_opening)
-  writeLines(c(
-    paste0("Calibration report", sprintf(" (error: %s gap)", norm)), "",
-    table_lines(table$cells), "",
-    wrap_lines(paragraphs), "",
-    wrap_lines(exdent = 0L, paste(collapse = " ", c(
-      bracket_note(table, paragraphs, details, 0.95),
-      if (length(hidden)) {
-        paste0("as.data.frame() has ", count_of(length(hidden), "more column"), ".")
-      },
-      "See summary(), confint() and ?glossary."
-    )))
-  ))
-  invisible(x)
-}
-
-fault_opening <- function(name, fault, p) {
-  paste0(
-    "Fault", if (nzchar(name)) " of ", name, ": ", fault,
-    if (!is.na(p)) paste0(" (", p_clause(p), ")")
-  )
-}
-
-prose_opening <- function(name, fault, p) {
-  subject <- if (nzchar(name)) paste0("For ", name, ", the") else "The"
-  if (is.na(p)) return(paste(subject, "calibration is not tested"))
-  found <- if (p < 0.05) "a fault" else "no fault"
-  paste0(
-    subject, " test of calibration finds ", found, " (", p_clause(p), ")",
-    if (p < 0.05) paste0(": ", fault)
-  )
-}
+# A report's summary for a reader.
 
 #' A report's table and sentences, for a reader
 #'
@@ -85,7 +36,6 @@ summary.calibration_report <- function(object, ..., level = 0.95, digits = 3L) {
   details <- check_report(object)
   if (!nrow(object)) abort("`object` has no rows to summarise.")
   measures <- ordered_measures(object, details)
-  measures <- measures[!is.na(measures)]
   table <- report_table(object, details, measures, digits, level, beside = 4L)
   listed <- table$layout == "listed"
   shown <- names(measures)[measures %in% unlist(dimnames(table$cells))]
@@ -96,16 +46,14 @@ summary.calibration_report <- function(object, ..., level = 0.95, digits = 3L) {
   stub <- if (!listed) "Measure" else if (length(attr(object, "groups"))) "Group" else "Forecast"
   unnamed <- if (table$layout == "range") "Median (range)" else "Estimate"
   names(columns) <- c(stub, replace(heads, !nzchar(heads), unnamed))
-  paragraphs <- report_paragraphs(object, details, level, prose_opening)
+  paragraphs <- report_paragraphs(object, details, level)
   structure(
     list2DF(columns), class = c("summary.calibration_report", "data.frame"),
     sentences = paragraphs,
     footnote = paste(collapse = " ", c(
-      bracket_note(table, paragraphs, details, level),
+      bracket_note(table, level),
       if (any(endsWith(shown, "_diff"))) {
-        paste0(
-          "Differences are from ", encodeString(details$baseline), "; lower scores are better."
-        )
+        paste0("Differences are from ", encodeString(details$baseline), ".")
       },
       if (any(shown %in% names(abbreviations))) {
         paste0(paste(abbreviations[names(abbreviations) %in% shown], collapse = "; "), ".")
@@ -126,4 +74,10 @@ print.summary.calibration_report <- function(x, ...) {
   paragraphs <- lapply(c(attr(x, "footnote"), attr(x, "sentences")), wrap_lines, exdent = 0L)
   writeLines(c(table_lines(cells), unlist(lapply(paragraphs, function(lines) c("", lines)))))
   invisible(x)
+}
+
+bracket_note <- function(table, level) {
+  if (table$layout == "range") return("The table has the median and range over the groups.")
+  shown <- any(grepl("[0-9%] to -?[0-9]", table$cells))
+  if (shown) sprintf("Brackets hold %.13g%% confidence intervals.", 100 * level)
 }

@@ -2,12 +2,43 @@
 
 # A reader's names for the measures, in the order in which they tell.
 measure_labels <- c(
-  n = "Observations", events = "Events", expected = "Expected events",
+  n = "Observations", events = "Events", observed = NA, expected = "Expected events", at_risk = NA,
   oe_ratio = "Observed / expected", citl = "Calibration-in-the-large", slope = "Calibration slope",
-  ici = "ICI", e50 = "E50", e90 = "E90", auc = "AUC", brier = "Brier score", rps = "RPS",
-  crps = "CRPS", log_score = "Log score", p_value = "Calibration p-value",
-  p_anytime = "Anytime-valid p-value"
+  cox_slope = NA, shape = NA, ici = "ICI", e50 = "E50", e90 = "E90",
+  confidence = "Top class, stated", accuracy = "Top class, right", bias = "Bias", rmse = "RMSE",
+  r_squared = "R squared", auc = "AUC", concordance = "Harrell's C", net_benefit = NA,
+  scaled_brier = "Scaled Brier score", brier = "Brier score", rps = "RPS", wis = "WIS",
+  crps = "CRPS", log_score = "Log loss", relative_skill = "Relative skill",
+  p_value = "Calibration p-value", p_anytime = "Anytime-valid p-value"
 )
+
+measure_ideals <- c(
+  oe_ratio = "1", citl = "0", slope = "1", shape = "1", bias = "0", accuracy = "as stated",
+  auc = "higher", concordance = "higher", net_benefit = "higher", r_squared = "higher",
+  brier = "lower", rps = "lower", wis = "lower", crps = "lower", log_score = "lower",
+  relative_skill = "lower"
+)
+
+# Intervals that end on a count or an atom hold more than their level.
+ideal_text <- function(measures, details) {
+  ideals <- unname(measure_ideals[measures])
+  for (at in which(startsWith(measures, "coverage_"))) {
+    level <- sub("^coverage_", "", measures[[at]])
+    due <- details$findings$ideal[details$findings$about == paste0(level, "%")]
+    ideals[[at]] <- paste0(level, "%", if (any(100 * due >= as.double(level) + 0.5)) " or more")
+  }
+  replace(ideals, is.na(ideals), "")
+}
+
+# The few of `measures` that a print-out shows.
+headline_measures <- function(measures) {
+  coverage <- utils::tail(grep("^coverage_", measures, value = TRUE), 3L)
+  score <- intersect(c("wis", "crps", "log_score"), measures)[1L]
+  width <- sub("^coverage", "width", utils::tail(coverage, 1L))
+  telling <- if (length(coverage)) c(coverage, width, "bias") else c("oe_ratio", "slope", "shape")
+  others <- c("confidence", "accuracy", "auc", "concordance", "net_benefit")
+  intersect(c(telling, others, score, "relative_skill"), measures)
+}
 
 abbreviations <- c(
   ici = paste(
@@ -16,6 +47,7 @@ abbreviations <- c(
   ),
   e90 = "E50 and E90, the median and 90th percentile of that distance",
   auc = "AUC, area under the receiver operating characteristic curve",
+  rmse = "RMSE, root mean squared error of the forecasts' means", wis = "WIS, weighted interval score",
   rps = "RPS, ranked probability score", crps = "CRPS, continuous ranked probability score"
 )
 
@@ -23,36 +55,31 @@ abbreviations <- c(
 most_beside <- 6L
 most_listed <- 24L
 
-# The report's measures in the order for reading: the name is the column, the value its label. Those
-# with no label, which only print() shows, are NA.
+# The report's measures in the order for reading: the name is the column, the value its label.
 ordered_measures <- function(report, details) {
-  columns <- details$measures
   columns <- Filter(function(column) {
     !all(is.na(report[[column]]) | is_baseline_difference(report, details, column))
-  }, columns)
-  labels <- replace(measure_labels, names(details$labels), details$labels)
+  }, details$measures)
+  own <- details$labels[!duplicated(names(details$labels))]
+  labels <- replace(measure_labels, names(own), own)
   central <- grep("^(coverage|width)_[0-9]", columns, value = TRUE)
   kinds <- ifelse(startsWith(central, "width"), "Width of ", "Coverage of ")
-  labels[central] <- paste0(kinds, sub("^[a-z]+_", "", central), "% intervals")
-  scores <- names(labels)[paste0(names(labels), "_diff") %in% columns]
-  labels[sprintf("%s_diff", scores)] <- sprintf("%s, difference", labels[scores])
-  tests <- c("p_value", "p_anytime", "error", "error_floor")
-  last <- c(
-    union(c("brier", "rps", "crps", "log_score"), scores), sprintf("%s_diff", scores), tests
-  )
-  shown <- intersect(c(setdiff(names(labels), last), last), columns)
-  stats::setNames(labels[shown], shown)
+  central <- stats::setNames(sprintf("%s%s%% intervals", kinds, sub("^[a-z]+_", "", central)), central)
+  labels <- append(labels, central, 1L)
+  changes <- stats::setNames(paste0(labels, ", difference"), paste0(names(labels), "_diff"))
+  labels <- append(labels, changes, match("log_score", names(labels)))
+  labels[names(labels) %in% columns & !is.na(labels)]
 }
 
 # `x` as for show_estimates(), each row as "estimate (lower to upper)".
 show_measure <- function(x, measure, digits) {
   text <- switch(sub("_[0-9.e-]+$|.*_(?=diff$)", "", measure, perl = TRUE),
-    n = , events = , expected = show_estimates(x, if (all(is_whole(x), na.rm = TRUE)) 0L else 1L),
-    oe_ratio = , citl = , slope = show_estimates(x, digits - 1L),
-    auc = show_estimates(x, digits),
-    coverage = show_estimates(100 * x, max(digits - 2L, 0L), unit = "%"),
+    n = , events = , observed = , expected = , at_risk = show_estimates(x, if (all(is_whole(x), na.rm = TRUE)) 0L else 1L),
+    oe_ratio = , citl = , slope = , cox_slope = , shape = , relative_skill = , r_squared = show_estimates(x, digits - 1L),
+    auc = , concordance = , scaled_brier = , net_benefit = show_estimates(x, digits),
+    coverage = , confidence = , accuracy = show_estimates(100 * x, max(digits - 2L, 0L), unit = "%"),
     ici = , e50 = , e90 = show_estimates(x, digits, max(digits - 1L, 1L)),
-    diff = show_estimates(x, significant = max(digits - 1L, 1L)),
+    diff = , bias = show_estimates(x, significant = max(digits - 1L, 1L)),
     p_value = , p_anytime = array(show_p_values(x, digits), dim(x)),
     show_estimates(x, significant = digits)
   )
@@ -95,6 +122,12 @@ row_names <- function(report) {
   )
 }
 
+# Each repair goes next to the raw forecast of its own group.
+rows_by_group <- function(report) {
+  groups <- row_names(report)$group
+  order(match(groups, groups))
+}
+
 join_names <- function(names, between = ", ") {
   paste0(
     names$group, ifelse(nzchar(names$group) & nzchar(names$forecast), between, ""), names$forecast
@@ -105,8 +138,7 @@ join_names <- function(names, between = ", ") {
 # and its `layout`. Up to `beside` rows of the report become columns.
 report_table <- function(report, details, measures, digits, level, beside) {
   names <- row_names(report)
-  # Each repair goes next to the raw forecast of its own group.
-  rows <- order(match(names$group, names$group))
+  rows <- rows_by_group(report)
   if (nrow(report) <= beside) {
     cells <- t(measure_cells(report, details, names(measures), digits, level)[rows, , drop = FALSE])
     dimnames(cells) <- list(unname(measures), join_names(names, "\n")[rows])
@@ -115,18 +147,12 @@ report_table <- function(report, details, measures, digits, level, beside) {
   if (nrow(report) > most_listed && any(names$group != names$group[[1L]])) {
     return(list(cells = cells_over_groups(report, details, measures, digits), layout = "range"))
   }
-  measures <- measures[leading_measures(names(measures), if (is.null(level)) 4L else 3L)]
+  telling <- utils::head(headline_measures(names(measures)), 3L)
+  compared <- c(paste0(ranking_score(names(measures)), "_diff"), "relative_skill")
+  measures <- measures[names(measures) %in% c("n", "events", telling, compared, "p_value")]
   cells <- measure_cells(report, details, names(measures), digits, level)[rows, , drop = FALSE]
   dimnames(cells) <- list(join_names(names)[rows], unname(measures))
   list(cells = cells, layout = "listed")
-}
-
-# The few that a line for each group has room for.
-leading_measures <- function(measures, count) {
-  secondary <- "^(n|events|expected|citl|ici|e50|e90|width_.*|p_.*|error.*)$"
-  telling <- measures[!grepl(secondary, measures)]
-  difference <- utils::head(grep("_diff$", measures, value = TRUE), 1L)
-  intersect(measures, c("n", "events", utils::head(telling, count), difference, "p_value"))
 }
 
 # For each forecast, the median and the range over its groups.
@@ -147,17 +173,14 @@ cells_over_groups <- function(report, details, measures, digits) {
 # Lines for a matrix of text, in as many blocks of columns as the width needs. A column's name may
 # have two lines.
 table_lines <- function(cells) {
-  clip <- function(text, most) {
-    ifelse(nchar(text, "width") > most, paste0(strtrim(text, most - 3L), "..."), text)
-  }
   heads <- strsplit(colnames(cells), "\n", fixed = TRUE)
   depth <- max(lengths(heads))
   heads <- matrix(
     vapply(heads, function(head) c(character(depth - length(head)), head), character(depth)), depth,
     ncol(cells)
   )
-  stub <- format(clip(c(character(depth), rownames(cells)), 36L))
-  text <- rbind(clip(heads, 40L), cells)
+  stub <- format(clip_text(c(character(depth), rownames(cells)), 36L))
+  text <- rbind(clip_text(heads, 40L), cells)
   columns <- lapply(
     seq_len(ncol(text)), function(j) paste0("  ", format(text[, j], justify = "right"))
   )

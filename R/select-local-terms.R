@@ -42,6 +42,8 @@ place_covariate_knots <- function(x, weights) {
 term_places <- function(term, columns) {
   x <- columns[[term$column]]
   if (term$kind == "levels") return(level_places(term, x))
+  is_flag <- is.factor(x) && all(levels(x) %in% c("FALSE", "TRUE"))
+  if (is_flag && identical(term$values, c(0, 1))) x <- as.double(x == "TRUE")
   if (is.factor(x) || (term$kind == "numbers") != (covariate_kind(x) == "numbers")) {
     abort(
       "`", covariate_arg(term$name), "` must hold ", term$kind, ", as it did in the fit, not ",
@@ -174,11 +176,4 @@ local_design <- function(local, places, weights) {
     )
     do.call(rbind, c(list(crossprod(c(1, -means), beta)), own))
   })
-}
-
-# What is left of `x` once each covariate has had its effect, by least squares.
-less_covariate_effects <- function(x, data) {
-  local <- list(terms = make_terms(data$covariates, row_weights(data)))
-  bases <- local_bases(local, find_places(local$terms, data$covariates))
-  qr.resid(qr(do.call(cbind, c(list(rep(1, length(x))), bases))), x)
 }

@@ -6,12 +6,15 @@
 #                      that takes covariates gets them too, as `covariates`
 #   label              the method in a few words
 #   coef(model)        a named vector, of the same length for every group
+#   se(model)          optional: standard errors like coef(), or NULL if the model holds none
 #   describe(model)    lines for print()
+#   equation(model)    optional: lines from which a reader can compute a prediction
 #   min_rows           the total weight below which the method refuses to fit
 #   needs              any of "forecasts" (bare PITs will not do) and "covariates"
 #   takes              any of "points", "covariates", "far outcomes" (one wild row cannot spoil it),
 #                      "impossible outcomes", "few rows", "any weights" (their kind changes
-#                      nothing), "penalty" (even with `shrink = FALSE`), and "design" (it honours clusters and dates)
+#                      nothing), "penalty" (even with `shrink = FALSE`), and "design" (it honours
+#                      clusters and dates)
 #   is_map(model)      is the result a monotone function of one number, a PIT or a score?
 #   candidates         a named list of the ways that it enters "auto": see select-evaluate.R
 #   pooling            if groups borrow from the fit to all rows, a list of
@@ -24,12 +27,18 @@
 method_row <- function(fit, apply, label, coef = function(model) numeric(),
                        describe = function(model) character(), min_rows = 0, needs = character(),
                        takes = character(), is_map = function(model) FALSE,
-                       candidates = list(), pooling = NULL, options = option_names(fit)) {
+                       candidates = list(), pooling = NULL, options = option_names(fit),
+                       se = NULL, equation = NULL) {
   list(
     fit = fit, apply = apply, label = label, coef = coef, describe = describe, min_rows = min_rows,
     needs = needs, takes = takes, is_map = is_map, candidates = candidates, pooling = pooling,
-    options = options
+    options = options, se = se, equation = equation
   )
+}
+
+# A row's `se`, for a model that keeps them in the order of `coef`.
+own_errors <- function(coef) {
+  function(model) if (!is.null(model[["se"]])) stats::setNames(model$se, names(coef(model)))
 }
 
 # The row of a method that the user named, with its `name`.

@@ -6,10 +6,14 @@
 # Sketches rest on at most this many rows of each group, and fewer if they are wide.
 sketch_rows <- 20000L
 
+sketch_size <- function(data) {
+  max(min(sketch_rows, 2e5 %/% NCOL(data$x)), 2000)
+}
+
 # Groups are sketched together, which is quick, in batches of about `most` values, which keeps the
 # memory small.
 sketch_fit <- function(fit, data, most = 5e5) {
-  data <- thin_groups(data, max(min(sketch_rows, 2e5 %/% NCOL(data$x)), 2000))
+  data <- thin_groups(data, sketch_size(data))
   if (is.null(data$by) || NROW(data$x) * NCOL(data$x) <= most) {
     return(sketch_groups(fit, data, apply_fit(fit, data)))
   }

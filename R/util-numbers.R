@@ -19,7 +19,9 @@ weighted_mean <- function(x, weights) {
 }
 
 weighted_sum <- function(terms, weights) {
-  Reduce(`+`, Map(`*`, terms, weights))
+  # An infinite term of no weight adds nothing.
+  weigh <- function(term, weight) replace(term * weight, weight == 0, 0)
+  Reduce(`+`, Map(weigh, terms, weights))
 }
 
 # The distinct `value`s in order, with the weight at or below each in `cumulative`; or there, with

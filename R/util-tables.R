@@ -44,3 +44,7 @@ dense_ranks <- function(columns) {
   changes <- lapply(columns, function(x) x[sorted[-1L]] != x[sorted[-length(sorted)]])
   replace(sorted, sorted, cumsum(c(TRUE, Reduce(`|`, changes))))
 }
+
+in_order <- function(labels) {
+  factor(labels, unique(labels))
+}

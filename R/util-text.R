@@ -2,8 +2,10 @@
 
 line_width <- 80L
 
-wrap_lines <- function(text, indent = 0L, exdent = 2L) {
-  strwrap(text, line_width, indent, exdent)
+# A p-value stays on one line.
+wrap_lines <- function(text, indent = 0L, exdent = 2L, ...) {
+  lines <- strwrap(gsub("[(]p ([<=]) ", "(p_\\1_", text), line_width, indent, exdent, ...)
+  gsub("[(]p_([<=])_", "(p \\1 ", lines)
 }
 
 # Breaks the lines that are too long, under their own indentation.
@@ -14,9 +16,16 @@ within_width <- function(lines) {
   }, lines, indents))
 }
 
+capitalise <- function(text) {
+  paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L))
+}
+
 sentence <- function(...) {
-  text <- paste0(...)
-  paste0(toupper(substr(text, 1L, 1L)), substring(text, 2L), ".", recycle0 = TRUE)
+  paste0(capitalise(paste0(...)), ".", recycle0 = TRUE)
+}
+
+clip_text <- function(text, most) {
+  ifelse(nchar(text, "width") > most, paste0(strtrim(text, most - 3L), "..."), text)
 }
 
 join_words <- function(words) {
@@ -52,4 +61,11 @@ show_p_values <- function(p, digits = 3L) {
 # "p = 0.31" or "p < 0.001".
 p_clause <- function(p) {
   if (p < 0.001) "p < 0.001" else paste("p =", show_p_values(p))
+}
+
+# As in "0.5 - 1.2 * x".
+show_sum <- function(coefs, terms) {
+  parts <- ifelse(nzchar(terms), paste(sprintf("%.4g", abs(coefs)), "*", terms), sprintf("%.4g", abs(coefs)))
+  parts <- paste(ifelse(coefs < 0, "-", "+"), ifelse(abs(coefs) == 1 & nzchar(terms), terms, parts))
+  sub("^- ", "-", sub("^[+] ", "", paste(parts[coefs != 0 | all(coefs == 0)], collapse = " ")))
 }

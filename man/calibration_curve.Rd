@@ -8,6 +8,7 @@ calibration_curve(
   x,
   y,
   ...,
+  data = NULL,
   by = NULL,
   weights = NULL,
   na.rm = FALSE,
@@ -20,7 +21,8 @@ calibration_curve(
   horizon = NULL,
   resolution = NULL,
   censored = NULL,
-  censoring = NULL
+  censoring = NULL,
+  imputation = NULL
 )
 }
 \arguments{
@@ -29,6 +31,8 @@ calibration_curve(
 \item{y}{The outcomes: a vector with one for each prediction.}
 
 \item{...}{Options, by name: \code{type}, and those that it takes. See below.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
@@ -60,6 +64,8 @@ censored.}
 
 \item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
 censoring may depend on.}
+
+\item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
 \value{
 A data frame of class \code{calibration_curve}, with a \link[=plot.calibration_curve]{plot()}

@@ -8,6 +8,7 @@ calibration_error(
   x,
   y,
   ...,
+  data = NULL,
   norm = NULL,
   by = NULL,
   weights = NULL,
@@ -21,7 +22,8 @@ calibration_error(
   horizon = NULL,
   resolution = NULL,
   censored = NULL,
-  censoring = NULL
+  censoring = NULL,
+  imputation = NULL
 )
 }
 \arguments{
@@ -30,6 +32,8 @@ calibration_error(
 \item{y}{The outcomes: a vector with one for each prediction.}
 
 \item{...}{Options: \code{points} for distributions, \code{bins} for classifiers.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{norm}{A string: \code{"squared"} for the mean squared gap, \code{"absolute"} for the mean absolute
 gap, or \code{"max"} for the largest. \code{NULL} means squared for distributions and absolute for
@@ -65,6 +69,8 @@ censored.}
 
 \item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
 censoring may depend on.}
+
+\item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
 \value{
 A number. For a list of forecasts, or with \code{by}, a data frame with a row for each forecast

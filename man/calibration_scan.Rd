@@ -9,6 +9,7 @@ calibration_scan(
   y,
   covariates,
   ...,
+  data = NULL,
   weights = NULL,
   by = NULL,
   na.rm = FALSE,
@@ -21,7 +22,8 @@ calibration_scan(
   horizon = NULL,
   resolution = NULL,
   censored = NULL,
-  censoring = NULL
+  censoring = NULL,
+  imputation = NULL
 )
 }
 \arguments{
@@ -34,6 +36,8 @@ vector; or a named list of such predictions of the same outcomes.}
 with a row for each prediction.}
 
 \item{...}{Must be empty.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
@@ -66,6 +70,8 @@ censored.}
 
 \item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
 censoring may depend on.}
+
+\item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
 \value{
 A data frame of class \code{calibration_scan}, which has a

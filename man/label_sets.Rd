@@ -9,6 +9,7 @@ label_sets(
   y,
   newdata,
   ...,
+  data = NULL,
   level = 0.9,
   classwise = FALSE,
   weights = NULL,
@@ -27,6 +28,8 @@ frame with a column for each class.}
 \item{newdata}{New predictions, of the same kind as \code{x}.}
 
 \item{...}{Must be empty.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{level}{A number strictly between 0 and 1: how often a set should hold the true class.}
 

@@ -10,36 +10,66 @@
   ...,
   by = NULL,
   unseen = c("error", "pooled"),
-  covariates = NULL
+  covariates = NULL,
+  prevalence = NULL,
+  type = NULL,
+  level = 0.95,
+  quantile_levels = 1:9/10,
+  new_data
 )
 }
 \arguments{
 \item{object}{A \code{recalibration}, from \code{\link[=recalibrate]{recalibrate()}}.}
 
-\item{newdata}{New predictions: a \link{predictive} vector or \link{pit_values} for a fit to
-distributions, a numeric vector for a binary classifier, and a matrix or data frame with a
-column a class for more classes.}
+\item{newdata, new_data}{A data frame, from which the fit takes by name the columns that it needs:
+the model's predictors or the predictions, the groups and any covariates. Or the predictions
+alone, of the kind that it was fitted to; for a pool, a named list of them. \code{new_data} is
+tidymodels' name for the same argument.}
 
 \item{...}{Must be empty.}
 
-\item{by}{A vector or a data frame: the group of each row, if the fit was made with \code{by}.}
+\item{by}{A vector or a data frame: the group of each row, if the fit was made with \code{by} and
+\code{newdata} does not hold it.}
 
 \item{unseen}{A string: what a group that the fit never saw gets. \code{"error"} refuses it, and
 \code{"pooled"} gives it the fit to all groups together.}
 
-\item{covariates}{A data frame with a row for each prediction, if the fit was made with
-covariates. Its columns are matched by name, and others are ignored.}
+\item{covariates}{A data frame with a row for each prediction, if the fit uses covariates and
+\code{newdata} does not hold them. Its columns are matched by name, and others are ignored.}
+
+\item{prevalence}{For a classifier: a numeric vector with each class's new share, or for two
+classes the event's alone; or the string \code{"estimate"}.}
+
+\item{type}{A string, for a tibble with tidymodels' columns: \code{"prob"} or \code{"class"} for a
+classifier; \code{"numeric"} (the mean), \code{"pred_int"} or \code{"quantile"} for forecasts of a number.}
+
+\item{level}{A number: the level of the intervals, for \code{type = "pred_int"}.}
+
+\item{quantile_levels}{A numeric vector: the levels, for \code{type = "quantile"}.}
 }
 \value{
-Predictions of the same kind and length as \code{newdata}; a classifier's scores come back as
-probabilities. A row that is missing in \code{newdata} or \code{by} is missing in the result.
+Predictions of the same kind as those that were repaired, with a row for each of
+\code{newdata}; a classifier's scores come back as probabilities, and points as forecasts. A row
+with a missing value is missing in the result.
 }
 \description{
-Applies a fit from \code{\link[=recalibrate]{recalibrate()}} to predictions of the kind that it was fitted to.
+Applies a fit from \code{\link[=recalibrate]{recalibrate()}} to new rows. A fit made from a model runs that model first.
 }
+\section{New class shares}{
+
+Where the classes have become more or less common, and are otherwise as they were, \code{prevalence}
+moves the probabilities to match. \code{"estimate"} finds the new shares from \code{newdata} alone, by the
+EM algorithm of Saerens, Latinne and Decaestecker (2002), so give it many rows at once. It
+changes nothing unless the shares have clearly moved.
+}
+
 \examples{
-set.seed(1)
-fit <- recalibrate(predictive("norm", mean = rep(0, 200), sd = 1), rnorm(200, sd = 2), "affine")
-new <- predict(fit, predictive("norm", mean = c(0, 10), sd = 1))
-quantile(new, c(0.05, 0.95))
+rows <- split(quakes, rep(1:3, length.out = nrow(quakes)))
+fit <- recalibrate(glm(stations ~ mag, poisson, rows[[1]]), rows[[2]])
+quantile(predict(fit, data.frame(mag = c(4.5, 5.5))), c(0.05, 0.95))
+predict(fit, head(rows[[3]]), type = "pred_int", level = 0.9)
+}
+\references{
+Saerens, M., Latinne, P. and Decaestecker, C. (2002). Adjusting the outputs of a
+classifier to new a priori probabilities. \emph{Neural Computation}, 14, 21-41.
 }

@@ -9,6 +9,7 @@ proper_score(
   y,
   rule,
   ...,
+  data = NULL,
   na.rm = FALSE,
   event = NULL,
   input = NULL,
@@ -28,6 +29,8 @@ matrix or data frame. A single forecast stands for every outcome.}
 
 \item{...}{Options. \code{probs}, a numeric vector, has the levels for \code{"pinball"} and \code{"wis"}. By
 default they are each forecast's own, if it was made from quantiles or draws.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{na.rm}{A flag: should rows with missing values score \code{NA}, rather than raise an error?}
 

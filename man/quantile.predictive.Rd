@@ -13,7 +13,7 @@
 
 \method{median}{predictive}(x, na.rm = FALSE, ...)
 
-\method{simulate}{predictive}(object, nsim = 1, seed = NULL, ...)
+\method{simulate}{predictive}(object, nsim = 1, seed = NULL, ..., like = NULL)
 }
 \arguments{
 \item{x, object}{A \link{predictive} vector of n forecasts.}
@@ -27,6 +27,8 @@
 \item{nsim}{A whole number: the draws from each forecast.}
 
 \item{seed}{\code{NULL}, or a whole number for \code{\link[=set.seed]{set.seed()}}; the generator is then restored.}
+
+\item{like}{\code{NULL}, or a numeric matrix with a row for each forecast: see the section on paths.}
 }
 \value{
 \code{quantile()} gives an n by k matrix, \code{simulate()} an n by \code{nsim} matrix, and \code{mean()} and
@@ -37,9 +39,25 @@ Means with no closed form are integrals of the quantile function, good to at lea
 Where the integral diverges, the mean is \code{Inf}, \code{-Inf} or \code{NaN}; that is judged by the tail at
 a probability of about 1e-100. A matrix may have at most 1e9 cells.
 }
+\section{Paths}{
+
+Forecasts hold each row's own distribution and no more, so \code{simulate()} draws the rows
+\strong{independently}. A total or a peak over horizons or places then varies far too little. \code{like}
+puts the dependence back: each path takes the ranks of one of its columns, and each row keeps its
+distribution. Give the raw ensemble's members (ensemble copula coupling), or the \code{\link[=pit_values]{pit_values()}}
+of the same targets on past dates, a column a date (the Schaake shuffle).
+}
+
 \examples{
 x <- predictive("lnorm", meanlog = 1:3, sdlog = 0.5)
 quantile(x, c(0.1, 0.5, 0.9))
 mean(x)
 simulate(x, nsim = 4, seed = 1)
+
+# A total over four weeks, whose errors went together on 50 past dates
+set.seed(1)
+past <- pnorm(t(rnorm(50, sd = 0.9) + matrix(rnorm(200, sd = 0.44), 50)))
+weeks <- predictive("nbinom", mu = c(100, 120, 150, 160), size = 10)
+quantile(colSums(simulate(weeks, 2000)), c(0.05, 0.95))
+quantile(colSums(simulate(weeks, 2000, like = past)), c(0.05, 0.95))
 }

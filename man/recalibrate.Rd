@@ -9,6 +9,7 @@ recalibrate(
   y,
   method = "auto",
   ...,
+  data = NULL,
   weights = NULL,
   by = NULL,
   na.rm = FALSE,
@@ -22,7 +23,8 @@ recalibrate(
   horizon = NULL,
   resolution = NULL,
   censored = NULL,
-  censoring = NULL
+  censoring = NULL,
+  imputation = NULL
 )
 }
 \arguments{
@@ -34,6 +36,8 @@ matrix or data frame. A single forecast stands for every outcome.}
 \item{method}{A string: the method's name.}
 
 \item{...}{The method's options, by name. An unused one is an error.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
@@ -69,6 +73,8 @@ censored.}
 
 \item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
 censoring may depend on.}
+
+\item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
 \value{
 A fit of class \link{recalibration}, with \code{print()}, \code{summary()}, \code{coef()}, \code{nobs()},

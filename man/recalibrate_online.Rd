@@ -10,6 +10,7 @@ recalibrate_online(
   issued,
   known,
   ...,
+  data = NULL,
   series = NULL,
   by = NULL,
   track = FALSE,
@@ -31,6 +32,8 @@ the forecasts issued at or after its \code{known}, so allow for delays in report
 \code{NA}, \code{known} may be too.}
 
 \item{...}{Must be empty.}
+
+\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{series}{A vector, or a data frame of vectors: what each row is about, such as a place.
 Series learn from each other, and each can also have a fault of its own. They may differ in

@@ -16,12 +16,13 @@ augment.recalibration(
   ...,
   columns = NULL,
   by = NULL,
-  unseen = c("error", "pooled")
+  unseen = c("error", "pooled"),
+  covariates = NULL
 )
 }
 \arguments{
-\item{x}{A \code{recalibration}, from \code{\link[=recalibrate]{recalibrate()}}. \code{tidy()} also takes a \code{\link[=calibration_curve]{calibration_curve()}} or
-a \code{\link[=calibration_report]{calibration_report()}}.}
+\item{x}{A \code{recalibration}, from \code{\link[=recalibrate]{recalibrate()}}. \code{tidy()} and \code{glance()} also take a
+\code{\link[=calibration_report]{calibration_report()}}, a \code{\link[=calibration_curve]{calibration_curve()}} or a \code{\link[=calibration_scan]{calibration_scan()}}.}
 
 \item{...}{Must be empty.}
 
@@ -32,20 +33,26 @@ alone, as for \code{\link[=predict.recalibration]{predict.recalibration()}}.}
 its one column of forecasts or PITs, or the columns that are named after the fit's classes or
 event, with or without tidymodels' prefix \code{.pred_}.}
 
-\item{by}{A vector or a data frame: each row's group, for a fit by group. By default the columns
-of \code{newdata} that have the names of the fit's grouping columns. A fit's covariates are taken
-from \code{newdata} too.}
+\item{by}{A vector or a data frame: the group of each row, if the fit was made with \code{by} and
+\code{newdata} does not hold it.}
 
 \item{unseen}{A string: what a group that the fit never saw gets. \code{"error"} refuses it, and
 \code{"pooled"} gives it the fit to all groups together.}
+
+\item{covariates}{A data frame with a row for each prediction, if the fit uses covariates and
+\code{newdata} does not hold them. Its columns are matched by name, and others are ignored.}
 }
 \value{
 A tibble.
 \itemize{
 \item \code{tidy()} has a row for each coefficient: the groups' columns, \code{term} and \code{estimate}, and
-\code{std.error} for the methods that give one.
+\code{std.error} for the methods that give one. For \code{"auto"} and for pools the terms are the
+weights of what was blended. Of a diagnostic, it is the same table as a plain tibble.
 \item \code{glance()} has one row: \code{task}, \code{method}, \code{nobs}, the number of \code{groups}, and the in-sample
 \code{\link[=calibration_error]{calibration_error()}} as \code{error_before} and \code{error_after}, averaged over groups by their size.
+For \code{"auto"} the columns \code{cv_} have the cross-validated loss and coverage of 90\% intervals,
+before and after. Of a report it has the printed measures; of a scan, the clearest finding; of a
+curve, its largest gaps from the diagonal, or from treating all or none.
 \item \code{augment()} is \code{newdata} with the recalibrated predictions added as \code{.calibrated}. With a
 column a class, it adds \code{.calibrated_} and each class's name, and the most probable class as
 \code{.calibrated_class}. To replace \code{.pred_} columns rather than add to them, use \code{predict()}.

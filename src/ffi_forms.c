@@ -241,6 +241,7 @@ SEXP ffi_mean_quantiles(SEXP quantiles, SEXP weights) {
   for (R_xlen_t i = 0, row = 0; i < n; i++, row = row + 1 < size ? row + 1 : 0) {
     double mean = 0, low = INFINITY, high = -INFINITY;
     for (R_xlen_t k = 0; k < parts; k++) {
+      if (weight[k][row] == 0) continue;
       mean += weight[k][row] * y[k][i];
       low = y[k][i] < low ? y[k][i] : low;
       high = y[k][i] > high ? y[k][i] : high;

@@ -1,6 +1,8 @@
 #include "ffi.h"
 #include "random.h"
 
+#include <R_ext/Utils.h>
+
 #include <math.h>
 
 SEXP ffi_scan_numbers(SEXP x) {
@@ -40,6 +42,37 @@ SEXP ffi_private_uniform(SEXP n, SEXP stream) {
   double *values = REAL(result);
   uint64_t state = random_state((uint64_t)seed);
   for (R_xlen_t i = 0; i < (R_xlen_t)count; i++) values[i] = random_uniform(&state);
+  UNPROTECT(1);
+  return result;
+}
+
+/* The least value in each row with half of the row's weight at or below it. NA has no weight. */
+SEXP ffi_row_medians(SEXP x, SEXP weights) {
+  ffi_require(Rf_isMatrix(x));
+  const R_xlen_t n = Rf_nrows(x);
+  const int columns = Rf_ncols(x);
+  const double *values = ffi_doubles(x, ANY_LENGTH);
+  const double *weight = ffi_optional_doubles(weights, XLENGTH(x));
+  double *sorted = (double *)R_alloc(columns, sizeof(double));
+  int *places = (int *)R_alloc(columns, sizeof(int));
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  for (R_xlen_t i = 0; i < n; i++) {
+    int count = 0;
+    double rest = 0;
+    for (int k = 0; k < columns; k++) {
+      if (ISNAN(values[i + k * n])) continue;
+      sorted[count] = values[i + k * n];
+      places[count++] = k;
+      rest += (weight ? weight[i + k * n] : 1) / 2;
+    }
+    rsort_with_index(sorted, places, count);
+    int at = 0;
+    for (rest *= 1 - 1e-12; at < count - 1; at++) {
+      rest -= weight ? weight[i + places[at] * n] : 1;
+      if (rest <= 0) break;
+    }
+    REAL(result)[i] = count ? sorted[at] : NA_REAL;
+  }
   UNPROTECT(1);
   return result;
 }

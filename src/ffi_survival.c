@@ -1,5 +1,7 @@
 #include "ffi.h"
 
+#include "concordance.h"
+
 /* Each column's running sums, which start again wherever `runs` changes. */
 SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards) {
   const int *ids = ffi_integers(runs, ANY_LENGTH);
@@ -17,5 +19,17 @@ SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards) {
     }
   }
   UNPROTECT(1);
+  return result;
+}
+
+/* For each entry, the weight of the earlier ones with a lower rank, and half of those that tie. */
+SEXP ffi_earlier_lower(SEXP rank, SEXP weights) {
+  const double *added = ffi_doubles(weights, ANY_LENGTH);
+  const R_xlen_t n = XLENGTH(weights);
+  const int *ranks = ffi_indices(rank, n, n);
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
+  SEXP scratch = PROTECT(Rf_allocVector(VECSXP, 1));
+  earlier_lower(ranks, added, n, ffi_add_doubles(scratch, 0, n + 1), REAL(result));
+  UNPROTECT(2);
   return result;
 }

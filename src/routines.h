@@ -68,6 +68,7 @@ SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weight
 SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
 SEXP ffi_scan_numbers(SEXP x);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
+SEXP ffi_row_medians(SEXP x, SEXP weights);
 SEXP ffi_row_sums(SEXP x);
 SEXP ffi_top_label(SEXP x, SEXP columns);
 SEXP ffi_relative_logits(SEXP link, SEXP x);
@@ -77,6 +78,7 @@ SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope);
 SEXP ffi_scaled_probabilities(SEXP x, SEXP bias, SEXP slopes);
 SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
 SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards);
+SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
 
 #define ROUTINES(ENTRY) \
   ENTRY(ffi_is_zero_one, 1) \
@@ -147,6 +149,7 @@ SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards);
   ENTRY(ffi_blend_losses, 6) \
   ENTRY(ffi_scan_numbers, 1) \
   ENTRY(ffi_private_uniform, 2) \
+  ENTRY(ffi_row_medians, 2) \
   ENTRY(ffi_row_sums, 1) \
   ENTRY(ffi_top_label, 2) \
   ENTRY(ffi_relative_logits, 2) \
@@ -155,4 +158,5 @@ SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards);
   ENTRY(ffi_softmax_cumulants, 3) \
   ENTRY(ffi_scaled_probabilities, 3) \
   ENTRY(ffi_scaled_loss, 5) \
-  ENTRY(ffi_running_sums, 3)
+  ENTRY(ffi_running_sums, 3) \
+  ENTRY(ffi_earlier_lower, 2)

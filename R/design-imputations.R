@@ -1,0 +1,73 @@
+# `imputation`: several completed copies of the same rows, in one long table.
+
+# Each row's `set`, and its `patient`, which is its place in that set; NULL without imputations.
+read_imputations <- function(given) {
+  labels <- given$about[["imputation"]]
+  if (is.null(labels)) return(NULL)
+  x <- if (is_forecast_list(given$x)) check_forecast_names(given$x)[[1L]] else given$x
+  labels <- check_labels(labels, NROW(given$y %||% x), "imputation", "y")
+  refuse_values(labels, is.na(labels), "imputation", "known")
+  set <- label_ids(labels)
+  sizes <- tabulate(set)
+  if (length(sizes) < 2L) return(NULL)
+  if (any(sizes != sizes[[1L]])) {
+    abort(
+      "Each set of `imputation` must hold the same rows, but their sizes run from ",
+      show_count(min(sizes)), " to ", show_count(max(sizes)), "."
+    )
+  }
+  incomplete <- if (NROW(x) > 1L) missing_rows(x) else FALSE
+  if (any(incomplete) && all(label_text(labels[incomplete]) == "0")) {
+    abort("Set 0 of `imputation` has missing values, as the original data do. Leave its rows out.")
+  }
+  patient <- replace(set, order(set), rep(seq_len(sizes[[1L]]), length(sizes)))
+  list(set = set, patient = patient, count = length(sizes))
+}
+
+# The call for each imputed data set.
+imputed_sets <- function(given, imputations = read_imputations(given)) {
+  if (is.null(imputations)) return(list(given))
+  lapply(rows_by_index(imputations$set, imputations$count), take_given, given = given)
+}
+
+# The call for one fit to all the sets, in which a patient's rows stay together.
+with_patients <- function(given, imputations) {
+  if (is.null(imputations)) return(given)
+  first <- match(imputations$patient, imputations$patient)
+  differs <- function(x) {
+    keys <- if (inherits(x, "Surv")) as.double(unclass(x)[, 1L]) else label_keys(drop_to_vector(x))
+    mean(keys != keys[first], na.rm = TRUE)
+  }
+  # Some outcomes may have been imputed too, but shuffled rows would differ as often as strangers.
+  y <- drop_to_vector(given$y)
+  strangers <- if (!is.null(y)) differs(slice(y, order(private_uniform(NROW(y)))))
+  if (isTRUE(strangers > 0) && differs(y) > 0.8 * strangers) {
+    abort("The sets of `imputation` differ in their outcomes. Sort each set's rows alike.")
+  }
+  if (!is.null(given$about[["folds"]]) && differs(given$about$folds) > 0) {
+    abort("`folds` must give a patient the same fold in each set of `imputation`.")
+  }
+  given$about$cluster <- given$about[["cluster"]] %||% imputations$patient
+  given
+}
+
+# The rows of all `count` sets, with the weight of one.
+as_one_set <- function(data, count) {
+  if (is.null(count)) return(data)
+  if (!is_sampled(data)) data$weights <- row_weights(data) / count
+  data$spec$n <- data$spec$n / count
+  data$spec$imputations <- count
+  data
+}
+
+# The `rows` of the call, for a resample or one imputed data set.
+take_given <- function(given, rows) {
+  take <- function(x) {
+    if (is_forecast_list(x)) return(lapply(x, take))
+    if (NROW(x) > 1L && !inherits(x, "formula")) slice(x, rows) else x
+  }
+  columns <- intersect(names(column_arguments), names(given$about))
+  given$about[columns] <- lapply(given$about[columns], take)
+  given[c("x", "y")] <- lapply(given[c("x", "y")], take)
+  given
+}
