@@ -87,7 +87,3 @@ as_predictive.predictive <- function(x, ...) {
   forecast_positions(check_predictive(x, "x"))
   x
 }
-
-no_forecasts <- function(n = 0L) {
-  new_predictive(list(), rep(NA_integer_, n))
-}

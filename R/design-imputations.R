@@ -34,17 +34,14 @@ imputed_sets <- function(given, imputations = read_imputations(given)) {
 with_patients <- function(given, imputations) {
   if (is.null(imputations)) return(given)
   first <- match(imputations$patient, imputations$patient)
-  differs <- function(x) {
-    keys <- if (inherits(x, "Surv")) as.double(unclass(x)[, 1L]) else label_keys(drop_to_vector(x))
-    mean(keys != keys[first], na.rm = TRUE)
-  }
-  # Some outcomes may have been imputed too, but shuffled rows would differ as often as strangers.
+  keys <- function(x) label_keys(if (inherits(x, "Surv")) unclass(x)[, 1L] else drop_to_vector(x))
+  differs <- function(x) any(keys(x) != keys(x)[first], na.rm = TRUE)
   y <- drop_to_vector(given$y)
-  strangers <- if (!is.null(y)) differs(slice(y, order(private_uniform(NROW(y)))))
-  if (isTRUE(strangers > 0) && differs(y) > 0.8 * strangers) {
-    abort("The sets of `imputation` differ in their outcomes. Sort each set's rows alike.")
+  # Outcomes that were themselves imputed differ in more than their order.
+  if (!is.null(y) && differs(y) && length(unique(lapply(split(keys(y), imputations$set), sort))) == 1L) {
+    abort("The sets of `imputation` have their outcomes in different orders. Sort each alike.")
   }
-  if (!is.null(given$about[["folds"]]) && differs(given$about$folds) > 0) {
+  if (!is.null(given$about[["folds"]]) && differs(given$about$folds)) {
     abort("`folds` must give a patient the same fold in each set of `imputation`.")
   }
   given$about$cluster <- given$about[["cluster"]] %||% imputations$patient

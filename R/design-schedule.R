@@ -87,3 +87,26 @@ uninformed_rows <- function(schedule) {
   first <- match(schedule$group, schedule$group)
   schedule$issue[schedule$ready == schedule$ready[first]]
 }
+
+# For each row, the last batch of its own group that was absorbed when it was issued, or 0.
+last_batches <- function(schedule, groups) {
+  ready <- replace(schedule$ready, schedule$issue, schedule$ready)
+  own <- c(0L, groups[schedule$absorb[schedule$batch_end]])[ready + 1L] == groups
+  ready * own
+}
+
+# The batch of each absorbed row, in the order of `absorb`.
+absorbed_batches <- function(schedule) {
+  rep(seq_along(schedule$batch_end), diff(c(0L, schedule$batch_end)))
+}
+
+# A function of a value for each batch. It gives each row the sum over the batches of its group that
+# were known when it was issued, each counting `decay` times as much as the next.
+known_sums <- function(schedule, groups, decay = 1) {
+  last <- last_batches(schedule, groups)
+  runs <- split(seq_along(schedule$batch_end), groups[schedule$absorb[schedule$batch_end]])
+  function(x) {
+    for (run in runs) x[run] <- stats::filter(x[run], decay, "recursive")
+    c(0, x)[last + 1L]
+  }
+}

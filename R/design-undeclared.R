@@ -58,6 +58,10 @@ alike_runs <- function(data) {
   if (is.null(residuals)) return(NULL)
   first <- runs[seq_len(nrow(residuals))]
   residuals <- less_group_means(residuals, row_groups(data))
+  # Clusters that keep coming back would look like a cycle.
+  if (!is.null(data$cluster) && first[[length(first)]] > 2 * length(unique(data$cluster))) {
+    residuals <- less_group_means(residuals, data$cluster)
+  }
   if (!are_autocorrelated(residuals, first)) return(NULL)
   centres <- kind_centres(data)
   keys <- Filter(length, list(residuals[, 1L], centres, outcome_key(data)))

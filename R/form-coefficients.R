@@ -55,7 +55,7 @@ online_columns <- function(form, rows) {
   if (form$kind == "blend") return(cbind(inner, regression = form$data$weights[rows, 2L]))
   if (!is.null(form$data[["new"]])) return(cbind(regression = rep(1, length(rows))))
   old <- slice(form$data$old, rows)
-  # The tracker's map has many knots, and lies outside the repair's.
+  # The maps that widen and track have more knots, and lie outside the repair's.
   if (ncol(old) > 2L) return(inner)
   cbind(shift = rowMeans(old), stretch = (old[, 2L] - old[, 1L]) / diff(form$spec$map$new))
 }

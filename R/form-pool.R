@@ -84,9 +84,9 @@ search_pool <- function(form, rows, z, low, high) {
     gap <- clamp(gap, -1e9, 1e9) - z[at]
     replace(gap, gap == 0, .Machine$double.xmin)
   }
-  y <- low + width * find_roots(excess, 0 * z, 0 * z + 1, tolerance = 1e-12)
+  y <- low + width * find_roots(excess, 0 * z, 0 * z + 1, tolerance = 1e-11)
   # The search stops just short of an atom.
-  slack <- 1e-11 * width + 4 * .Machine$double.eps * abs(y)
+  slack <- 1e-10 * width + 4 * .Machine$double.eps * abs(y)
   for (part in Filter(function(part) form_traits(part)[["atoms"]], form$parts)) {
     atom <- form_quantile(part, rows, form_z(part, rows, y + slack))
     near <- which(abs(atom - y) <= slack)
@@ -174,4 +174,14 @@ pool_forecasts <- function(x, weights, type) {
     new_pool_form(parts, weights[at, used, drop = FALSE], members, type)
   })
   new_predictive(forms, match(seq_len(n), unlist(alike)))
+}
+
+new_pool_form <- function(parts, weights, members, type) {
+  pooled <- function(kind, parts) {
+    new_form(kind, list(weights = weights), list(members = members), parts)
+  }
+  if (type == "linear") return(pooled("pool", parts))
+  counts <- all(vapply(parts, function(part) form_traits(part)[["counts"]], NA))
+  if (!counts) return(pooled("blend", parts))
+  constrain_form(pooled("blend", lapply(parts, spread_counts)), NULL, NULL, TRUE)
 }

@@ -186,3 +186,7 @@ widen_components <- function(data) {
 point_forecasts <- function(x) {
   predictive("point", location = as_numbers(x, "x"))
 }
+
+no_forecasts <- function(n = 0L) {
+  new_predictive(list(), rep(NA_integer_, n))
+}

@@ -5,7 +5,7 @@ auto_classifier_method <- function(fit, apply, leave, fit_groups, ...) {
 }
 
 leave_binary <- function(data, reason) {
-  new_blend(list(none = list()), link = fit_link(data, TRUE), reason = reason)
+  new_blend(list(none = list()), input = data$spec$input, reason = reason)
 }
 
 leave_multiclass <- function(data, reason) {
@@ -70,6 +70,7 @@ apply_binary_blend <- function(blend, z) {
 }
 
 apply_binary_auto <- function(model, x) {
+  if (!is.null(model[["input"]])) return(apply_unchanged(model, x))
   z <- link_logits(model$link, x)
   if (is.null(model[["odds"]])) return(apply_binary_blend(model, z))
   inside_unit(shift_odds(apply_binary_blend(model, z + log(model$odds)), 1 / model$odds))

@@ -12,7 +12,7 @@ check_outcomes <- function(y, n) {
   y <- check_labels(y, n, "y")
   if (is.factor(y) && anyNA(levels(y))) y <- factor(y, levels(y))
   if (is.object(y) && !is.factor(y)) {
-    if (!inherits(y, c("AsIs", "haven_labelled", "ts", "integer64"))) {
+    if (!inherits(y, c(plain_classes, "integer64"))) {
       abort("`y` must be logical, numeric, a factor or text, not ", show_type(y), ".")
     }
     y <- if (is.numeric(y)) bare_numbers(y) else replace(as.vector(unclass(y)), is.na(y), NA)

@@ -84,7 +84,8 @@ classifier_report <- function(data, test, losses, parts, measures) {
   scores <- lapply(losses, mean_loss)
   row <- c(
     list(n = row_count(data)), test[c("error", "error_floor", "p_value")],
-    scores[c("log_score", "brier")], as.list(parts), measures$row[c("auc", "intercept", "slope")],
+    scores[c("log_score", "brier")], as.list(parts),
+    measures$row[intersect(c("auc", "intercept", "slope"), names(measures$row))],
     test["fault"]
   )
   row <- c(row, setdiff_named(c(measures$row, scores), row))

@@ -6,6 +6,7 @@ form_features <- function(form, rows) {
   if (identical(form$spec$family, "norm") && is.null(form$data$mixing)) {
     return(list(centre = form$data$mean[rows], spread = form$data$sd[rows]))
   }
+  if (form$kind == "pool") return(pool_features(form, rows))
   location <- point_locations(form, rows)
   if (!is.null(location)) return(list(centre = location, spread = 0 * location))
   at <- function(z) clamp(form_quantile(form, rows, rep(z, length(rows))), -max_value, max_value)
@@ -66,4 +67,13 @@ data_features <- function(data) {
 pinball_loss <- function(quantiles, y, levels) {
   misses <- y - quantiles
   drop(misses %*% levels - rowSums(pmin(misses, 0))) / length(levels)
+}
+
+# A pool's deciles each take a search, so its features are put together from its members'.
+pool_features <- function(form, rows) {
+  each <- lapply(form$parts, form_features, rows)
+  weights <- asplit(slice(form$data$weights, rows), 2L)
+  centre <- c(weighted_sum(lapply(each, `[[`, "centre"), weights))
+  reach <- lapply(each, function(own) Mod(complex(real = own$spread, imaginary = own$centre - centre)))
+  list(centre = centre, spread = c(weighted_sum(reach, weights)))
 }

@@ -1,7 +1,7 @@
 # recalibrate_online() for forecasts of a number, and their PITs. Each step is one pass through time
 # in C, on what earlier steps issued: a map of the PITs, a regression, their blend, and the tracker.
 
-# The levels at which the blends are judged. The hubs' 23 do no better.
+# The levels at which the blends are judged: few, since each costs a pass, and out to the tails.
 judged_levels <- c(0.025, 0.1, 0.3, 0.5, 0.7, 0.9, 0.975)
 
 # Between fewer quantiles than that lies the package's guess, and mending it would spoil what the
@@ -45,6 +45,7 @@ kind_online.distribution <- function(data, track) {
   ways[weights > 0] <- "blended"
   ways[weights > 0 & points] <- "replaced"
   ways[c(uninformed_rows(schedule), which(weights == 0 & points))] <- "unchanged"
+  if (!is.null(data$spec[["listed"]])) ways[!points & !shows_pool_fault(data, schedule)] <- "unchanged"
   result <- rebuild_rows(data$x, ways = ways, function(form, at) {
     switch(ways[[at[[1L]]]],
       unchanged = form,
@@ -58,6 +59,7 @@ kind_online.distribution <- function(data, track) {
       }
     )
   })
+  result <- with_online_limits(result, data, schedule, points & ways == "unchanged")
   if (!track) return(result)
   knots <- track_levels(schedule, forecast_pits(result, data$y))
   rebuild_rows(result, function(form, at) linear_map_form(form, knots, at))

@@ -63,13 +63,9 @@ follow_number_pool <- function(members, data) {
   losses <- relative_losses(members, data$row, data$y)
   schedule <- online_schedule(data, list(data$y, rowSums(losses^2, na.rm = TRUE)))
   groups <- row_groups(data)
-  batch <- rep(seq_along(schedule$batch_end), diff(c(0L, schedule$batch_end)))
+  batch <- absorbed_batches(schedule)
   last <- last_batches(schedule, groups)
-  runs <- split(seq_along(schedule$batch_end), groups[schedule$absorb[schedule$batch_end]])
-  remembered <- function(x) {
-    for (run in runs) x[run] <- stats::filter(x[run], 0.5^(1 / pool_half_life), "recursive")
-    c(0, x)[last + 1L]
-  }
+  remembered <- known_sums(schedule, groups, 0.5^(1 / pool_half_life))
   prior <- pool_prior[["all"]] * c(1, schedule$overlap[schedule$absorb[schedule$batch_end]])
   for (k in seq_along(members)) {
     own <- losses[schedule$absorb, k]
@@ -106,4 +102,19 @@ fence_members <- function(members, weights) {
     widths > fence_reach[["width"]] * width
   able <- width > 0 & rowSums(!is.na(medians)) > 2L & rowSums(!far, na.rm = TRUE) > 0L
   replace(weights, which(far & able), 0)
+}
+
+# A pool has averaged away most of its members' faults, so following it would mostly chase shocks.
+# For each row: is the mean of the known normal scores, or of their squares, three standard errors
+# from that of a right forecast?
+shows_pool_fault <- function(data, schedule) {
+  rows <- schedule$absorb
+  if (!length(rows)) return(logical(length(data$y)))
+  z <- clamp(z_midway(data$z[rows], data$upper[rows]), -3, 3)
+  batch <- absorbed_batches(schedule)
+  means <- rowsum(cbind(z, z^2 - 1), batch) / tabulate(batch)
+  so_far <- known_sums(schedule, row_groups(data))
+  overlap <- schedule$overlap[rows[schedule$batch_end]]
+  clear <- function(x) so_far(x)^2 > 9 * so_far(overlap * x^2)
+  clear(means[, 1L]) | clear(means[, 2L])
 }

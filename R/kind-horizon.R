@@ -30,6 +30,12 @@ kind_residual_variance.horizon <- function(data) {
 
 #' @export
 kind_read_new.horizon <- function(fit, newdata) {
+  if (isTRUE(fit$spec[["delayed"]]) && inherits(drop_to_vector(newdata), "predictive")) {
+    abort(
+      "This fit repairs the risk from each row's entry, which curves do not state. Give ",
+      "`newdata` as those risks: 1 less the survival at the horizon over that at entry."
+    )
+  }
   read_risks(newdata, fit$spec, "newdata")
 }
 
@@ -85,6 +91,7 @@ kind_read.horizon <- function(kind, x, y, about) {
   happened <- replace(as.integer(outcomes$status == cause & time <= horizon), is.na(time), NA)
   data <- list(x = risks, y = happened, time = time, ended = outcomes$status > 0L, spec = spec)
   data$entry <- entry
+  data$spec$delayed <- if (!is.null(entry)) TRUE
   with_censoring_variables(data, about[["censoring"]])
 }
 

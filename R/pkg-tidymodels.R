@@ -121,9 +121,9 @@ as_predictive.quantile_pred <- function(x, ...) {
 
 #' @export
 as_predictive.model_fit <- function(x, newdata, ...) {
+  if (x$spec$mode == "classification") abort_other_class(x)
   need_package("parsnip")
   check_newdata(newdata)
-  if (x$spec$mode == "classification") abort_other_class(x)
   engine <- class(x$fit)[[1L]]
   states_spread <- engine %in% c("lm", "glm", "negbin", "gam", "survreg", "coxph") ||
     (engine == "ranger" && !is.null(x$fit$random.node.values))

@@ -62,13 +62,3 @@ read_pool_weights <- function(weights, x) {
   if (length(weights) && all(weights == 0)) abort("`weights` must not all be 0.")
   if (named && !anyDuplicated(names(x))) weights[, names(x), drop = FALSE] else weights
 }
-
-new_pool_form <- function(parts, weights, members, type) {
-  pooled <- function(kind, parts) {
-    new_form(kind, list(weights = weights), list(members = members), parts)
-  }
-  if (type == "linear") return(pooled("pool", parts))
-  counts <- all(vapply(parts, function(part) form_traits(part)[["counts"]], NA))
-  if (!counts) return(pooled("blend", parts))
-  constrain_form(pooled("blend", lapply(parts, spread_counts)), NULL, NULL, TRUE)
-}

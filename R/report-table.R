@@ -114,7 +114,10 @@ is_baseline_difference <- function(report, details, measure) {
 row_names <- function(report) {
   keys <- lapply(report_keys(report), function(labels) encodeString(label_text(labels)))
   groups <- name_by_variable(keys[names(keys) != "forecast"], report)
-  groups <- lapply(names(groups), function(name) paste(encodeString(name), "=", groups[[name]]))
+  groups <- lapply(names(groups), function(name) {
+    cut <- name == "class" & startsWith(groups[[name]], ">= ")
+    paste0(encodeString(name), ifelse(cut, " ", " = "), groups[[name]])
+  })
   none <- character(nrow(report))
   list(
     forecast = keys[["forecast"]] %||% none,

@@ -77,13 +77,6 @@ with_history <- function(result, data, in_place) {
   structure(result, weights = in_place(data$pool_weights), pooled = in_place(data$x))
 }
 
-# For each row, the last batch of its own group that was absorbed when it was issued, or 0.
-last_batches <- function(schedule, groups) {
-  ready <- replace(schedule$ready, schedule$issue, schedule$ready)
-  own <- c(0L, groups[schedule$absorb[schedule$batch_end]])[ready + 1L] == groups
-  ready * own
-}
-
 pool_weights <- function(fit, group) {
   pool <- fit$spec[["pool"]]
   if (!is.null(pool)) stats::setNames(pool$model$weights[group, ], pool$members)[pool$listed]

@@ -47,8 +47,11 @@ label_text <- function(labels) {
   replace(text, is.na(labels), NA)
 }
 
+# Classes that only decorate a vector. Hmisc's is "labelled".
+plain_classes <- c("AsIs", "haven_labelled", "labelled", "ts")
+
 is_plain_number <- function(labels) {
-  is.numeric(labels) && (!is.object(labels) || inherits(labels, c("AsIs", "haven_labelled", "ts")))
+  is.numeric(labels) && (!is.object(labels) || inherits(labels, plain_classes))
 }
 
 # Fifteen digits hide rounding, but a longer whole number is an id, whose every digit counts.

@@ -6,6 +6,7 @@
 
 library(recalibrate)
 source("bench/online-streams.R")
+source("bench/targets.R")
 
 streams <- read_streams(c(commandArgs(trailingOnly = TRUE), "../shared/data")[[1L]])
 
@@ -114,18 +115,18 @@ events <- t(sapply(streams$events, function(stream) {
   c(online_platt = loss(online_platt(stream)), online = loss(online(stream))) / loss(stream$x)
 }))
 
-geometric_mean <- function(x) exp(colMeans(log(x)))
+column_means <- function(x) apply(x, 2L, geometric_mean)
 ratios <- numbers[, !startsWith(colnames(numbers), "cover")]
-print(round(rbind(ratios, geometric_mean = geometric_mean(ratios)), 3L))
+print(round(rbind(ratios, geometric_mean = column_means(ratios)), 3L))
 cat("\nCoverage of 90% intervals\n")
 print(round(numbers[, startsWith(colnames(numbers), "cover")]))
 cat("\n")
-print(round(rbind(events, geometric_mean = geometric_mean(events)), 4L))
+print(round(rbind(events, geometric_mean = column_means(events)), 4L))
 
 cat("\n")
-target("numbers: geometric mean", geometric_mean(ratios)[["online"]], 0.67)
+target("numbers: geometric mean", column_means(ratios)[["online"]], 0.67)
 target("numbers: worst stream", max(ratios[, "online"]), 1.01)
-target("events: geometric mean", geometric_mean(events)[["online"]], 0.935)
+target("events: geometric mean", column_means(events)[["online"]], 0.935)
 target("events: worst stream", max(events[, "online"]), 1.005)
 target("frankfurt_rain: 90% coverage", numbers["frankfurt_rain", "cover.online"], least = 85)
 rain <- streams$numbers$frankfurt_rain

@@ -81,9 +81,3 @@ online <- function(stream, ...) {
     do.call(recalibrate_online, c(arguments, list(...))), classes = "recalibrate_warning"
   )
 }
-
-target <- function(label, value, most = Inf, least = -Inf) {
-  met <- all(is.finite(value), value <= most, value >= least)
-  goal <- if (least > -Inf) paste("at least", least) else paste("at most", most)
-  cat(sprintf("%-7s %-54s %.4g (%s)\n", if (met) "met" else "MISSED", label, value, goal))
-}

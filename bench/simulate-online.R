@@ -6,6 +6,7 @@
 library(recalibrate)
 source("bench/measure.R")
 source("bench/online-streams.R")
+source("bench/targets.R")
 
 # `runs` groups of `count` series, with standard normal errors `z` that overlap as those of
 # forecasts `steps` ahead do. Half of their variance is shared by the series.

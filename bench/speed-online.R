@@ -5,6 +5,7 @@
 library(recalibrate)
 source("bench/measure.R")
 source("bench/online-streams.R")
+source("bench/targets.R")
 
 flu <- read_streams(c(commandArgs(trailingOnly = TRUE), "../shared/data")[[1L]])$numbers$flusight
 auto <- function() suppressWarnings(recalibrate(flu$x, flu$y))

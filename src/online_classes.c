@@ -35,8 +35,8 @@ static double *find_record(const class_state *s, ptrdiff_t i, ptrdiff_t column) 
 static void start_classes(void *state) {
   class_state *s = state;
   memset(s->task->pools, 0, (size_t)(1 + s->task->classes) * sizeof(logistic_pool));
-  /* Each of the other 18 experts starts with about a thousandth. */
-  blend_start(&s->mix, MAX_EXPERTS, 0.98);
+  /* Each of the other 18 experts starts with about 1 in 200. */
+  blend_start(&s->mix, MAX_EXPERTS, 0.9);
 }
 
 static void issue_classes(void *state, ptrdiff_t i) {
@@ -89,14 +89,14 @@ static void add_outcome(logistic_pool *own, const batch *known, double x, double
 }
 
 /* Both coefficients have a standard normal prior, which keeps the short memories
- * from chasing single outcomes. The slope never reverses the order of the predictions. */
+ * from chasing single outcomes. */
 static void solve_pool(logistic_pool *own, const batch *known) {
   if (own->solved == known->number) return;
   own->solved = known->number;
   for (int h = 0; h < MEMORIES; h++) {
     logistic_expert *e = &own->experts[h];
     const double a = e->curvature[0] + 1, b = e->curvature[1], c = e->curvature[2] + 1;
-    e->slope = fmax((a * e->target[1] - b * e->target[0]) / (a * c - b * b), -1);
+    e->slope = (a * e->target[1] - b * e->target[0]) / (a * c - b * b);
     e->intercept = (e->target[0] - b * e->slope) / a;
   }
 }

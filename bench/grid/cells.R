@@ -20,7 +20,9 @@ verdict <- function(kind, design, s) {
 
 leaves_band <- function(kind, design, s) {
   curve <- call_on(calibration_curve, kind, design$draw(), s)
-  if (!is.null(curve$group)) curve <- curve[curve$group == curve$group[[1L]], ]
+  for (key in intersect(c("forecast", "group"), names(curve))) {
+    curve <- curve[curve[[key]] == curve[[key]][[1L]], ]
+  }
   isTRUE(any(curve$observed < curve$lower - 1e-9 | curve$observed > curve$upper + 1e-9))
 }
 

@@ -51,6 +51,17 @@ with_covariates <- function(n) {
   )
 }
 
+# Half of `m` is missing, and is drawn five times given `m + e`.
+imputed <- function(n, sets = 5) {
+  list(needs = "online", draw = function() {
+    m <- rep(rnorm(n), sets)
+    latent <- m + rnorm(n)
+    gone <- rep(seq_len(n) %% 2 == 0, sets)
+    m[gone] <- rnorm(sum(gone), latent[gone] / 2, sqrt(1 / 2))
+    list(m = m, e = latent - m, arguments = list(imputation = rep(seq_len(sets), each = n)))
+  })
+}
+
 designs <- list(
   `40 rows` = independent(40),
   `600 rows` = independent(600),
@@ -64,5 +75,6 @@ designs <- list(
   sampled = sampled(600, function(latent) 0.05 + 0.45 * plogis(1.5 * (latent - 1))),
   `case-control` = sampled(600, function(latent) ifelse(latent > 2.1, 1, 0.15), pool = 8),
   `3 groups` = grouped(3, 200),
-  covariates = with_covariates(600)
+  covariates = with_covariates(600),
+  imputed = imputed(600)
 )

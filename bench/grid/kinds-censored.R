@@ -1,4 +1,5 @@
-# More censored kinds: competing risks, crossing hazards, and censoring that falls with the risk.
+# More censored kinds: competing risks, crossing hazards, delayed entry, and censoring that falls
+# with the risk.
 # In the `curves` and `horizon` of kinds.R, censoring rises with the risk.
 
 longer_for_the_sick <- function(m) exp(0.4 - 0.7 * m + rnorm(length(m)))
@@ -32,7 +33,30 @@ crossing <- function(kind, times, as_forecast) {
   ))
 }
 
+# Rows enter by time 0.5, if they have lasted. The last digits of `m` say when.
+entry <- function(m) (1000 * m) %% 1 / 2
+
+entering <- function(kind, state = kind$state) {
+  outcome <- function(m, e) {
+    time <- qlnorm(plnorm(entry(m), m, lower.tail = FALSE) * pnorm(-e), m, lower.tail = FALSE)
+    end <- entry(m) + follow_up(m)
+    survival::Surv(entry(m), pmin(time, end), time <= end)
+  }
+  utils::modifyList(kind, list(outcome = outcome, state = state))
+}
+
+risk_since_entry <- function(m, s) {
+  -expm1(plnorm(1, m, s, FALSE, TRUE) - plnorm(entry(m), m, s, FALSE, TRUE))
+}
+
+entering_horizon <- entering(kinds$horizon, risk_since_entry)
+entering_horizon$loss <- function(p) {
+  truth <- risk_since_entry(fresh_m, 1)
+  mean(truth * (1 - p)^2 + (1 - truth) * p^2)
+}
+
 kinds <- c(kinds, list(
+  `curves, delayed entry` = entering(kinds$curves), `horizon, delayed entry` = entering_horizon,
   `competing risks` = competing_kind(follow_up),
   `horizon, sick stay` = horizon_kind(longer_for_the_sick),
   `curves, sick stay` = curve_kind(longer_for_the_sick),

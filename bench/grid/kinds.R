@@ -81,6 +81,14 @@ horizon_kind <- function(follow, horizon = 1) {
   )
 }
 
+# A list is compared by the diagnostics, where its first member is judged, and pooled by the repair.
+pool_kind <- function(kind, other) {
+  utils::modifyList(kind, list(
+    state = function(m, s) list(first = kind$state(m, s), second = other(m, s)),
+    loss = function(x) kind$loss(if (is.list(x) && !is.object(x)) x$first else x)
+  ))
+}
+
 follow_up <- function(m) exp(0.4 + 0.7 * m + rnorm(length(m)))
 seven <- c(0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 kinds <- list(
@@ -105,3 +113,6 @@ kinds <- list(
   curves = curve_kind(follow_up),
   horizon = horizon_kind(follow_up)
 )
+
+kinds$`pooled numbers` <- pool_kind(kinds$numbers, kinds$quantiles$state)
+kinds$`pooled events` <- pool_kind(kinds$events, function(m, s) kinds$events$state(m + 0.1, s))

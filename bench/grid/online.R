@@ -17,8 +17,11 @@ online_once <- function(kind, wait, n = 1500L) {
   raw <- kind$state(d$m, 1)
   y <- kind$outcome(d$m, d$e)
   judge <- function(verb) attempt(do.call(verb, c(list(raw, y), d$arguments)))
-  loss <- function(x) kind$loss(if (is.matrix(x)) x[last, ] else x[last])
-  alarm <- isTRUE(judge(calibration_report)$p_anytime < 0.05)
+  loss <- function(x) {
+    if (is.list(x) && !is.object(x)) x <- x[[1L]]
+    kind$loss(if (is.matrix(x)) x[last, ] else x[last])
+  }
+  alarm <- isTRUE(judge(calibration_report)$p_anytime[1L] < 0.05)
   c(alarms = alarm, harm = loss(judge(recalibrate_online)) / loss(raw))
 }
 

@@ -50,7 +50,8 @@ test_that("constants and ids change nothing, and the outcome is noticed", {
   expect_refusal(fit_case(case, "local"), "`covariates` that vary")
   expect_output(print(fit_case(case)), "vary too little")
   case$covariates <- data.frame(y = case$y)
-  expect_warning(scan_case(case), "the outcome itself, in `y`")
+  expect_refusal(scan_case(case), "the outcome itself, in `y`")
+  expect_refusal(fit_case(case), "the outcome itself, in `y`")
 })
 
 test_that("unusable covariates are refused", {
@@ -71,4 +72,19 @@ test_that("unusable covariates are refused", {
   labels <- rep(colnames(classes), 20L)
   expect_refusal(recalibrate(classes, labels, covariates = data.frame(p)), "takes no `covariates`")
   expect_refusal(calibration_scan(classes, labels, data.frame(p)), "not for a multiclass")
+})
+
+test_that("a flag keeps its effect as 0 and 1, and numbers that were read as text are refused", {
+  set.seed(4)
+  flag <- runif(400L) < 0.5
+  y <- rnorm(400L, 2 * flag)
+  median_at <- function(fitted, new) {
+    fit <- recalibrate(standard_normal(400L), y, covariates = data.frame(flag = fitted))
+    median(predict(fit, standard_normal(2L), covariates = data.frame(flag = new)))
+  }
+  expect_equal(median_at(flag, c(FALSE, TRUE)), c(0, 2), tolerance = 0.1)
+  expect_identical(median_at(flag, 0:1), median_at(flag, c(FALSE, TRUE)))
+  expect_identical(median_at(1 * flag, c(FALSE, TRUE)), median_at(1 * flag, 0:1))
+  ages <- data.frame(age = c("unknown", sample(18:90, 399L, TRUE)))
+  expect_refusal(recalibrate(standard_normal(400L), y, covariates = ages), "as text.*\"unknown\"")
 })

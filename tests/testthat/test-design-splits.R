@@ -32,7 +32,7 @@ test_that("standard errors agree with the textbook's for each design", {
   set.seed(2)
   x <- rnorm(60)
   counts <- rpois(60, 2) + 1
-  expect_equal(standard_error(x, list(weights = counts)), sd(rep(x, counts)) / sqrt(sum(counts)))
+  expect_equal(mean_error(x, list(weights = counts))$se, sd(rep(x, counts)) / sqrt(sum(counts)))
   equal <- list(weights = rep(7.5, 60), weighting = "sampling")
   expect_equal(mean_error(x, equal), list(se = sd(x) / sqrt(60), df = 59))
   cluster <- rep(1:10, 6)

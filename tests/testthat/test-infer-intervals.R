@@ -45,7 +45,7 @@ test_that("a changed report, and bad arguments, are refused", {
   expect_refusal(confint(report[c("n", "crps")]), "columns unchanged")
   expect_refusal(confint(replace(report, "crps", 1)), "columns unchanged")
   expect_refusal(confint(report, level = 95), "`level`")
-  expect_refusal(confint(report, "slope"), "`parm`.*coverage_50")
+  expect_refusal(confint(report, "auc"), "`parm`.*coverage_50")
   expect_refusal(summary(report, levl = 0.9), "`levl`")
 })
 
@@ -62,7 +62,7 @@ test_that("PITs, which have no scores, are compared under any design", {
     cluster = rep(1:15, 2L)
   )
   expect_identical(report$crps_se, c(NA_real_, NA_real_))
-  expect_output(print(report), "Fault of b: nothing detectable")
+  expect_output(print(report), "b  No fault found")
 })
 
 test_that("limits stay within what a measure can be, and need a few events", {

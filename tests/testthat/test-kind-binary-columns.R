@@ -57,6 +57,5 @@ test_that("predictions and outcomes of the wrong kind are named for what they ar
   }
   expect_refusal(recalibrate(sub(".", ",", p8, fixed = TRUE), y8), "decimal commas")
   expect_refusal(recalibrate(cbind(a = p8, b = 1 - p8), cbind(a = y8, b = 1 - y8)), "one-hot")
-  expect_refusal(recalibrate(list(a = p8, b = p8), y8), "not a list")
-  expect_refusal(recalibrate(list(a = predictive("norm", mean = 1:30, sd = 1)), 1:30), "not a list")
+  expect_refusal(proper_score(list(a = p8, b = p8), y8, "log"), "one at a time")
 })

@@ -5,14 +5,14 @@ test_that("the report's columns are what they say", {
   expect_s3_class(report, "data.frame")
   expect_named(report, c(
     "n", "error", "error_floor", "p_value", "log_score", "crps", "coverage_50", "width_50",
-    "coverage_97.5", "width_97.5", "fault"
+    "coverage_97.5", "width_97.5", "fault", "slope", "bias", "rmse", "r_squared"
   ))
   expect_equal(report$error, oracle_eq3(pnorm(y)))
   expect_equal(report$error_floor, (1 - 1e-4) / 6 / 200)
   expect_equal(report$log_score, -mean(dnorm(y, log = TRUE)))
   expect_equal(report$coverage_50, mean(abs(y) <= qnorm(0.75)))
   expect_equal(report$width_50, 2 * qnorm(0.75))
-  expect_output(print(report), "mean squared gap.*coverage_50.*Fault: too narrow")
+  expect_output(print(report), "Overconfident.*Coverage of 50%")
   expect_output(print(report[c("n", "error")]), "n +error")
   from_pits <- calibration_report(pit_values(pnorm(y)))
   expect_equal(
@@ -32,13 +32,13 @@ test_that("faults are named", {
   expect_identical(unname(faults), names(outcomes))
 })
 
-test_that("a list is compared with its first forecast, on the same rows", {
+test_that("a list is compared with its first forecast, on the rows that they share", {
   set.seed(2)
   y <- rnorm(101)
   x <- list(a = standard_normal(101L), b = predictive("norm", sd = c(rep(2, 100), NA)))
   report <- calibration_report(x, y, na.rm = TRUE)
   differences <- (dnorm(y, log = TRUE) - dnorm(y, sd = 2, log = TRUE))[1:100]
-  expect_identical(report$n, c(100, 100))
+  expect_identical(report$n, c(101, 100))
   expect_equal(report$log_score_diff, c(0, mean(differences)))
   expect_equal(report$log_score_se, c(0, sd(differences) / 10))
   date <- c(rep(1:10, each = 10), 1)

@@ -35,7 +35,7 @@ test_that("competing risks agree with survfit(), in the estimate and its standar
   expect_equal(report$events, sum(rows$status == 1 & rows$time <= 120))
   expect_equal(report$at_risk, sum(rows$time >= 120))
   data <- read_data(rows$risk, rows$y, list(horizon = 120, event = "progression", censoring = ~1))
-  error <- standard_error(horizon_weights(data)$pseudo_values(data$y), data)
+  error <- mean_error(horizon_weights(data)$pseudo_values(data$y), data)$se
   expect_equal(error / peer$std.err[[2L]], 1, tolerance = 1e-3)
 })
 
@@ -147,5 +147,5 @@ test_that("slips in the status and in the direction of the risks are pointed out
     "`censored` is missing"
   )
   backwards <- calibration_report(exp(-rate), survival::Surv(time), horizon = 1)
-  expect_match(toString(attr(summary(backwards), "sentences")), "not bring more events.*1 - x")
+  expect_match(toString(attr(summary(backwards), "sentences")), "were reversed.*1 - x")
 })

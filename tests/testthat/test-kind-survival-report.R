@@ -106,7 +106,7 @@ test_that("what cannot be judged is refused for the right reason", {
     refused(verb(x, y, horizon = 4), "beyond the follow-up")
   }
   refused(recalibrate(x, surv(c(-1, 1, 2), c(1, 1, 1))), "negative")
-  refused(recalibrate(x, surv(0:2, 1:3, c(1, 0, 1))), "right-censored")
+  refused(recalibrate(x, surv(-1:1, 1:3, c(1, 0, 1))), "entry that are not negative")
   refused(recalibrate(x, surv(1:3, c(1, 0, 1), type = "left")), "right-censored")
   refused(recalibrate(x, surv(c(1, 2, 3), c(1, NA, 1))), "missing values in 1 row")
   refused(recalibrate(x, y, "spline"), "cannot take censored")

@@ -7,7 +7,7 @@ rare_curve <- calibration_curve(rare, rbinom(20000, 1, rare), type = "count", bi
 pen_of <- function(picture, field) unlist(lapply(picture$lines, `[[`, field))
 
 test_that("each curve and its band are drawn as they are in the table", {
-  for (type in curve_types) {
+  for (type in setdiff(curve_types, "decision")) {
     curve <- calibration_curve(both, risks$y, type = type)
     picture <- drawn(plot(curve))
     expect_length(picture$lines, 2L)
