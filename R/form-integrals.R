@@ -70,7 +70,10 @@ integrate_form <- function(form, rows, origin, pinball) {
   }
   summed <- is_summed(form) & rowSums(abs(ends) < max_summed_count) %in% 2L
   body <- numeric(length(rows))
-  body[summed] <- sum_counts(form, rows[summed], origin[summed], pinball) - lumps[summed]
+  if (any(summed)) {
+    range <- (ends[, 2L] - ends[, 1L])[summed]
+    body[summed] <- sum_counts(form, rows[summed], origin[summed], pinball, range) - lumps[summed]
+  }
   body[!summed] <- integrate_panels(form, rows[!summed], origin[!summed], pinball, edges)
   # The CRPS weighs the tails by 1e-11, so only the heaviest need more than that.
   far <- if (pinball) which(ends[, 2L] - ends[, 1L] > 1e4 * body) else seq_along(rows)

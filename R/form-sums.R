@@ -24,38 +24,43 @@ dense_levels <- function(pinball) {
 
 # As integrate_form(), with each tail's probability at the body's end. The latent distribution
 # function is taken as linear between many quantiles, over which the sums have closed forms.
-sum_counts <- function(form, rows, origin, pinball) {
-  if (!length(rows)) return(numeric())
+sum_counts <- function(form, rows, origin, pinball, range) {
   latent <- latent_form(form)
-  z <- add_common_breaks(dense_levels(pinball), latent)
-  totals <- lapply(chunks(seq_along(rows), length(z)), function(at) {
-    table <- form_grid(latent, rows[at], z)
-    exact <- exact_steps(latent, rows[at], table, z, pinball)
-    if (has_kind(latent, "unrounded")) {
-      exact <- Map(c, exact, leap_points(latent, rows[at], table, z))
+  # Where every count gets its own point, a few quantiles suffice to find them.
+  few <- range < if (pinball && has_kind(latent, "blend")) 60 else 200
+  dense <- dense_levels(pinball)
+  totals <- numeric(length(rows))
+  for (each in unique(few)) {
+    z <- add_common_breaks(if (each) thin_breaks(dense, 21L) else dense, latent)
+    for (at in chunks(which(few == each), max(length(z), 200))) {
+      table <- form_grid(latent, rows[at], z)
+      exact <- exact_steps(latent, rows[at], table, z, pinball, each)
+      if (!each && has_kind(latent, "unrounded")) {
+        exact <- Map(c, exact, leap_points(latent, rows[at], table, z))
+      }
+      sorted <- order(exact$row, exact$z, method = "radix", na.last = NA)
+      totals[at] <- .Call(
+        ffi_sum_counts, table, stats::pnorm(z), exact$row[sorted], exact$y[sorted],
+        stats::pnorm(exact$z[sorted]), origin[at], pinball
+      )
     }
-    sorted <- order(exact$row, exact$z, method = "radix", na.last = NA)
-    .Call(
-      ffi_sum_counts, table, stats::pnorm(z), exact$row[sorted], exact$y[sorted],
-      stats::pnorm(exact$z[sorted]), origin[at], pinball
-    )
-  })
-  unlist(totals, use.names = FALSE)
+  }
+  totals
 }
 
 # Further points (`row`, `y`, `z`) where lines would not do: at IDR's jumps, and at each count that
 # holds much probability. A blend's take a search, so its CRPS asks for fewer.
-exact_steps <- function(latent, rows, table, z, pinball) {
+exact_steps <- function(latent, rows, table, z, pinball, each) {
   blended <- has_kind(latent, "blend")
-  if (has_kind(latent, "idr") && !has_kind(latent, c("blend", "unrounded"))) {
+  if (!each && has_kind(latent, "idr") && !has_kind(latent, c("blend", "unrounded"))) {
     jumps <- either_side(row_breaks(latent, rows))
     inside <- which(abs(jumps) < body_edge(pinball))
     row <- (inside - 1L) %% length(rows) + 1L
     return(list(row = row, y = form_quantile(latent, rows[row], jumps[inside]), z = jumps[inside]))
   }
-  # In counts for a unit of z. The mean of a forecast with few counts takes them all.
+  # In counts for a unit of z.
   steepest <- rep(if (!blended && has_kind(latent, "unrounded")) 30 else 7, length(rows))
-  if (!pinball) steepest[table[, length(z)] - table[, 1L] < 200] <- Inf
+  if (each) steepest[] <- Inf
   steps <- .Call(ffi_wide_steps, table, z, steepest)
   row <- as.integer(steps$row)
   y <- steps$y

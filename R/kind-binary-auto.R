@@ -99,8 +99,9 @@ blend_multiclass <- function(whole, candidates, folds) {
   discount <- dependence(
     class_residuals(apply_softmax_temperature(whole$tempered, sample$x), sample$y), sample
   )
-  choice <- weigh_candidates(sample, candidates, folds, true_class, with_temperature, discount)
-  fit_members(whole, candidates, choice)
+  prepare <- function(rows) with_each_class(with_temperature(rows))
+  choice <- weigh_candidates(sample, candidates, folds, true_class, prepare, discount)
+  fit_members(with_each_class(whole), candidates, choice)
 }
 
 apply_multiclass_auto <- function(model, x) {

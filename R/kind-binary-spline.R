@@ -79,28 +79,27 @@ smoothest_fit <- function(basis, n, events, line) {
     volume <- determinant(fit$information + penalty)$modulus[[1L]] - (count - 1) * log(strength)
     score <- fit$value + volume / 2
     if (!is.finite(score) || score > best$score + 1) break
-    if (score < best$score) {
-      df <- sum(diag(qr.coef(qr(fit$information + penalty), fit$information)), na.rm = TRUE)
-      best <- list(theta = fit$theta, score = score, df = df)
-    }
+    if (score < best$score) best <- c(fit, list(score = score, penalty = penalty))
   }
-  best
+  if (best$score == Inf) return(best)
+  held <- qr.coef(qr(best$information + best$penalty), best$information)
+  list(theta = best$theta, df = sum(diag(held), na.rm = TRUE))
 }
 
 spline_objective <- function(basis, n, events, penalty, prior) {
+  design <- cbind(1, basis)
+  slopes <- seq.int(1L, length(penalty), by = ncol(design) + 1L)[-1L]
   function(theta) {
-    slopes <- exp(theta[-1L])
-    logit <- theta[[1L]] + drop(basis %*% slopes)
-    log_p <- stats::plogis(logit, log.p = TRUE)
-    log_q <- stats::plogis(-logit, log.p = TRUE)
-    design <- cbind(1, basis * rep(slopes, each = nrow(basis)))
-    gradient <- drop(crossprod(design, n * exp(log_p) - events))
-    information <- crossprod(design * sqrt(n * exp(log_p + log_q)))
+    chain <- c(1, exp(theta[-1L]))
+    loss <- .Call(ffi_binomial_loss, design, c(theta[[1L]], chain[-1L]), n, events)
+    gradient <- loss$gradient * chain
+    information <- loss$hessian * tcrossprod(chain)
     pull <- drop(penalty %*% (theta - prior))
+    hessian <- information + penalty
+    hessian[slopes] <- hessian[slopes] + gradient[-1L]
     list(
-      value = sum(pull * (theta - prior)) / 2 - sum(events * log_p + (n - events) * log_q),
-      gradient = gradient + pull, information = information,
-      hessian = information + penalty + diag(c(0, gradient[-1L]))
+      value = loss$value + sum(pull * (theta - prior)) / 2, gradient = gradient + pull,
+      information = information, hessian = hessian
     )
   }
 }

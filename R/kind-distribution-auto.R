@@ -67,36 +67,6 @@ distribution_candidates <- function(names) {
   candidates[setdiff(check_choices(names, c("none", names(candidates)), "candidates"), "none")]
 }
 
-# A group this large is always compared on its own, so at most 50 are.
-large_group_share <- 0.02
-
-fit_auto_distribution_groups <- function(data, pooled, folds = 5, candidates = NULL) {
-  candidates <- distribution_candidates(candidates)
-  sizes <- drop(group_sums(row_weights(data), data))
-  chosen <- sizes >= large_group_share * sum(sizes)
-  if (!all(chosen | sizes < min_auto_rows)) chosen <- chosen | seem_miscalibrated(data, pooled)
-  map_groups(data, chosen = chosen & sizes >= min_auto_rows, function(group) {
-    if (!is.null(why_unrepaired(group))) return(NULL)
-    baseline <- new_blend(list(pooled = pooled), floor = pooled[["floor"]])
-    model <- choose_repair(group, baseline, folds, candidates)
-    if (is.null(model) || identical(names(model$members), "pooled")) return(NULL)
-    if ("pooled" %in% names(model$members)) model$members$pooled <- list()
-    model
-  })
-}
-
-# Screening many groups saves time, and gives chance fewer tries. The test is Neyman's, on the first
-# two Legendre polynomials of the PITs, at a false discovery rate of 10%.
-seem_miscalibrated <- function(data, pooled) {
-  data <- thin_groups(data, 1000L)
-  pits <- with_predictions(data, apply_blend(pooled, data$x))
-  a <- 2 * stats::pnorm(pits$z) - 1
-  b <- 2 * stats::pnorm(pits$upper %||% pits$z) - 1
-  sums <- group_sums(row_weights(data) * cbind(1, a + b, a^2 + a * b + b^2 - 1), data)
-  statistic <- (3 * sums[, 2L]^2 + 5 * sums[, 3L]^2) / (4 * sums[, 1L])
-  stats::p.adjust(stats::pchisq(statistic, 2, lower.tail = FALSE), "BH") < 0.1
-}
-
 # `baseline` is a blend of one member. NULL if the rows make only one fold.
 choose_repair <- function(data, baseline, folds, candidates) {
   raw <- data$x
@@ -136,12 +106,16 @@ choose_repair <- function(data, baseline, folds, candidates) {
 }
 
 # The row of the best among the `allowed` blends. One of the `preferred` is taken unless the
-# baseline, in the first column of `losses`, is clearly better.
+# baseline, in the first column of `losses`, is clearly or much better.
 best_blend <- function(losses, allowed, preferred, test) {
   gains <- losses[, 1L] - losses
   preferred <- which(allowed & preferred)
   best <- preferred[which.max(crossprod(row_weights(test), gains[, preferred, drop = FALSE]))]
-  if (length(best) && clear_gains(-gains[, best, drop = FALSE], test) <= 0) return(best)
+  if (length(best) && clear_gains(-gains[, best, drop = FALSE], test) <= 0) {
+    # A few wild quantiles make a large loss, but never a clear one.
+    means <- crossprod(row_weights(test), losses[, c(1L, best)])
+    if (means[[2L]] <= 1.1 * means[[1L]]) return(best)
+  }
   which(allowed)[[which.max(clear_gains(gains[, allowed, drop = FALSE], test))]]
 }
 

@@ -1,5 +1,5 @@
 # The blend of "auto" for distributions averages its members' quantiles. Beyond select-blend.R's
-# fields it may have a `floor`: a lower bound that the outcomes showed.
+# fields it may have a `floor`: a lower bound that the outcomes showed; and a map `then`.
 
 # Beyond select-evaluate.R's fields, a candidate for distributions has:
 #
@@ -54,14 +54,16 @@ blend_parts <- function(model) {
 apply_blend <- function(model, x) {
   parts <- blend_parts(model)
   floor <- model[["floor"]]
-  if (!length(parts$forms)) return(apply_map_model(parts, bound_below(x, floor)))
+  if (!length(parts$forms)) {
+    return(apply_map_model(list(map = model[["then"]]), apply_map_model(parts, bound_below(x, floor))))
+  }
   rebuild_forecasts(x, function(form, features) {
     features$lower <- raised_limit(features, floor)
     forms <- c(
       if (parts$has_map) list(spread_counts(map_form(floored_form(form, floor), parts$map))),
       lapply(parts$forms, function(build) build(features))
     )
-    # Counts are rounded once, at the end. Only fits saved in format 1 have a map `then`.
+    # Counts are rounded once, at the end.
     blend <- constrain_form(new_blend_form(forms, parts$weights), -Inf, Inf, features$counts)
     map_form(blend, model[["then"]])
   })
@@ -94,7 +96,7 @@ average_maps <- function(maps, weights) {
 
 describe_blend_details <- function(model) {
   c(
-    if (!is.null(model[["then"]])) "Then a spline",
+    if (!is.null(model[["then"]])) "Then a map of its own",
     if (!is.null(model[["floor"]])) sprintf("Bounded below at %.6g, as the outcomes are", model$floor)
   )
 }

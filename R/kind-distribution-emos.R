@@ -186,11 +186,12 @@ emos_predictors <- function(emos, features) {
   terms <- emos_terms(emos, features)
   theta <- emos$theta
   location <- drop(theta[[1L]] + terms[, -(3:4), drop = FALSE] %*% theta[-c(1L, 4:6)])
-  if (!is.null(emos[["waves"]])) {
-    # The waves can mimic a straight line, so only a fit without them tells the slope beyond them.
+  # The waves can mimic a straight line, so only a fit without them tells the slope beyond them.
+  outer_slope <- min(emos[["waves"]]$outer_slope %||% theta[[2L]], emos[["steepest"]])
+  if (outer_slope != theta[[2L]]) {
     ends <- (emos$range - emos$middle) / emos$width
     beyond <- terms[, 1L] - clamp(terms[, 1L], ends[[1L]], ends[[2L]])
-    location <- location + (emos$waves$outer_slope - theta[[2L]]) * beyond
+    location <- location + (outer_slope - theta[[2L]]) * beyond
   }
   list(
     location = location, log_scale = drop(theta[[4L]] + terms[, 3:4, drop = FALSE] %*% theta[5:6])

@@ -14,6 +14,8 @@ fit_flexible_emos <- function(data) {
   # Otherwise a bent link would be chosen merely to mimic skewed errors.
   emos <- choose_emos(sample, outcome_floor(data), function(emos) shape_gain(emos, sample))
   emos <- with_waves(emos, sample)
+  # On a bent link a slope above 1 is a power, which must not be carried beyond the centres seen.
+  if (emos$link$bent) emos$steepest <- 1
   model <- list(emos = emos, shape = if (shape_gain(emos, sample) > 0) list())
   refit_flexible_emos(model, data)
 }

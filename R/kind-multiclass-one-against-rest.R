@@ -34,16 +34,44 @@ class_terms <- function(model, terms) {
 each_class_candidate <- function(method) {
   quick <- replace(method, "fit", method["quick_fit"])
   fit <- function(data) {
-    model <- data$tempered[c("link", "slope")]
-    data$x <- softmax(data$tempered$logits, model$slope)
-    data$spec$input <- "prob"
-    data <- merge_tied_rows(data)
-    c(model, list(models = lapply(fit_each_class(data, quick, TRUE), `[[`, "model")))
+    models <- lapply(data$spec$each_class, function(rows) fit_binary(rows, quick, TRUE, rows$classes)$model)
+    c(data$tempered[c("link", "slope")], list(models = models))
   }
   apply <- function(model, x) {
     apply_each_class(model$models, apply_softmax_temperature(model, x), method$apply)
   }
-  candidate(fit, apply, most_classes = 100L)
+  candidate(fit, apply, most_classes = most_binary_fits)
+}
+
+most_binary_fits <- 100L
+
+# Tempered rows, with the binary rows of `each_class` that those candidates share.
+with_each_class <- function(data) {
+  if (ncol(data$x) > most_binary_fits) return(data)
+  rows <- data[names(data) %in% c("y", "weights")]
+  rows[c("x", "spec")] <- list(softmax(data$tempered$logits, data$tempered$slope), list(input = "prob"))
+  rows <- merge_tied_rows(rows)
+  data$spec$each_class <- lapply(seq_len(ncol(rows$x)), function(class) {
+    with_classes(merge_easy_rows(one_against_rest(rows, class)))
+  })
+  data
+}
+
+# Among many classes most rows plainly belong to another. Those need only this many bins.
+easy_bins <- 60L
+
+merge_easy_rows <- function(data) {
+  weights <- row_weights(data)
+  share <- weighted_mean(data$y, data$weights)
+  if (share > 0.1 || length(weights) < 10L * easy_bins) return(data)
+  easy <- !data$y & data$x < weighted_quantile(data$x, weights, 1 - max(5 * share, 0.02))
+  if (!any(easy)) return(data)
+  rows <- list(x = data$x[easy], y = data$y[easy], weights = weights[easy])
+  table <- bin_table(rows, rank_bins(rows, easy_bins))
+  list(
+    x = c(data$x[!easy], table$mean), y = c(data$y[!easy], logical(length(table$n))),
+    weights = c(weights[!easy], table$n), spec = data$spec
+  )
 }
 
 fit_each_class <- function(data, method, shrink) {

@@ -67,12 +67,9 @@ term_discounts <- function(scores, term, rows) {
   }, 1)
 }
 
-# t(x) %*% diag(weights) %*% x. In this form and in chunks, R's own BLAS takes half the time.
+# The matrix of weighted sums of squares and products.
 weighted_squares <- function(x, weights) {
-  parts <- split(seq_along(weights), (seq_along(weights) - 1L) %/% 512L)
-  total <- 0
-  for (at in parts) total <- total + tcrossprod(t(x[at, , drop = FALSE] * sqrt(weights[at])))
-  total
+  .Call(ffi_weighted_gram, x, as.double(weights))
 }
 
 # The coefficients: a column for the location and, if `scaled`, one for the log scale.

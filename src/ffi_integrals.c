@@ -161,12 +161,14 @@ SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest) {
         if (!(y < to)) continue;
         next = ceil(to - 0.5) + 0.5;
         if (!(to - table[i + (j - 1) * n] < limit[i] * (at[j] - at[j - 1]))) continue;
-        if (pass == 1) {
+        /* With no limit, a cell gives all its steps, and otherwise its first. */
+        const int steps = limit[i] == INFINITY ? (int)fmin(next - y, 1000) : 1;
+        for (int step = 0; step < steps; step++, found++) {
+          if (pass == 0) continue;
           out[0][found] = (double)(i + 1);
-          out[1][found] = y;
+          out[1][found] = y + step;
           out[2][found] = (double)j;
         }
-        found++;
       }
     }
     for (int k = 0; pass == 0 && k < 3; k++) out[k] = ffi_add_doubles(result, k, found);

@@ -1,12 +1,14 @@
-/* Fits EMOS and IDR, and scores blends of them. */
+/* The losses and sums behind the regressions, and the scores of their blends. */
 #include "blend_loss.h"
 #include "emos.h"
 #include "ffi.h"
+#include "gram.h"
 #include "interrupt.h"
 #include "pav.h"
 
 #include <R_ext/Utils.h>
 #include <math.h>
+#include <string.h>
 
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights) {
   const R_xlen_t n = Rf_xlength(lower);
@@ -89,6 +91,43 @@ SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance
       loss[b * n + i] = blend_loss(&row, weight + b * parts, outcome[i], whole[i]);
     }
   }
+  UNPROTECT(1);
+  return result;
+}
+
+SEXP ffi_weighted_gram(SEXP x, SEXP weights) {
+  ffi_require(Rf_isMatrix(x));
+  const int n = Rf_nrows(x), columns = Rf_ncols(x);
+  const double *values = ffi_doubles(x, ANY_LENGTH), *weight = ffi_doubles(weights, n);
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, columns, columns));
+  memset(REAL(result), 0, (size_t)XLENGTH(result) * sizeof(double));
+  weighted_gram(values, weight, n, columns, (double *)R_alloc(gram_work(columns), sizeof(double)),
+                REAL(result));
+  UNPROTECT(1);
+  return result;
+}
+
+/* The negative log likelihood of `events` in `sizes` trials, whose logits are `x %*% beta`. */
+SEXP ffi_binomial_loss(SEXP x, SEXP beta, SEXP sizes, SEXP events) {
+  const R_xlen_t n = Rf_xlength(sizes), columns = Rf_xlength(beta);
+  ffi_require(columns > 0 && columns < 1000);
+  const double *values = ffi_doubles(x, n * columns), *slope = ffi_doubles(beta, columns);
+  const double *size = ffi_doubles(sizes, n), *event = ffi_doubles(events, n);
+  SEXP result = PROTECT(ffi_objective((int)columns));
+  double *value = REAL(VECTOR_ELT(result, 0)), *gradient = REAL(VECTOR_ELT(result, 1));
+  double *variance = (double *)R_alloc(n + gram_work(columns), sizeof(double));
+  for (R_xlen_t i = 0; i < n; i++) {
+    double logit = 0;
+    for (R_xlen_t j = 0; j < columns; j++) logit += slope[j] * values[j * n + i];
+    /* Working from the smaller of p and 1 - p keeps rare outcomes exact. */
+    const double tail = exp(-fabs(logit)), small = tail / (1 + tail);
+    const double unlikely = logit > 0 ? size[i] - event[i] : event[i];
+    const double residual = (logit > 0 ? 1 : -1) * (unlikely - size[i] * small);
+    *value += size[i] * log1p(tail) + unlikely * fabs(logit);
+    for (R_xlen_t j = 0; j < columns; j++) gradient[j] += residual * values[j * n + i];
+    variance[i] = size[i] * small / (1 + tail);
+  }
+  weighted_gram(values, variance, n, columns, variance + n, REAL(VECTOR_ELT(result, 2)));
   UNPROTECT(1);
   return result;
 }

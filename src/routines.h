@@ -66,6 +66,8 @@ SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights);
 SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weights, SEXP thresholds);
 SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
+SEXP ffi_weighted_gram(SEXP x, SEXP weights);
+SEXP ffi_binomial_loss(SEXP x, SEXP beta, SEXP sizes, SEXP events);
 SEXP ffi_scan_numbers(SEXP x);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
 SEXP ffi_row_medians(SEXP x, SEXP weights);
@@ -147,6 +149,8 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_emos_loss, 6) \
   ENTRY(ffi_idr_fit, 6) \
   ENTRY(ffi_blend_losses, 6) \
+  ENTRY(ffi_weighted_gram, 2) \
+  ENTRY(ffi_binomial_loss, 4) \
   ENTRY(ffi_scan_numbers, 1) \
   ENTRY(ffi_private_uniform, 2) \
   ENTRY(ffi_row_medians, 2) \

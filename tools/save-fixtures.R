@@ -12,9 +12,10 @@ if (file.exists(path)) stop(path, " exists. A released format's fixtures never c
 
 saved_fit <- function(x, y, ..., by = NULL, covariates = NULL) {
   fit <- suppressWarnings(recalibrate(x, y, ..., by = by, covariates = covariates))
-  rows <- round(seq(1, NROW(x), length.out = 4L))
+  pooled <- internal$is_forecast_list(x)
+  rows <- round(seq(1, NROW(if (pooled) x[[1L]] else x), length.out = 4L))
   case <- list(
-    fit = fit, newdata = if (is.matrix(x)) x[rows, ] else x[rows], by = by[rows],
+    fit = fit, newdata = if (pooled) lapply(x, `[`, rows) else internal$slice(x, rows), by = by[rows],
     covariates = covariates[rows, , drop = FALSE], coefficients = coef(fit)
   )
   case$predicted <- predict(fit, case$newdata, by = case$by, covariates = case$covariates)
@@ -89,6 +90,16 @@ fits <- c(
       plogis(score), runif(n) < plogis(score + (people$age - 56) / 15), covariates = people
     ),
     cox_curves = saved_fit(cox_curves, times$y, "cox"),
+    left_alone = saved_fit(plogis(score[few]), event[few], cluster = rep(1:4, 20L)),
+    plain_spread = saved_fit(predictive("point", location = centre[1:9]), rnorm(9L, centre[1:9])),
+    floor = saved_fit(predictive("point", location = centre), centre * rlnorm(n, 0, 0.8)),
+    shaped_errors = saved_fit(predictive("point", location = centre), centre + rexp(n) - 3),
+    small_groups = saved_fit(
+      rep(normal, 2L), rnorm(2L * n, centre + rep(rnorm(60L), each = 30L)), by = rep(1:60, each = 30L)
+    ),
+    imputed = saved_fit(plogis(score[1:160]), rep(event[few], 2L), "beta", imputation = rep(1:2, each = 80L)),
+    number_pool = saved_fit(list(a = normal, b = predictive("gamma", shape = centre)), rnorm(n, centre)),
+    class_pool = saved_fit(list(a = plogis(score), b = plogis(shifted)), event),
     survival_by = saved_fit(times$forecast, times$y, by = rep(c("a", "b"), 150L))
   )
 )
@@ -109,7 +120,9 @@ forecasts <- c(
   predictive_draws(rbind(c(1, NA, 4, 6), 3:6), na.rm = TRUE),
   predictive_survival(c(0.9, 0.4, 0.02), c(1, 3, 8)), cox_curves[1:2], 9 * cox_curves[1L],
   online(forms$normal), online(forms$poisson), online(forms$rain),
-  online(forms$quantiles, track = TRUE)
+  online(forms$quantiles, track = TRUE), online(list(x = normal, y = rnorm(n, centre, 1.3))),
+  predictive_pool(list(normal[1L], forms$poisson$x[1L])),
+  predictive_pool(list(normal[1L], forms$quantiles$x[1L]), c(1, 2), "quantile")
 )
 
 dir.create(dirname(path), showWarnings = FALSE)

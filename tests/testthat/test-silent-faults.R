@@ -43,7 +43,8 @@ test_that("labels and rounding do not get data refused", {
   y <- structure(c(0, 1, 1, 0, 1), label = "Died", class = c("labelled", "numeric"))
   expect_equal(proper_score(1:5 / 6, y, "brier"), (1:5 / 6 - c(0, 1, 1, 0, 1))^2)
   expect_equal(ppredictive(1:2, predictive_survival(c(1 + 1.2e-7, 0.5), 1:2)), c(0, 0.5))
-  expect_equal(ppredictive(3, predictive_survival(c(0.9, 0.903, 0.5), 1:3)), 0.5)
+  expect_caution(risen <- predictive_survival(c(0.9, 0.903, 0.5), 1:3), "risen by 0.003")
+  expect_equal(ppredictive(1:3, risen), c(0.1, 0.1, 0.5))
   expect_refusal(calibration_report(1:5 / 6, y, issued = 20200101:20200105, known = 20200102:20200106), "as.Date")
 })
 
