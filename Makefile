@@ -71,6 +71,7 @@ sql: install
 portable:
 	@$(NEED) compiler pandoc qpdf Suggests
 	bash tools/check-matrix.sh
+	bash tools/check-partners.sh
 	bash tools/check-readme.sh
 
 arena: install
@@ -78,7 +79,7 @@ arena: install
 	for name in classifiers distributions dated; do \
 	  Rscript bench/arena-$$name.R "$(DATA)/forecasts" || exit 1; done
 	Rscript bench/arena-covariates.R "$(DATA)/uci"
-	Rscript bench/arena-online.R "$(DATA)"
+	for name in online pools windows; do Rscript bench/arena-$$name.R "$(DATA)" || exit 1; done
 	Rscript bench/arena-survival.R
 
 grid: install
@@ -86,7 +87,7 @@ grid: install
 	Rscript bench/grid/run.R $(REPEATS) "$(KINDS)" "$(DESIGNS)"
 
 simulate: install
-	@$(NEED) lme4 survival
+	@$(NEED) lme4 mice rms survival
 	for script in bench/simulate-*.R; do Rscript "$$script" || exit 1; done
 
 ONE_CORE := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
@@ -96,12 +97,12 @@ peers: install | build/released
 	for name in risk survival forecasts; do $(ONE_CORE) Rscript bench/peers-$$name.R || exit 1; done
 	$(ONE_CORE) Rscript bench/speed-online.R "$(DATA)"
 	$(ONE_CORE) Rscript bench/speed-covariates.R "$(DATA)/uci"
-	$(ONE_CORE) Rscript bench/speed-groups.R build/released
+	$(ONE_CORE) Rscript bench/speed-defaults.R build/released
 
-# Version 0.1.0, as a baseline.
+# Version 0.2.0, as a baseline.
 build/released:
 	mkdir -p $@ $@-source
-	git archive 8c3e4cd | tar -x -C $@-source
+	git archive dfb608d | tar -x -C $@-source
 	R CMD INSTALL --library=$@ $@-source
 
 bench: install | $(PEERS)

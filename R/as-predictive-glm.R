@@ -108,9 +108,9 @@ location_forecasts <- function(location, scale, df) {
 new_row_weights <- function(weights, fitted_with, n) {
   if (is.null(weights)) {
     if (any(!fitted_with %in% 0:1)) {
-      warn(
-        "`x` was fitted with weights, so the spread depends on each new row's weight. ",
-        "It was taken as 1; give `weights` to say otherwise, or to silence this."
+      abort(
+        "`x` was fitted with weights, so the spread depends on each new row's weight. Give those ",
+        "in `as_predictive(x, newdata, weights = )`."
       )
     }
     return(1)

@@ -39,7 +39,7 @@
 #' @inheritParams as_predictive
 #' @param x A model from `lme4::lmer()`, `glmer()`, `glmer.nb()` or `glmmTMB::glmmTMB()`.
 #' @param weights A numeric vector of length 1 or n: the new rows' precision weights, for `lmer()`.
-#'   By default 1, with a warning if the model was weighted. glmmTMB's weights count cases, and
+#'   They are needed if the model was weighted. glmmTMB's weights count cases, and
 #'   leave a new row's spread alone.
 #' @return A vector of class [predictive].
 #' @examplesIf requireNamespace("lme4", quietly = TRUE)

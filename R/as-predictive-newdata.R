@@ -70,11 +70,10 @@ row_values <- function(call, newdata, env, label) {
   }
   if (is.name(call) || follows_rows(values, columns, evaluate)) return(values)
   if (length(lacking)) abort_outside_newdata(lacking)
-  warn(
-    "The model's ", show_names(label), " depends on the other rows of `newdata`, so it may not ",
+  abort(
+    "The model's ", show_names(label), " depends on the other rows of `newdata`, so it would not ",
     "mean what it did in the fit. Compute it as a column before fitting."
   )
-  values
 }
 
 abort_outside_newdata <- function(label) {

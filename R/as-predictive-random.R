@@ -12,7 +12,9 @@
 # `groups`, each training row's `level`, the levels' `effects`, and a `root` of their covariance.
 # Both packages join the effects of terms that share a grouping, and lme4 reorders its `bars`.
 random_terms <- function(bars, columns, groupings, effects, covariances, frame) {
-  bars <- lapply(bars, str2lang)
+  # A structure, as in diag(x | g), shows in the covariances.
+  bars <- lapply(lapply(bars, str2lang), function(bar) if (is_call_to(bar, "|")) bar else bar[[2L]])
+  if (!all(vapply(bars, is_call_to, NA, "|"))) abort_not_rebuilt()
   side <- function(bar, i) stats::terms(stats::as.formula(call("~", bar[[i]]), baseenv()))
   owner <- attr(groupings, "assign")
   lapply(seq_along(columns), function(k) {

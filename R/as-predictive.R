@@ -32,13 +32,13 @@
 #' @section New rows:
 #' * Every predictor and offset must come from columns of `newdata`, of the type that the model was
 #'   fitted to. So `lm(d$y ~ d$x)` is an error. Constants, such as a `degree`, may be elsewhere.
-#' * A term that depends on the other rows, such as `I(x - mean(x))`, gets a warning.
+#' * A term that depends on the other rows, such as `I(x - mean(x))`, is an error.
 #' * A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
 #'   rank-deficient model cannot determine.
 #' * A level that the model never saw is an error, except as a group in a mixed model.
 #' * Forests from older versions of ranger keep their factors' levels only under
 #'   `respect.unordered.factors = "order"`. Otherwise give factors with the original levels, in
-#'   order. Too few levels are an error where the splits show it, and text gets a warning.
+#'   order. Text is an error, and so are too few levels where the splits show it.
 #'
 #' @section Other packages' forecasts:
 #' * **`predict()` of `arima()`**, `ar()` or `StructTS()`, a list of `pred` and `se`: normal.
@@ -57,8 +57,8 @@
 #'   own rows it looks better than it is. See also [out_of_fold()].
 #' @param ... Must be empty.
 #' @param weights A numeric vector of length 1 or n: the new rows' precision weights, in the sense
-#'   of the model's own `weights`, for gaussian and Gamma models. By default 1, with a warning if
-#'   the model was weighted.
+#'   of the model's own `weights`, for gaussian and Gamma models. They are needed if the model was
+#'   weighted, and otherwise 1.
 #' @param probs A numeric vector: the levels at which to take a forest's quantiles.
 #' @param variable A character vector: the variables that are predictions, such as `"y_rep"` for
 #'   `y_rep[1]`, `y_rep[2]` and so on. By default all.

@@ -2,7 +2,7 @@
 #'
 #' Observed frequencies against stated probabilities, with a band for what chance alone would give
 #' a perfectly calibrated forecast. The band is simultaneous: such a forecast's curve stays wholly
-#' inside it 95% of the time. Only `type = "smooth"` has a band about the curve instead.
+#' inside it 95% of the time. Smooth and decision curves have a band about themselves instead.
 #'
 #' @section Distributions:
 #' The option `type` is a string. With `"quantile"`, the default, the curve is the share of outcomes
@@ -17,23 +17,30 @@
 #' above, with `points` 200 by default. An outcome on a count or an atom at an interval's end counts
 #' in part, so that right forecasts follow the diagonal; [calibration_report()] counts it wholly.
 #'
+#' With `type = "smooth"` the curve is the mean outcome against the forecasts' means, as for risks.
+#'
 #' @section Classifiers:
 #' The option `type` is a string:
 #' * `"isotonic"`, the default, needs no bins: it is the isotonic regression of the outcomes on the
 #'   predictions (Dimitriadis, Gneiting and Jordan 2021). It is given at each distinct prediction,
-#'   or at up to 1,000 points if there are more. Its band is from 500 simulated curves.
+#'   or at up to 1,000 points if there are more.
 #' * `"smooth"` is the flexible curve of validation studies: local lines as in [lowess()] without
 #'   its robust steps (Austin and Steyerberg 2014), at the same points. `lower` and `upper` are a
 #'   pointwise 95% confidence band about it, so look for where the diagonal leaves the band.
 #' * `"count"` makes `bins` bins of equal weight, as near as ties allow.
 #' * `"width"` makes `bins` bins of equal width, closed on the left, and leaves out the empty ones.
+#' * `"decision"` is the decision curve (Vickers and Elkin 2006), at the option `thresholds` (0.01 to
+#'   0.99 by default). Its columns are `threshold`, `net_benefit`, `treat_all`, and a pointwise
+#'   95% band's `lower` and `upper`. See [plot.decision_curve()].
 #'
 #' `bins` is a whole number, 10 by default and at most 10,000. The band for bins joins binomial
-#' limits, so it is wider than it need be where bins hold few events. The column `n` is the weight
-#' of the rows at each point, which the plot shows along the bottom. Scores are read as logits.
+#' limits, so it is wider than it need be where bins hold few events. The columns `n` and `events`
+#' have the weight of the rows at each point, which the plot shows along the bottom. Scores are read
+#' as logits.
 #'
-#' With a column for each class, the curve is for the probability of the top label. With the flag
-#' `classwise = TRUE` there is one for each class against the rest, named in a column `class`.
+#' With more than two classes, the curve is for the probability of the top label. With the flag
+#' `classwise = TRUE` there is one for each class against the rest, named in a column `class`; with
+#' `cumulative = TRUE`, one for each cut of an ordered outcome.
 #'
 #' @section Through time:
 #' With `issued` and `known`, `type = "time"` shows coverage and bias in successive windows of
@@ -42,12 +49,13 @@
 #' @section Censored times:
 #' See [survival-methods].
 #'
-#' @section Weights, clusters and dates:
+#' @section Weights, clusters, dates and imputations:
 #' The band honours them, as described in [recalibrate()], and is wider where rows err together.
-#' It is `NA`, with a warning, if the dates span too little time to judge that.
+#' It is `NA`, with a warning, if there are too few clusters or dates.
 #'
 #' @inheritParams recalibrate
-#' @param x Predictions, as for [recalibrate()], or a named list of them to compare.
+#' @param x Predictions, as for [recalibrate()], a named list of them to compare, a formula or a
+#'   model.
 #' @param ... Options, by name: `type`, and those that it takes. See below.
 #' @param by A vector, or a data frame of vectors: each group gets its own results.
 #' @return A data frame of class `calibration_curve`, with a [plot()][plot.calibration_curve]
@@ -79,14 +87,16 @@ calibration_curve <- function(x, y, ..., data = NULL, by = NULL, weights = NULL,
   options <- list(...)
   type <- options[["type"]]
   diagnose_call(given, na.rm, pool_curves, function(sets) {
-    if (identical(type, "time")) return(time_curve(sets, options, given$about[["issued"]]))
+    subject <- diagnosis_subject(sets, given$labels$y)
+    if (identical(type, "time")) {
+      return(structure(time_curve(sets, options, given$about[["issued"]]), subject = subject))
+    }
     class <- c(if (identical(type, "decision")) "decision_curve", "calibration_curve")
     # The curve remembers a type that is drawn in a way of its own.
     styled <- names(kind_traits(sets[[1L]])$curve_style[["types"]])
     structure(
       stack_diagnoses(diagnose(sets, "curve", options), sets, class),
-      type = if (isTRUE(type %in% styled)) type,
-      subject = diagnosis_subject(sets, given$labels$y)
+      type = if (isTRUE(type %in% styled)) type, subject = subject
     )
   })
 }

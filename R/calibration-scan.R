@@ -32,7 +32,7 @@
 #' @param x The predictions: a [predictive] vector, [pit_values], or a binary classifier's numeric
 #'   vector; or a named list of such predictions of the same outcomes.
 #' @param covariates A data frame of at most 50 columns of numbers, dates, flags, factors or text,
-#'   with a row for each prediction.
+#'   with a row for each prediction; or beside a data frame, a formula such as `~ age + sex`.
 #' @param ... Must be empty.
 #' @param by A vector, or a data frame of vectors: each row's group. Each group, like each element
 #'   of a list in `x`, gets a search of its own, and its p-values allow for that search alone.

@@ -29,6 +29,8 @@ assign_folds <- function(data, count, stream = 1L, strata = NULL) {
 # Folds that are blocks of rows and not a random deal; NULL where there is no call for them.
 block_folds <- function(data, count) {
   if (!is.null(data$folds)) return(data$folds)
+  # Rows that are only taken to be in time may be in space, where distant parts differ for good.
+  if (isTRUE(data$undated)) return(as.vector(date_blocks(data, count) - 1L) %% count + 1L)
   if (!is.null(data$issued)) return(date_runs(data$issued, count))
   if (is.null(data$cluster)) return(NULL)
   ids <- match(data$cluster, sort(unique(data$cluster)))

@@ -18,6 +18,7 @@
 #' | Model | Forecast |
 #' |---|---|
 #' | `survival::coxph()`, with or without strata | the curves of `survfit(x, newdata)` |
+#' | `rms::cph()`, fitted with `x = TRUE, y = TRUE` | the same |
 #' | `survival::survfit()` | its curves; with `newdata`, that of each row's stratum |
 #' | `survival::survreg()` | its distribution, such as a Weibull, which has no last time |
 #' | `ranger::ranger()` of a `Surv` outcome | the forest's curves |

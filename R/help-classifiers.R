@@ -35,13 +35,11 @@
 #' fit, so AUC is kept. If the predictions run the wrong way there is a warning; Platt's slope is
 #' then negative, the intercept's stays 1, and the other maps flatten.
 #'
-#' `"platt"` and `"intercept"` keep their coefficients' standard errors, which `summary()` shows.
-#' They are those of [glm()] for independent rows, and sandwich estimates under sampling weights,
-#' clusters or dates.
+#' The first four print as an equation, and have [confint() and vcov()][vcov.recalibration].
 #'
-#' Two columns with `event` naming one are a binary classifier: every function works on that column
-#' (for scores, on its lead over the other), and `predict()` returns both. Without `event`, or with
-#' method `"vector"` or `"matrix"`, they are treated as more classes are.
+#' Two columns are a binary classifier: every function works on the event's column (for scores, on
+#' its lead over the other), and `predict()` returns both. The methods `"vector"` and `"matrix"` take
+#' them as they take more.
 #'
 #' @section Another event rate:
 #' For two classes, every method but `"none"` has the option `prevalence`, a number between 0 and 1:
@@ -58,7 +56,8 @@
 #'
 #' It is never the rate in the training rows. With `by` it is the rate over all groups together. The
 #' fit's in-sample errors and plots are for the reweighted rows, and its standard errors take the
-#' rate as known. Frequency weights count as rows, up to a million in all.
+#' rate as known. Frequency weights count as rows, up to a million in all. To move a finished fit to
+#' new shares, of any number of classes, give `prevalence` to [predict()][predict.recalibration].
 #'
 #' @section More classes:
 #' * `"temperature"`: the softmax of the logits (the scores, or the log probabilities) over \eqn{T}.
@@ -97,7 +96,8 @@
 #' cross-validated log loss. Its option `folds` is a count (5 by default; the folds are stratified,
 #' and repeated for two classes under 500 rows) or each row's fold. Each candidate starts with a
 #' small weight and `"none"` with a larger one, which fades once it falls about 5 nats behind the
-#' best. So calibrated input is mostly left alone. `summary()` shows the weights. The candidates and
+#' best. A blend that gains under 1 nat in all is dropped.
+#' `summary()` shows the weights. The candidates and
 #' this rule may improve between releases.
 #'
 #' The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err

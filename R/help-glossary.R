@@ -24,7 +24,9 @@
 #' * `p_value`. Below 0.05, the rows are hard to square with calibration. It does not say that the
 #'   fault matters: many rows find trivial faults, and few rows miss large ones. Read the intervals.
 #' * `p_anytime`. The same, but it may be looked at after every new outcome.
-#' * `fault`. The kind of fault in words, where `p_value` is below 0.05.
+#' * `fault`. The kind of fault, where `p_value` is below 0.05. In print, predictions are **too
+#'   high** or **too low**; **overconfident** (risks too near 0 and 1, intervals too narrow) or
+#'   **underconfident**; or, if it is none of those, **wrong in shape**: see [calibration_curve()].
 #' * `error` and `error_floor`. An `error` near its floor is what chance alone gives. It is the gap
 #'   between stated probabilities and observed frequencies: see [calibration_error()]. For a rare
 #'   event it says little, since nearly all rows share one bin; read `oe_ratio`, `slope` and `ici`.
@@ -50,17 +52,31 @@
 #' * `auc`, **area under the receiver operating characteristic curve (AUC),** or c-statistic. 0.5 is
 #'   a coin's toss and 1 is perfect. It is the chance that a row with the event has a higher risk
 #'   than one without, and says nothing of calibration.
+#' * `concordance`, **Harrell's C.** The same for survival curves: the chance that, of two rows, the
+#'   one whose event came first had the higher risk.
+#' * `scaled_brier`. 0 is as good as giving everyone the event rate, and 1 is perfect. It is the
+#'   share of that Brier score which the risks remove, also called the index of prediction accuracy.
+#' * `net_benefit`. At 0.05, treating those whose risk reaches the `threshold` is worth 5 true
+#'   positives in 100 rows and no false ones. Compare it with treating all and treating none. A false
+#'   positive counts against it by the threshold's odds.
+#' * `confidence` and `accuracy`, for many classes. They should be equal: the top label's mean
+#'   probability, and how often it is right.
 #'
 #' @section Forecasts of a number:
 #' * `coverage_90`. 0.9 is ideal, or more for counts. It is the share of outcomes inside the central
 #'   90% interval.
 #' * `width_90`. Narrower is better, once coverage is right. It is that interval's mean width.
+#' * `bias`. 0 is ideal, and above 0 the forecasts are too high. It is the mean of the forecast's mean
+#'   less the outcome, and `rmse` is the **root mean squared error** of the same.
+#' * `slope`. 1 is ideal. Below 1 the forecasts' means vary more than the outcomes follow them.
+#' * `r_squared`. The share of the outcomes' variance that the forecasts' means, as they are, account
+#'   for. It is below 0 if the outcomes' own mean would do better.
 #'
 #' @section Scores:
 #' Lower is better. A score means little alone: compare forecasts on the same rows. All are
 #' *proper*, so that no forecaster gains by stating other than what they believe. See
 #' [proper_score()].
-#' * `log_score`. A fall of 0.05 means that the outcomes got about 5% more probability, on average.
+#' * `log_score`, **log loss.** A fall of 0.05 means that the outcomes got about 5% more probability, on average.
 #'   It is minus the mean log of that probability or density, and is harsh on confident misses.
 #' * `brier`, **Brier score.** Giving every row the event rate scores `uncertainty`. A model gains
 #'   `discrimination` on that, and loses `miscalibration`. It is the mean squared difference between
@@ -70,10 +86,13 @@
 #'   outcome is at most \eqn{t}", integrated over \eqn{t}.
 #' * `rps`, **ranked probability score.** The same for ordered classes, so that a near miss costs
 #'   less than a far one.
-#' * **Pinball loss** and **weighted interval score (WIS).** Read WIS as the CRPS of a few
-#'   quantiles. It is twice the mean pinball loss, which at level 0.9 charges 0.9 for each unit by
+#' * `wis`, **weighted interval score (WIS).** Read it as the CRPS of a few
+#'   quantiles. It is twice the mean **pinball loss**, which at level 0.9 charges 0.9 for each unit by
 #'   which the outcome is above the quantile, and 0.1 for each below.
 #' * `log_score_diff`, `log_score_se` and the like. Below 0, the forecast beats the first in the
 #'   list. They are the mean difference on the same rows, and its standard error.
+#' * `relative_skill`. At 0.9, a forecast's score is a tenth lower than is typical of the list. It is
+#'   the geometric mean of its ratios to each forecast's, on the rows that the two share: of the WIS
+#'   for quantiles, and otherwise of the CRPS or the Brier score.
 #' @name glossary
 NULL

@@ -30,7 +30,8 @@
 #' the order of a classifier's predictions.
 #'
 #' @section Covariates:
-#' They are a data frame of at most 50 columns. `predict()` matches them by name.
+#' They are a data frame of at most 50 columns. `predict()` matches them by name, and asks for
+#' them only if the fit uses them.
 #'
 #' | Case | What happens |
 #' |---|---|
@@ -39,6 +40,8 @@
 #' | Factors, text, flags | An effect for each of the 100 commonest levels with 3 rows or more |
 #' | Rarer levels | One effect that they share |
 #' | A level never seen | That shared effect; or if there is none, the average one, with a warning |
+#' | A flag that comes back as 0 and 1 | The same effect |
+#' | Numbers that were read as text; the outcome itself | An error |
 #' | A constant column | It is ignored |
 #' | An id, with a level a row | It is ignored, with a warning |
 #' | Missing values | An error in the fit, unless `na.rm = TRUE`; a missing row in `predict()` |

@@ -4,14 +4,18 @@
 #' whether the stated uncertainty is honest, [recalibrate()] learns a repair, and
 #' [predict()][predict.recalibration] applies it. Start with `vignette("recalibrate")`.
 #'
-#' Forecasts of a number come from [as_predictive()], [predictive()], [predictive_quantiles()],
-#' [predictive_draws()] or [predictive_survival()]. Class probabilities and scores are plain
-#' vectors, matrices or data frames. The [glossary] says how to read each number.
+#' Give them a fitted model and new rows, a formula and a data frame, or vectors. Forecasts of a number
+#' can also be made with [as_predictive()], [predictive()], [predictive_quantiles()],
+#' [predictive_draws()] or [predictive_survival()]. The [glossary] says how to read each number.
 #'
 #' @section Which call:
 #' | Your situation | Use |
 #' |---|---|
 #' | A table and a paragraph for a paper | `summary()` of a [calibration_report()] |
+#' | Missing predictors; several centres | `imputation`; [calibration_heterogeneity()] |
+#' | A model and only the rows that it was fitted to | [calibration_bootstrap()] |
+#' | Several models of one outcome | A named list: see [pooling], and [forecast_table()] for a hub |
+#' | A tidymodels workflow | [adjust_recalibrate()] |
 #' | Forecasts made one after another | [recalibrate_online()], or `issued` and `known` |
 #' | Rows that share a hospital, a school or a patient | `cluster` |
 #' | A survey, a case-control study or undersampling | `weights` with `weight_type = "sampling"` |

@@ -46,7 +46,9 @@ pool_distance <- function(each) {
 pool_p_values <- function(p, k = 3) {
   m <- length(p)
   statistics <- stats::qchisq(pmax(p, 1e-300), k, lower.tail = FALSE)
-  r <- (1 + 1 / m) * stats::var(sqrt(statistics))
+  # A gross fault makes the statistics vary far more than missing values could: a ratio of 2 already
+  # means that two thirds of the information is missing.
+  r <- min((1 + 1 / m) * stats::var(sqrt(statistics)), 2)
   pooled <- (mean(statistics) / k - (m + 1) / (m - 1) * r) / (1 + r)
   stats::pf(pooled, k, max(k^(-3 / m) * (m - 1) * (1 + 1 / r)^2, 1), lower.tail = FALSE)
 }

@@ -28,9 +28,13 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare, discount,
   result$weight <- mixing_weights(chances, weights, 0.05 + prior * stats::plogis(5 - behind))
   raw <- result$method == "none"
   losses <- c(result$log_score[raw], log_loss(chances %*% result$weight))
-  # Even a small share of a shrunken fit ruins probabilities that are rightly near 0 and 1.
-  if (losses[[2L]] >= losses[[1L]]) result$weight <- as.double(raw)
-  list(candidates = list2DF(result), validation = new_validation(cummin(losses)))
+  # Even a small share of a shrunken fit ruins probabilities that are rightly near 0 and 1. The
+  # weights were chosen on these rows, which by Akaike's argument flatters the blend by a nat.
+  if (sum(weights) * (losses[[1L]] - losses[[2L]]) <= 1) {
+    result$weight <- as.double(raw)
+    losses[[2L]] <- losses[[1L]]
+  }
+  list(candidates = list2DF(result), validation = new_validation(losses))
 }
 
 # The weights w that maximise sum(weights * log(chances %*% w)) + sum(prior * log(w)). A multiplier

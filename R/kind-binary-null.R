@@ -4,13 +4,20 @@
 # weights that are larger for one class shift the odds of the other among the rows, by `odds`. One
 # event too many in a bin of this table stands for the weight `unit` in the same bin of the data,
 # and `weight` is what the bin counts for when it is pooled with others.
-equivalent_table <- function(data, bin = NULL, bins = max(bin)) {
+# With `local`, the odds may vary between bins, which must rise with the prediction.
+equivalent_table <- function(data, bin = NULL, bins = max(bin), local = FALSE) {
   table <- bin_table(data, bin, bins)
   if (!is_sampled(data)) {
     return(c(table, list(odds = 1, unit = rep(1, length(table$n)), weight = table$n)))
   }
   odds <- sampling_odds(data)
   data$weights <- data$weights * ifelse(data$y == 1, odds, 1)
+  if (local) {
+    at <- match(bin, table$bin)
+    correction <- local_odds(data, at)
+    data$weights <- data$weights * ifelse(data$y == 1, correction[at], 1)
+    odds <- odds * correction
+  }
   sums <- bin_table(data, bin, bins)
   squares <- bin_table(replace(data, "weights", list(pmax(data$weights^2, 1e-300))), bin, bins)$n
   n <- pmax(sums$n^2 / squares, 1)
@@ -36,6 +43,21 @@ sampling_odds <- function(data) {
     return(if (all(classes$weight > 0)) exp(-diff(classes$mean)) else 1)
   }
   exp(-weighted_mean(diff(matrix(cells$mean, 2L))[precision > 0], precision[precision > 0]))
+}
+
+# Where sampling depends on more than the class, as on how severe a case is, an event's weight may be
+# small among high risks and large among low ones. For each bin `at` which rows lie, the factor on
+# the events' weights that makes both classes' weights vary the residuals alike.
+local_odds <- function(data, at) {
+  count <- clamp(rarer_outcome_count(data) %/% 10L, 1L, 10L)
+  through <- cumsum(tabulate(at)) / length(at)
+  part <- label_ids(ceiling(count * through - 1e-9))
+  weights <- data$weights
+  sums <- unname(rowsum(cbind(weights, weights^2, weights * data$y, weights^2 * data$y), part[at]))
+  # Two typical rows steady a class that has few in a part.
+  typical <- sums[, 2L] / sums[, 1L]
+  brought <- function(total, squares) (squares + 2 * typical^2) / (total + 2 * typical)
+  (brought(sums[, 1L] - sums[, 3L], sums[, 2L] - sums[, 4L]) / brought(sums[, 3L], sums[, 4L]))[part]
 }
 
 null_draws <- 1999L

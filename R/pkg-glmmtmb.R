@@ -7,6 +7,9 @@ as_predictive.glmmTMB <- function(x, newdata, ...) {
   check_no_dots(...)
   check_newdata(newdata)
   need_package("glmmTMB")
+  if ("s" %in% setdiff(all.names(stats::formula(x)), all.vars(stats::formula(x)))) {
+    abort_not_handled("a glmmTMB model with a smooth term")
+  }
   family <- glm_family(stats::family(x), c("gaussian", "Gamma", "poisson", "nbinom1", "nbinom2"))
   check_mixed_link(stats::family(x))
   model <- list(

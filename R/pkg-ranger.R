@@ -74,10 +74,7 @@ coded_by_order <- function(values, name, model) {
     )
   }
   if (is.character(values)) {
-    warn(
-      show_names(name), " is text, and this forest kept only the order of its levels. They were ",
-      "taken to be ", show_values(levels(coded)), ". ", advice
-    )
+    abort(show_names(name), " is text, and this forest kept only the order of its levels. ", advice)
   }
   coded
 }

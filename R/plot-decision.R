@@ -42,14 +42,15 @@ decision_plot <- function(x, overlay) {
     all <- rows[series == series[[1L]], ]
     label <- which.min(abs(all$treat_all - 0.15 * top))
     grey <- list(col = "grey45")
-    c(panel, list(x = across, y = y, layers = c(
+    panel$pens$label[panel$pens$label == "Observed"] <- "Model"
+    c(panel, list(x = across, y = y, legend = "top", layers = c(
       series_bands(panel, rows$threshold, rows$lower, rows$upper, series),
       list(
         none = rule_layer("hline", y = 0),
         all = new_layer("line", x = all$threshold, y = all$treat_all, style = c(grey, lty = 2L)),
         names = new_layer(
-          "text", x = c(all$threshold[[label]], across$limits[[2L]]), y = c(0.08, -0.06) * top,
-          label = c("Treat all ", "Treat none"), style = c(grey, adj = 1)
+          "text", x = c(all$threshold[[label]], 0.25 * across$limits[[2L]]),
+          y = c(0.08, -0.06) * top, label = c("Treat all ", "Treat none"), style = c(grey, adj = 1)
         )
       ),
       line_layers(x = rows$threshold, y = rows$net_benefit, series = series)

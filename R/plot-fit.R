@@ -11,6 +11,7 @@
 #'   * `"map"`: the fitted map, for methods that are maps.
 #'   * `"pit"`: histograms of the PITs before and after, for distributions.
 #'   * `"objective"`: the objective against the temperature, for `"temperature"` on distributions.
+#'   * `"weights"`: the members' weights, for a [pool][pooling].
 #'   * A covariate's name: how the repair varies with it, for each that matters. See [local-method].
 #' @param ... Graphical parameters for [plot.default()], as for [plot.calibration_curve()].
 #' @param groups A character vector: the groups to draw, as `rownames(coef(x))` spells them. By
@@ -23,7 +24,7 @@
 #' plot(fit)
 #' plot(fit, which = "map")
 #' @export
-plot.recalibration <- function(x, which = c("calibration", "map", "pit", "objective"), ...,
+plot.recalibration <- function(x, which = c("calibration", "map", "pit", "objective", "weights"), ...,
                                groups = NULL, difference = NULL) {
   fit <- check_fit(x, "x")
   views <- names(fit_views(fit))

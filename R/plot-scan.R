@@ -41,7 +41,7 @@ scan_plot <- function(x, which, arg) {
     groups <- lapply(scan_labels(x), `[`, row)
     groups <- c(groups, setdiff_named(name_by_variable(groups, x), groups))
     c(scan_panel(details[[row]], x$covariate[[row]]), list(
-      title = paste(strwrap(titles[[row]], 28L), collapse = "\n"),
+      title = paste(wrap_lines(titles[[row]], exdent = 0L, width = 28L), collapse = "\n"),
       groups = c(groups, covariate = x$covariate[[row]])
     ))
   })

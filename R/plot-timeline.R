@@ -17,11 +17,12 @@
 #'
 #' @section Options of the curve:
 #' `windows` is a whole number: how many windows, each with equally many dates. By default there are
-#' from 6 to 20. `level` is a number: the probability of the interval, 0.9 by default.
+#' from 12 to 40. None spans a long break in the dates.
+#' `level` is a number: the probability of the interval, 0.9 by default.
 #'
 #' The curve is a data frame of class `calibration_timeline`. Its columns are `forecast` (for a
 #' list), those of `by`, `measure`, `issued` (the window's mean), `predicted`, `observed`, and the
-#' band's `lower` and `upper`.
+#' band's `lower` and `upper`; `period` counts the breaks.
 #'
 #' @param x,object A `calibration_timeline`, from [calibration_curve()] with `type = "time"`.
 #' @param ... For `plot()`, graphical parameters for [plot.default()]. For `autoplot()`, empty.

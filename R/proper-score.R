@@ -10,7 +10,7 @@
 #' | `"crps"` | distributions | The continuous ranked probability score, in the outcome's units |
 #' | `"pinball"` | distributions | The quantile loss, averaged over the levels `probs` |
 #' | `"wis"` | distributions | The weighted interval score: twice `"pinball"` |
-#' | `"brier"` | classifiers | The squared error, summed over the columns of `x` |
+#' | `"brier"` | classifiers | The squared error; for over two classes, its sum |
 #' | `"rps"` | classifiers | The ranked probability score, summed over the classes |
 #' | `"log"`, `"brier"` | censored times | See [survival-methods] |
 #'

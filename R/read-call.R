@@ -147,11 +147,14 @@ with_own_imputations <- function(given, way, args) {
   given
 }
 
-# Plain numbers beside an outcome of many values are point predictions.
+# Plain numbers beside an outcome of many values are point predictions, unless its class decides the
+# kind.
 with_points <- function(given) {
   y <- drop_to_vector(given$y)
   for_classes <- isTRUE(given$classes) || any(c("event", "input") %in% names(given$about))
   if (for_classes || !is_plain_numbers(y)) return(given)
+  kind <- function(x) find_kind(x, y, given$about)
+  if (is.object(y) && identical(kind(0), kind(point_forecasts(0)))) return(given)
   listed <- is_forecast_list(given$x)
   x <- lapply(if (listed) given$x else list(given$x), drop_to_vector)
   plain <- vapply(x, is_plain_numbers, NA)

@@ -6,44 +6,76 @@
 #' Use rows that the model was **not trained on**: a model looks better on its own training rows,
 #' and calibrating there makes new predictions worse. Hold rows out, or use [out_of_fold()].
 #'
-#' The type of `x` decides what is calibrated; nothing is guessed from its values.
-#'
 #' | `x` | `y` | Methods |
 #' |---|---|---|
-#' | a [predictive] vector | numbers | [distribution-methods] |
+#' | a [predictive] vector, or point predictions | numbers | [distribution-methods] |
 #' | [pit_values] | left out | the maps among [distribution-methods] |
 #' | a numeric vector: a binary classifier | logical, 0/1, factor or text | [classifier-methods] |
 #' | a matrix or data frame, a column a class | factor or text | [classifier-methods] |
 #' | forecasts of a time, or risks at a `horizon` | a `Surv` object | [survival-methods] |
+#' | a named list of any one of these | the same | [pooling], and then those |
+#'
+#' Plain numbers are point predictions if `y` has many values.
 #'
 #' A named method always means the same estimator. What `"auto"` chooses may improve between
 #' releases; a saved fit keeps predicting the same. No fit uses R's random number generator.
 #'
-#' @section Weights:
-#' Say which kind they are with `weight_type`.
+#' @section Three ways in:
+#' Every verb of the package takes its input in these ways.
 #'
+#' ```r
+#' recalibrate(p, y)                                    # vectors
+#' recalibrate(y ~ p, d, by = site)                     # a formula; also d |> recalibrate(y ~ p)
+#' recalibrate(model, d)                                # a fitted model, and rows that it has not seen
+#' ```
+#'
+#' With a data frame, `weights`, `by`, `cluster`, `issued`, `known`, `series` and `imputation` are
+#' looked up in it first, and `covariates` may be a formula such as `~ age + sex`. dplyr's groups
+#' become `by`. `predict()` then takes new rows, and finds its columns by name.
+#'
+#' Each term on the right is one forecast: `y ~ old + new` compares or pools two, and
+#' `y ~ cbind(a, b, c)` is one forecast of three classes. `y ~ .` finds tidymodels' `.pred` columns:
+#' see `vignette("tidymodels")`.
+#'
+#' A model may be any that [as_predictive()] knows, or a classifier: a binomial `glm()` or `gam()`,
+#' `multinom()`, `polr()`, a ranger forest, rms's `lrm()` or `cph()`, caret's `train()`, a parsnip
+#' fit or a workflow. The fit holds it, and `predict()` runs both. Where a model shows that the rows
+#' are its own training rows, that is an error.
+#'
+#' @section Weights:
 #' * `"frequency"`: weight 3 is three rows, so a table of counts can stand in for its rows.
 #' * `"sampling"`: survey, case-control, importance or decay weights. Their scale means nothing.
 #'   Each row stays whole in cross-validation, and shrinkage, tests and standard errors rest on the
 #'   effective number of rows, which uneven weights make smaller.
 #'
-#' Left out, whole weights are frequencies, with a warning if they hardly look it. Fractional ones
-#' are sampling weights to `"auto"` and to the diagnostics, while named methods take their total as
-#' the number of rows (after scaling them to average at least 1). hardhat's two classes of case
-#' weights declare their own kind. Weight 0 leaves a row out.
+#' Fractional weights are sampling weights. Whole ones could be either, so they need `weight_type`
+#' wherever it changes the result. hardhat's two classes of case weights declare their own kind.
+#' Weight 0 leaves a row out.
 #'
 #' @section Dated and clustered rows:
 #' Rows that err together hold less evidence than their number suggests, and a passing episode then
 #' looks like a lasting fault. Give `issued` and `known` for forecasts through time, and `cluster`
-#' for patients of one hospital, pupils of one school and the like. `"auto"` then cross-validates
-#' on whole blocks of dates or whole clusters, and the diagnostics count those as the independent
-#' units; given both, they take the more cautious result. Dates as `cluster` will not do, since
-#' forecasts from neighbouring dates err together too. Named methods fit the same with or without
-#' these arguments.
+#' for patients of one hospital, pupils of one school and the like. How long errors last is
+#' estimated from the rows. Dates as `cluster` will not do, since neighbouring dates err together too.
 #'
-#' If neighbouring rows of distributions err alike and these arguments do not account for it, there
-#' is a warning. A fit made once also goes stale: [recalibrate_online()] follows a stream of
-#' forecasts.
+#' | To | It takes | Otherwise |
+#' |---|---|---|
+#' | Test, or give intervals and bands | 6 clusters, or 6 independent dates | "not tested" |
+#' | Repair with `"auto"` | 6 clusters, or 12 independent dates | The forecasts are left alone |
+#'
+#' Named methods fit the same with or without these arguments. A fit made once goes stale:
+#' [recalibrate_online()] follows a stream of forecasts.
+#'
+#' Three kinds of dependence are noticed without being declared. If neighbouring rows err alike,
+#' their order is taken for time, with a warning. Rows that repeat in outcome and `covariates` count
+#' as one cluster. If each outcome occurs under several forecasts, as in a table of several models or
+#' horizons, `"auto"` stops and a report is not tested.
+#'
+#' @section Imputed data:
+#' Give the completed data sets in one long table, each with its rows in the same order, and say
+#' which is which in `imputation`; or give a `mids` object from mice as the data. Impute with the
+#' outcome among the predictors. One repair is fitted to all the sets, with each patient counted once
+#' and kept in one fold. Standard errors, and the diagnostics, are pooled by Rubin's rules.
 #'
 #' @section Groups:
 #' With `by`, a named method fits each group alone, and names any group that is too small for it
@@ -54,19 +86,22 @@
 #'
 #' @section Saving a fit:
 #' A fit is a plain list with a format number, and holds no more of the data than its map needs.
+#' One that was made from a model also holds that model, with whatever rows the model kept.
 #' Save it with [saveRDS()]; later versions of the package read it. It carries a checksum, so a
 #' fit that has been edited or damaged is refused, where it might have predicted wrongly.
 #'
-#' @param x The predictions: a [predictive] vector, [pit_values], a numeric vector, or a numeric
-#'   matrix or data frame. A single forecast stands for every outcome.
-#' @param y The outcomes: a vector with one for each prediction.
+#' @param x The predictions: a [predictive] vector, [pit_values], a numeric vector, a numeric matrix
+#'   or data frame, or a named list of them. A single forecast stands for every outcome. Or a
+#'   formula, or a fitted model: see the ways in, in [recalibrate()].
+#' @param y The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+#'   data frame.
 #' @param method A string: the method's name.
 #' @param ... The method's options, by name. An unused one is an error.
-#' @param data A data frame, for a formula or a model in `x`: see the ways in, in [recalibrate()].
+#' @param data A data frame, for a formula or a model in `x`, if it is not given as `y`.
 #' @param imputation A vector of labels: each row's imputed data set, in long format.
 #' @param weights A numeric vector of values from 0 to 1e15, or `NULL` for all 1.
-#' @param weight_type A string, `"frequency"` or `"sampling"`; or `NULL` to judge by the weights.
-#'   See the section on weights in [recalibrate()].
+#' @param weight_type A string, `"frequency"` or `"sampling"`, which whole weights need. See the
+#'   section on weights in [recalibrate()].
 #' @param cluster A vector of labels: rows that share one may err together.
 #' @param issued,known Vectors of numbers, dates, times, or text such as `"2024-01-31"`: when each
 #'   forecast was made, and the later moment when its outcome became known. Give both or neither.
@@ -74,12 +109,12 @@
 #'   prediction: the repair may then vary with them, as [local-method] describes. `predict()` needs
 #'   them again.
 #' @param horizon A number, for a `Surv` outcome: judge or repair the risk of the event by this
-#'   time.
+#'   time. The diagnostics take several.
 #' @param resolution A number, for a `Surv` outcome: the step to which its times were rounded up.
 #' @param censored A string, for a `Surv` outcome whose status is a factor: the level that means
-#'   censored.
-#' @param censoring A data frame, for a `Surv` outcome at a `horizon`: further variables that
-#'   censoring may depend on.
+#'   censored, or `NA` if none does. See [survival-methods].
+#' @param censoring A data frame or a one-sided formula, for a `Surv` outcome at a `horizon`:
+#'   further variables that censoring may depend on. `~ 1` gives one Kaplan-Meier curve.
 #' @param by A vector, or a data frame of vectors: each row's group. `predict()` needs it again.
 #' @param na.rm A flag: leave out rows with missing values? Otherwise they are an error.
 #' @param event A string: for a binary classifier whose `y` is a factor or text, the class that `x`
@@ -91,15 +126,12 @@
 #'   from `recalibrate_error`, and warnings from `recalibrate_warning`.
 #' @seealso [calibration_report()] to see whether a repair is needed, and whether it worked.
 #' @examples
-#' # Poisson forecasts of how many stations report an earthquake are too sure of themselves
-#' part <- rep(c("train", "calibrate", "test"), length.out = nrow(quakes))
-#' rows <- split(quakes, part)
-#' model <- glm(stations ~ mag, poisson, rows$train)
-#'
-#' fit <- recalibrate(as_predictive(model, rows$calibrate), rows$calibrate$stations)
+#' # A Poisson model of ozone is too sure of itself
+#' set.seed(1)
+#' rows <- split(na.omit(airquality), sample(rep(1:3, 37)))
+#' fit <- recalibrate(glm(Ozone ~ Temp + Wind, poisson, rows[[1]]), rows[[2]])
 #' fit
-#' raw <- as_predictive(model, rows$test)
-#' calibration_report(list(raw = raw, repaired = predict(fit, raw)), rows$test$stations)
+#' quantile(predict(fit, head(rows[[3]], 3)), c(0.05, 0.95))
 #'
 #' # A classifier: the same verb
 #' set.seed(1)

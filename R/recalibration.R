@@ -1,8 +1,8 @@
 #' Inspect a fit
 #'
-#' `print()` gives the method, its coefficients, and its effect on the predictions that it was
-#' fitted to: how it widens and moves a forecast on average, or what a low, a middling and a high
-#' probability become. Scores are read as logits there.
+#' `print()` gives the method, and its effect on the predictions that it was fitted to. For `"auto"`
+#' it gives the cross-validated loss and coverage, before and after. A parametric repair of risks
+#' prints as an equation, and has [confint() and vcov()][vcov.recalibration].
 #'
 #' @param x,object A `recalibration`, from [recalibrate()]; for the summary's `print()` method, the
 #'   result of `summary()`.
@@ -13,7 +13,8 @@
 #'
 #' `summary()` gives a list with
 #' * `method`, `n` and `coefficients`;
-#' * `std_errors`, in the shape of `coefficients`, for the methods `"platt"` and `"intercept"`;
+#' * `std_errors`, in the shape of `coefficients`, for the parametric repairs of risks;
+#' * `validation`, for `"auto"`: the cross-validated loss and 90% coverage, before and after;
 #' * `errors`, a data frame with a row a group: `n`, and the [calibration_error()] `before` and
 #'   `after`. These are in-sample, so `after` flatters the fit, and they rest on a sample of 20,000
 #'   rows (fewer beyond 10 classes) where there are more;

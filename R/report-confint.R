@@ -12,10 +12,11 @@
 #' standard error is DeLong's. Coverage has Wilson's interval. Differences in score are paired.
 #'
 #' `ici`, `e50` and `e90` are distances, so noise makes them too large and never 0. Their intervals
-#' allow for that, and start at 0 if the rows do not rule out a perfect curve. They hold each true
-#' value from which the estimate could well have strayed so far, in simulations from the likeliest
-#' curve with that value. They are approximate, and can be too short: under case-control weights,
-#' 95% intervals hold about 90%.
+#' come from test inversion, by simulation, and start at 0 if the rows do not rule out a perfect
+#' curve. They are approximate.
+#'
+#' Imputed data sets are pooled by Rubin's rules, on the same scales, with Barnard and Rubin's
+#' degrees of freedom.
 #'
 #' @param object A [calibration_report()], some of its rows, or several joined by `rbind()`.
 #' @param parm A character vector: the measures, by their columns' names. By default all that have

@@ -2,18 +2,18 @@
 
 #' A report's table and sentences, for a reader
 #'
-#' Sets out a [calibration_report()] as a paper would: the measures that tell, under their full
-#' names and with confidence intervals, and then in words what is wrong, how large a fault the data
-#' still allow, and whether each forecast beats the first.
+#' Sets out a [calibration_report()] as a paper would: a table of the measures with their confidence
+#' intervals, and a paragraph that gives the numbers of rows and events, the main estimates, the
+#' test's result and the estimators.
 #'
 #' In R Markdown or Quarto, a chunk that holds `summary(report)` gives the table and the sentences
 #' in HTML, PDF or Word. For the table alone, or to add a caption, use
 #' `knitr::kable(summary(report))`.
 #'
 #' Up to four forecasts and groups stand side by side. Up to 24 get a line each, with fewer
-#' measures. More groups are summed up by their median and range. Beyond six, the sentences count
-#' the faults and name the clearest, if it survives Holm's correction for the number of groups. For
-#' some groups in full, summarise those rows of the report.
+#' measures. More groups are summed up by their median and range. Beyond six, the paragraph counts
+#' the faults, and names the clearest if it survives Bonferroni's correction. For some groups in
+#' full, summarise those rows of the report.
 #'
 #' @inheritParams confint.calibration_report
 #' @param digits A whole number: about how many significant digits the table shows.

@@ -1,7 +1,7 @@
 # calibration_curve(type = "time"): coverage and bias in successive windows of dates.
 
 # Windows shorter than this many waits for an outcome show little but noise.
-window_waits <- 12
+window_waits <- 4
 
 # `issued` is the user's argument, whose kind of time the result keeps.
 time_curve <- function(sets, options, issued) {
@@ -32,8 +32,11 @@ measure_windows <- function(data, measures, windows) {
   dates <- sort(unique(data$issued))
   date <- match(data$issued, dates)
   overlap <- stats::median(findInterval(data$known, dates, left.open = TRUE) - date + 1)
-  windows <- windows %||% clamp(length(dates) %/% (window_waits * overlap), 6, 20)
-  window <- date_runs(data$issued, windows)
+  windows <- windows %||% clamp(length(dates) %/% (window_waits * overlap), 12, 40)
+  # A break, as between seasons, is one that is long beside both a step and a window.
+  breaks <- diff(dates) > max(5 * stats::median(diff(dates)), diff(range(dates)) / windows / 2)
+  period <- cumsum(c(1L, breaks))[date]
+  window <- dense_ranks(list(period, date_runs(data$issued, windows)))
   weights <- row_weights(data)
   totals <- drop(rowsum(weights, window))
   average <- function(x) unname(drop(rowsum(weights * x, window)) / totals)
@@ -51,7 +54,7 @@ measure_windows <- function(data, measures, windows) {
     list(
       measure = rep(name, length(totals)), issued = average(data$issued), predicted = predicted,
       observed = average(measure$observed), lower = pmax(predicted - margin, 0),
-      upper = pmin(predicted + margin, 1)
+      upper = pmin(predicted + margin, 1), period = period[match(seq_along(totals), window)]
     )
   }, measures, names(measures)))
 }

@@ -26,13 +26,24 @@ member_candidates <- function(blend, candidates) {
   candidates[names(blend$members)]
 }
 
+member_words <- c(
+  t = "a plain spread", affine = "a shift and a stretch", spline = "a smooth curve",
+  emos = "a regression on the forecast", idr = "isotonic regression", intercept = "a new level",
+  platt = "logistic regression", platt_linear = "logistic regression on the risk",
+  temperature = "one slope", beta = "a slope for each tail", isotonic = "a rising line",
+  vector = "a line for each class", matrix = "a linear map", matrix_light = "a freer linear map",
+  intercept_slope = "a new level and slope", cox = "a new level, shape and slope"
+)
+
 describe_blend <- function(blend) {
   if (is_left_alone(blend)) {
     return(paste0("The predictions were left alone: ", blend[["reason"]] %||% no_gain, "."))
   }
-  parts <- sub("^none$", "raw", sub("^pooled$", "pooled fit", names(blend$members)))
+  names <- names(blend$members)
+  parts <- sub("^none$", "raw", sub("^pooled$", "pooled fit", names))
+  parts <- ifelse(is.na(member_words[names]), parts, paste0(parts, " (", member_words[names], ")"))
   if (length(parts) > 1L) {
-    shown <- utils::head(order(-blend$weights), max(sum(blend$weights >= 0.05), 1L))
+    shown <- utils::head(order(-blend$weights), clamp(sum(blend$weights >= 0.05), 1L, 3L))
     shares <- sprintf("%.0f%% %s", 100 * blend$weights, parts)[shown]
     parts <- toString(c(shares, if (length(shown) < length(parts)) "..."))
   }

@@ -3,9 +3,9 @@
 line_width <- 80L
 
 # A p-value stays on one line.
-wrap_lines <- function(text, indent = 0L, exdent = 2L, ...) {
-  lines <- strwrap(gsub("[(]p ([<=]) ", "(p_\\1_", text), line_width, indent, exdent, ...)
-  gsub("[(]p_([<=])_", "(p \\1 ", lines)
+wrap_lines <- function(text, indent = 0L, exdent = 2L, width = line_width, ...) {
+  lines <- strwrap(gsub("\\bp ([<=]) ([01])", "p_\\1_\\2", text), width, indent, exdent, ...)
+  gsub("\\bp_([<=])_([01])", "p \\1 \\2", lines)
 }
 
 # Breaks the lines that are too long, under their own indentation.

@@ -61,8 +61,8 @@ as_predictive(x, ...)
 own rows it looks better than it is. See also \code{\link[=out_of_fold]{out_of_fold()}}.}
 
 \item{weights}{A numeric vector of length 1 or n: the new rows' precision weights, in the sense
-of the model's own \code{weights}, for gaussian and Gamma models. By default 1, with a warning if
-the model was weighted.}
+of the model's own \code{weights}, for gaussian and Gamma models. They are needed if the model was
+weighted, and otherwise 1.}
 
 \item{variable}{A character vector: the variables that are predictions, such as \code{"y_rep"} for
 \code{y_rep[1]}, \code{y_rep[2]} and so on. By default all.}
@@ -118,13 +118,13 @@ take \code{exp()} of it. A classifier needs no conversion: give its probabilitie
 \itemize{
 \item Every predictor and offset must come from columns of \code{newdata}, of the type that the model was
 fitted to. So \code{lm(d$y ~ d$x)} is an error. Constants, such as a \code{degree}, may be elsewhere.
-\item A term that depends on the other rows, such as \code{I(x - mean(x))}, gets a warning.
+\item A term that depends on the other rows, such as \code{I(x - mean(x))}, is an error.
 \item A row with a missing predictor gives a missing forecast. So, with a warning, does a row that a
 rank-deficient model cannot determine.
 \item A level that the model never saw is an error, except as a group in a mixed model.
 \item Forests from older versions of ranger keep their factors' levels only under
 \code{respect.unordered.factors = "order"}. Otherwise give factors with the original levels, in
-order. Too few levels are an error where the splits show it, and text gets a warning.
+order. Text is an error, and so are too few levels where the splits show it.
 }
 }
 

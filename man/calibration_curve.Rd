@@ -26,13 +26,15 @@ calibration_curve(
 )
 }
 \arguments{
-\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, or a named list of them to compare.}
+\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, a named list of them to compare, a formula or a
+model.}
 
-\item{y}{The outcomes: a vector with one for each prediction.}
+\item{y}{The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+data frame.}
 
 \item{...}{Options, by name: \code{type}, and those that it takes. See below.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
@@ -46,8 +48,8 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
 
-\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
-See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}, which whole weights need. See the
+section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{cluster}{A vector of labels: rows that share one may err together.}
 
@@ -55,15 +57,15 @@ See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 forecast was made, and the later moment when its outcome became known. Give both or neither.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
-time.}
+time. The diagnostics take several.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
-censored.}
+censored, or \code{NA} if none does. See \link{survival-methods}.}
 
-\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
-censoring may depend on.}
+\item{censoring}{A data frame or a one-sided formula, for a \code{Surv} outcome at a \code{horizon}:
+further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meier curve.}
 
 \item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
@@ -75,7 +77,7 @@ the band's \code{lower} and \code{upper}.
 \description{
 Observed frequencies against stated probabilities, with a band for what chance alone would give
 a perfectly calibrated forecast. The band is simultaneous: such a forecast's curve stays wholly
-inside it 95\% of the time. Only \code{type = "smooth"} has a band about the curve instead.
+inside it 95\% of the time. Smooth and decision curves have a band about themselves instead.
 }
 \section{Distributions}{
 
@@ -90,6 +92,8 @@ With \code{type = "coverage"} the curve is the share of outcomes inside each cen
 its stated level: below the diagonal, the intervals are too narrow. Their ends are the levels
 above, with \code{points} 200 by default. An outcome on a count or an atom at an interval's end counts
 in part, so that right forecasts follow the diagonal; \code{\link[=calibration_report]{calibration_report()}} counts it wholly.
+
+With \code{type = "smooth"} the curve is the mean outcome against the forecasts' means, as for risks.
 }
 
 \section{Classifiers}{
@@ -98,20 +102,25 @@ The option \code{type} is a string:
 \itemize{
 \item \code{"isotonic"}, the default, needs no bins: it is the isotonic regression of the outcomes on the
 predictions (Dimitriadis, Gneiting and Jordan 2021). It is given at each distinct prediction,
-or at up to 1,000 points if there are more. Its band is from 500 simulated curves.
+or at up to 1,000 points if there are more.
 \item \code{"smooth"} is the flexible curve of validation studies: local lines as in \code{\link[=lowess]{lowess()}} without
 its robust steps (Austin and Steyerberg 2014), at the same points. \code{lower} and \code{upper} are a
 pointwise 95\% confidence band about it, so look for where the diagonal leaves the band.
 \item \code{"count"} makes \code{bins} bins of equal weight, as near as ties allow.
 \item \code{"width"} makes \code{bins} bins of equal width, closed on the left, and leaves out the empty ones.
+\item \code{"decision"} is the decision curve (Vickers and Elkin 2006), at the option \code{thresholds} (0.01 to
+0.99 by default). Its columns are \code{threshold}, \code{net_benefit}, \code{treat_all}, and a pointwise
+95\% band's \code{lower} and \code{upper}. See \code{\link[=plot.decision_curve]{plot.decision_curve()}}.
 }
 
 \code{bins} is a whole number, 10 by default and at most 10,000. The band for bins joins binomial
-limits, so it is wider than it need be where bins hold few events. The column \code{n} is the weight
-of the rows at each point, which the plot shows along the bottom. Scores are read as logits.
+limits, so it is wider than it need be where bins hold few events. The columns \code{n} and \code{events}
+have the weight of the rows at each point, which the plot shows along the bottom. Scores are read
+as logits.
 
-With a column for each class, the curve is for the probability of the top label. With the flag
-\code{classwise = TRUE} there is one for each class against the rest, named in a column \code{class}.
+With more than two classes, the curve is for the probability of the top label. With the flag
+\code{classwise = TRUE} there is one for each class against the rest, named in a column \code{class}; with
+\code{cumulative = TRUE}, one for each cut of an ordered outcome.
 }
 
 \section{Through time}{
@@ -125,10 +134,10 @@ dates: see \code{\link[=plot.calibration_timeline]{plot.calibration_timeline()}}
 See \link{survival-methods}.
 }
 
-\section{Weights, clusters and dates}{
+\section{Weights, clusters, dates and imputations}{
 
 The band honours them, as described in \code{\link[=recalibrate]{recalibrate()}}, and is wider where rows err together.
-It is \code{NA}, with a warning, if the dates span too little time to judge that.
+It is \code{NA}, with a warning, if there are too few clusters or dates.
 }
 
 \examples{

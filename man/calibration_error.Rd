@@ -27,13 +27,15 @@ calibration_error(
 )
 }
 \arguments{
-\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, or a named list of them to compare.}
+\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, a named list of them to compare, a formula or a
+model.}
 
-\item{y}{The outcomes: a vector with one for each prediction.}
+\item{y}{The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+data frame.}
 
 \item{...}{Options: \code{points} for distributions, \code{bins} for classifiers.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{norm}{A string: \code{"squared"} for the mean squared gap, \code{"absolute"} for the mean absolute
 gap, or \code{"max"} for the largest. \code{NULL} means squared for distributions and absolute for
@@ -51,8 +53,8 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
 
-\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
-See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}, which whole weights need. See the
+section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{cluster}{A vector of labels: rows that share one may err together.}
 
@@ -60,15 +62,15 @@ See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 forecast was made, and the later moment when its outcome became known. Give both or neither.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
-time.}
+time. The diagnostics take several.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
-censored.}
+censored, or \code{NA} if none does. See \link{survival-methods}.}
 
-\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
-censoring may depend on.}
+\item{censoring}{A data frame or a one-sided formula, for a \code{Surv} outcome at a \code{horizon}:
+further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meier curve.}
 
 \item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }

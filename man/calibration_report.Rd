@@ -30,18 +30,21 @@ calibration_report(
 \method{print}{calibration_report}(x, ..., digits = 3L)
 }
 \arguments{
-\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, or a named list of them to compare.}
+\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}, a named list of them to compare, a formula or a
+model.}
 
-\item{y}{The outcomes: a vector with one for each prediction.}
+\item{y}{The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+data frame.}
 
-\item{...}{Options: \code{norm}, and \code{points} or \code{bins}, as for \code{\link[=calibration_error]{calibration_error()}}; and
-\code{classwise}, a flag, where \code{x} has a column for each class.}
+\item{...}{Options, by name: \code{threshold}, a number between 0 and 1, to treat where the risk is at
+least that; \code{classwise} and \code{cumulative}, flags; and \code{norm}, \code{points} and \code{bins}, as for
+\code{\link[=calibration_error]{calibration_error()}}.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{by}{A vector, or a data frame of vectors: each group gets its own results.}
 
-\item{levels}{A numeric vector: the levels of the central intervals, for distributions.}
+\item{levels}{A numeric vector: the levels of the central intervals, for forecasts of a number.}
 
 \item{cluster}{A vector of labels: rows that share one may err together.}
 
@@ -55,60 +58,58 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
 
-\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
-See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}, which whole weights need. See the
+section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
 forecast was made, and the later moment when its outcome became known. Give both or neither.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
-time.}
+time. The diagnostics take several.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
-censored.}
+censored, or \code{NA} if none does. See \link{survival-methods}.}
 
-\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
-censoring may depend on.}
+\item{censoring}{A data frame or a one-sided formula, for a \code{Surv} outcome at a \code{horizon}:
+further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meier curve.}
 
 \item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 
 \item{digits}{A whole number: about how many significant digits to print.}
 }
 \value{
-A data frame of class \code{calibration_report}, with a row for each forecast and group. Its
-columns are \code{forecast} (for a list), those of \code{by}, \code{class} (if \code{classwise}), \code{n}, \code{error},
-\code{error_floor}, \code{p_value}, \code{log_score}, \code{fault} and those described below. For a list, each
-score also has columns such as \code{log_score_diff}, its difference from the first forecast's, and
-\code{log_score_se}, the standard error of that difference. The report keeps no copy of the rows.
+A data frame of class \code{calibration_report}, with a row for each forecast, horizon, group
+and class. Its columns name those, and then are \code{n}, \code{error}, \code{error_floor}, \code{p_value},
+\code{log_score}, \code{fault} and the measures described below. A \code{by} from a data frame has its own
+columns and \code{group}. The report keeps no copy of the rows.
 }
 \description{
-Tests calibration, scores the predictions and names the fault in words. Given a named list it
-compares forecasts on the same rows. All scores are losses: lower is better. The \link{glossary} says
-how to read each number, \link[=confint.calibration_report]{confint()} gives intervals, and
-\link[=summary.calibration_report]{summary()} gives a table and sentences for a paper.
+Tests calibration, scores the predictions and names the fault. \code{print()} gives the verdict,
+\link[=summary.calibration_report]{summary()} a table and a paragraph for a paper,
+\link[=confint.calibration_report]{confint()} the intervals, and \link[=plot.calibration_report]{plot()} a
+forest plot. The \link{glossary} says how to read each number.
 }
-\section{Distributions}{
+\details{
+A large sample finds faults that nobody would mind, so the verdict says "only slightly" where all
+that is clear is small: within 5\% of the event rate, 0.1 of a slope of 1, or about 2 points of
+coverage. It says so too where the rows could not rule out a fault five times that size.
+}
+\section{Forecasts of a number}{
 
 \itemize{
-\item \code{error} is \code{\link[=calibration_error]{calibration_error()}}, with the options \code{points} (at most 1,000) and \code{norm}, and
-\code{error_floor} is what a perfectly calibrated forecast would show on average on as many
-independent rows.
-\item \code{p_value} is from a test of Anderson and Darling's type: the squared gaps of the
-\code{\link[=calibration_curve]{calibration_curve()}}, each divided by \eqn{p(1 - p)}. Its null distribution allows for counts
-and atoms. Quantile forecasts are tested at their own levels, and draws by their ranks.
-\item \code{log_score} is minus the mean log density (or log probability, at a count or an atom), and
-\code{crps} the mean continuous ranked probability score. Either may be \code{Inf}. Draws are scored as
-the distribution that \code{\link[=predictive_draws]{predictive_draws()}} makes of them, which joins them up and adds tails.
-\code{scoringRules::crps_sample()} scores their step function instead, so the two differ, and most
-for few draws.
+\item \code{p_value} is from a test of Anderson and Darling's type on the \code{\link[=pit_values]{pit_values()}}, joined to a test
+of their trend along the forecasts' medians. It allows for counts and atoms. Quantile forecasts
+are tested at their own levels, and draws by their ranks.
+\item \code{fault} is \code{"nothing detectable"} if \code{p_value} is at least 0.05. Otherwise the forecasts are
+\code{"biased up"} or \code{"biased down"}, \code{"too narrow"} or \code{"too wide"}, \code{"too extreme"} or \code{"too moderate"} in their centres, or have the \code{"wrong shape"}.
 \item \code{coverage_50}, \code{width_50} and so on describe the central intervals at \code{levels}, ends included.
-Intervals for counts cover more than their level, because their ends are whole. For quantile
-forecasts, ends that are not among their own levels are interpolated, and the print says so.
-\item \code{fault} is \code{"nothing detectable"} if \code{p_value} is at least 0.05. Otherwise it says whether the
-forecasts are \code{"biased up"} (too high) or \code{"biased down"}, \code{"too narrow"} or \code{"too wide"}, or,
-failing those, have the \code{"wrong shape"}.
+\item \code{slope}, \code{bias}, \code{rmse} and \code{r_squared} are about the forecasts' means, and \code{NA} without them.
+\item \code{log_score} and \code{crps} may be \code{Inf}. Draws are scored as the distribution that
+\code{\link[=predictive_draws]{predictive_draws()}} makes of them, which joins them up and adds tails, so for few draws the
+result differs from \code{scoringRules::crps_sample()}. Quantile forecasts also get \code{wis}.
+\item \code{error} is \code{\link[=calibration_error]{calibration_error()}}, with the options \code{points} (at most 1,000) and \code{norm}.
 }
 
 \link{pit_values} alone have no scores or widths, so those are \code{NA}.
@@ -116,54 +117,47 @@ failing those, have the \code{"wrong shape"}.
 
 \section{Classifiers}{
 
-Scores are read as logits. With a column for each class, \code{error} is about the top label.
+Scores are read as logits. Two columns are the risk of one event: \code{event}, or else the first of
+tidymodels' \code{.pred_} columns, or the second of any others.
 \itemize{
-\item \code{error} is \code{\link[=calibration_error]{calibration_error()}}, with the options \code{bins} and \code{norm}, and \code{error_floor} is what
-these predictions would show on average if they were calibrated.
-\item \code{p_value} needs no bins. It sums the residuals \eqn{y - p} against a constant, the logit and
-four waves in the rank of \eqn{p}, and compares a weighted sum of their squares with 1,999
-simulations. With a column for each class, this test of the top label is joined, by Sidak's
-rule, to a test that the classes (the 100 most probable) occur as often as predicted.
-\item \code{log_score} is the log loss, which is \code{Inf} if an outcome had probability 0.
-\item \code{brier} is the mean squared error, and equals \code{miscalibration - discrimination + uncertainty}.
-The split compares it with that of the isotonic fit and of the base rate (Dimitriadis, Gneiting
-and Jordan 2021). With a column for each class, all four are sums over the classes.
-\item \code{rps} is the ranked probability score, if \code{y} is an ordered factor.
-\item \code{fault} is \code{"nothing detectable"} if \code{p_value} is at least 0.05. Otherwise the predictions are
-\code{"biased up"} (too high) or \code{"biased down"}, \code{"overconfident"} (too extreme) or
-\code{"underconfident"}, or, failing those, have the \code{"wrong shape"}; or the classifier \code{"runs the wrong way"}. With a column for each class, a bias names the class that shows it most.
+\item \code{p_value} is from a score test, which needs no bins: the residuals \eqn{y - p} against a
+constant, the logit and four waves in the rank of \eqn{p}. For more classes, this test of the
+top label is joined by Sidak's rule to one that each class occurs as often as predicted.
+\item \code{fault} is as above, with \code{"overconfident"}, \code{"underconfident"} or \code{"runs the wrong way"}. For
+more classes, a bias names the class that shows it most.
+\item \code{brier} equals \code{miscalibration - discrimination + uncertainty} (Dimitriadis, Gneiting and
+Jordan 2021). For more classes, all four are sums over the classes.
+\item \code{error} is \code{\link[=calibration_error]{calibration_error()}}, with the options \code{bins} and \code{norm}.
 }
 
-With the option \code{classwise = TRUE}, each class has a row, as a risk model for that class against
-the rest. Two columns with \code{event} are the risk of that event; without it they are two classes.
-}
+An event's risk also has \code{events}, \code{expected}, \code{oe_ratio}, \code{citl}, \code{intercept}, \code{slope}, \code{ici},
+\code{e50}, \code{e90}, \code{auc} and \code{scaled_brier} (Van Calster et al. 2019), and with the option \code{threshold}
+its \code{net_benefit}. They are \code{NA} where they do not exist. \code{ici} is the mean distance from
+\code{lowess(x, y, iter = 0)} (Austin and Steyerberg 2019), which \code{rms::val.prob()} calls \code{Eavg};
+beyond 1,000 distinct risks, near ones are merged. Sampling weights are scaled to a mean of 1.
 
-\section{Risk models}{
-
-For two classes there are also these, about the event or else the second column. They are \code{NA}
-where they do not exist, as when nothing happened.
-\itemize{
-\item \code{events} and \code{expected} are the totals of the outcomes and of the risks, and \code{oe_ratio} is
-their ratio. Sampling weights are scaled to a mean of 1 for them.
-\item \code{citl} is calibration-in-the-large: the intercept of a logistic regression of the outcome on
-the logit, with the slope held at 1. \code{intercept} and \code{slope} are from the same with both free.
-\item \code{ici}, \code{e50} and \code{e90} are the mean, median and 90th percentile of the distance between the
-risks and the smooth curve \code{lowess(x, y, iter = 0)} (Austin and Steyerberg 2019), here with
-weights. \code{rms::val.prob()} calls the first \code{Eavg}. Beyond 1,000 distinct risks, near ones are
-merged.
-\item \code{auc} is the area under the receiver operating characteristic curve.
-}
+More classes have the top label's \code{confidence} and \code{accuracy}, and \code{rps} if \code{y} is ordered. With
+\code{classwise = TRUE} each class has a row, as a risk against the rest. With \code{cumulative = TRUE},
+so has each "this class or a higher one" of an ordered \code{y}.
 
 For censored outcomes, see \link{survival-methods}.
 }
 
-\section{Weights, clusters and dates}{
+\section{Several forecasts}{
 
-The test and the standard errors honour them, as described in \code{\link[=recalibrate]{recalibrate()}}. With \code{cluster} the
-test flips the signs of whole clusters, so it needs at least six to reach 0.05. With \code{issued} and
-\code{known} the clusters are blocks of dates, four times as long as the wait for an outcome, or eight
-equal ones if that makes fewer. If those are shorter than about twice the wait, \code{fault} is
-\code{"not tested"}, and a warning says why.
+A named list, or a formula with several terms, gets a row for each, in its own order. With
+\code{na.rm = TRUE} each is judged on the rows that it has. Each score, \code{auc} and \code{net_benefit} gains
+its difference from the first forecast's on the rows that the two share, as in \code{crps_diff}, and
+the standard error of that, as in \code{crps_se}. More than three forecasts print as a league table,
+by \code{relative_skill}.
+}
+
+\section{Weights, clusters, dates and imputations}{
+
+Tests and intervals honour them, as described in \code{\link[=recalibrate]{recalibrate()}}. With too few clusters or dates,
+\code{fault} is \code{"not tested"} and \code{p_value} is \code{NA}. With \code{cluster} the test is about the average
+cluster; if clusters clearly differ the report says so, and \code{\link[=calibration_heterogeneity]{calibration_heterogeneity()}} says how
+much. Imputed sets' p-values are pooled by the rule D2 of Li, Meng, Raghunathan and Rubin (1991).
 }
 
 \section{Monitoring}{
@@ -173,9 +167,9 @@ new outcome: if each forecast is calibrated given what was known when it was iss
 that it ever falls below 0.05 is at most 5\%, however the rows depend on each other. It never
 rises as later outcomes arrive, so a small value says that there has been a fault, perhaps one
 that has passed; \code{calibration_curve(type = "time")} shows when. It bets on shifts and stretches
-of the PITs (after Arnold, Henzi and Ziegel 2023), at their own levels for quantiles and draws,
-and on the top label for many classes. It needs more dates than \code{p_value} does, and is \code{NA} under
-sampling weights and for censored outcomes. See \code{vignette("time")}.
+of the PITs (after Arnold, Henzi and Ziegel 2023), and on the top label for many classes. It needs
+more dates than \code{p_value} does. It is \code{NA} under sampling weights, for censored outcomes, and where
+waits differ so much that most dates may still lack outcomes; \code{summary()} says why.
 }
 
 \examples{

@@ -30,14 +30,15 @@ calibration_scan(
 \item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, or a binary classifier's numeric
 vector; or a named list of such predictions of the same outcomes.}
 
-\item{y}{The outcomes: a vector with one for each prediction.}
+\item{y}{The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+data frame.}
 
 \item{covariates}{A data frame of at most 50 columns of numbers, dates, flags, factors or text,
-with a row for each prediction.}
+with a row for each prediction; or beside a data frame, a formula such as \code{~ age + sex}.}
 
 \item{...}{Must be empty.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
@@ -52,8 +53,8 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
 
-\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
-See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}, which whole weights need. See the
+section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{cluster}{A vector of labels: rows that share one may err together.}
 
@@ -61,15 +62,15 @@ See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 forecast was made, and the later moment when its outcome became known. Give both or neither.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
-time.}
+time. The diagnostics take several.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
-censored.}
+censored, or \code{NA} if none does. See \link{survival-methods}.}
 
-\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
-censoring may depend on.}
+\item{censoring}{A data frame or a one-sided formula, for a \code{Surv} outcome at a \code{horizon}:
+further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meier curve.}
 
 \item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }

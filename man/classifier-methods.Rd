@@ -42,13 +42,11 @@ No map falls, and by default ties within the fitted range come only from roundin
 fit, so AUC is kept. If the predictions run the wrong way there is a warning; Platt's slope is
 then negative, the intercept's stays 1, and the other maps flatten.
 
-\code{"platt"} and \code{"intercept"} keep their coefficients' standard errors, which \code{summary()} shows.
-They are those of \code{\link[=glm]{glm()}} for independent rows, and sandwich estimates under sampling weights,
-clusters or dates.
+The first four print as an equation, and have \link[=vcov.recalibration]{confint() and vcov()}.
 
-Two columns with \code{event} naming one are a binary classifier: every function works on that column
-(for scores, on its lead over the other), and \code{predict()} returns both. Without \code{event}, or with
-method \code{"vector"} or \code{"matrix"}, they are treated as more classes are.
+Two columns are a binary classifier: every function works on the event's column (for scores, on
+its lead over the other), and \code{predict()} returns both. The methods \code{"vector"} and \code{"matrix"} take
+them as they take more.
 }
 
 \section{Another event rate}{
@@ -68,7 +66,8 @@ likewise. If the rows here are as in the population, it is not needed: \code{"in
 
 It is never the rate in the training rows. With \code{by} it is the rate over all groups together. The
 fit's in-sample errors and plots are for the reweighted rows, and its standard errors take the
-rate as known. Frequency weights count as rows, up to a million in all.
+rate as known. Frequency weights count as rows, up to a million in all. To move a finished fit to
+new shares, of any number of classes, give \code{prevalence} to \link[=predict.recalibration]{predict()}.
 }
 
 \section{More classes}{
@@ -115,7 +114,8 @@ diagnostics. Small ones such as 1e-20 and 2e-20 stay distinct.
 cross-validated log loss. Its option \code{folds} is a count (5 by default; the folds are stratified,
 and repeated for two classes under 500 rows) or each row's fold. Each candidate starts with a
 small weight and \code{"none"} with a larger one, which fades once it falls about 5 nats behind the
-best. So calibrated input is mostly left alone. \code{summary()} shows the weights. The candidates and
+best. A blend that gains under 1 nat in all is dropped.
+\code{summary()} shows the weights. The candidates and
 this rule may improve between releases.
 
 The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err

@@ -29,7 +29,7 @@ frame with a column for each class.}
 
 \item{...}{Must be empty.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{level}{A number strictly between 0 and 1: how often a set should hold the true class.}
 
@@ -46,8 +46,8 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
 
-\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
-See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}, which whole weights need. See the
+section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 }
 \value{
 A logical matrix with a row for each of \code{newdata} and a named column for each class. A

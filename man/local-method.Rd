@@ -40,13 +40,16 @@ the order of a classifier's predictions.
 
 \section{Covariates}{
 
-They are a data frame of at most 50 columns. \code{predict()} matches them by name.\tabular{ll}{
+They are a data frame of at most 50 columns. \code{predict()} matches them by name, and asks for
+them only if the fit uses them.\tabular{ll}{
    Case \tab What happens \cr
    Numbers, dates, times \tab A piecewise linear effect. Text like \code{"2024-01-31"} is a date \cr
    A new value beyond the fitted ones \tab The nearest effect; a trend is never extrapolated \cr
    Factors, text, flags \tab An effect for each of the 100 commonest levels with 3 rows or more \cr
    Rarer levels \tab One effect that they share \cr
    A level never seen \tab That shared effect; or if there is none, the average one, with a warning \cr
+   A flag that comes back as 0 and 1 \tab The same effect \cr
+   Numbers that were read as text; the outcome itself \tab An error \cr
    A constant column \tab It is ignored \cr
    An id, with a level a row \tab It is ignored, with a warning \cr
    Missing values \tab An error in the fit, unless \code{na.rm = TRUE}; a missing row in \code{predict()} \cr

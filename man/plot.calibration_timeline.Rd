@@ -41,11 +41,12 @@ for \code{cluster}. For a test, see \code{p_anytime} in \code{\link[=calibration
 \section{Options of the curve}{
 
 \code{windows} is a whole number: how many windows, each with equally many dates. By default there are
-from 6 to 20. \code{level} is a number: the probability of the interval, 0.9 by default.
+from 12 to 40. None spans a long break in the dates.
+\code{level} is a number: the probability of the interval, 0.9 by default.
 
 The curve is a data frame of class \code{calibration_timeline}. Its columns are \code{forecast} (for a
 list), those of \code{by}, \code{measure}, \code{issued} (the window's mean), \code{predicted}, \code{observed}, and the
-band's \code{lower} and \code{upper}.
+band's \code{lower} and \code{upper}; \code{period} counts the breaks.
 }
 
 \examples{

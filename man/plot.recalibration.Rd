@@ -6,7 +6,7 @@
 \usage{
 \method{plot}{recalibration}(
   x,
-  which = c("calibration", "map", "pit", "objective"),
+  which = c("calibration", "map", "pit", "objective", "weights"),
   ...,
   groups = NULL,
   difference = NULL
@@ -22,6 +22,7 @@ a fit by group.
 \item \code{"map"}: the fitted map, for methods that are maps.
 \item \code{"pit"}: histograms of the PITs before and after, for distributions.
 \item \code{"objective"}: the objective against the temperature, for \code{"temperature"} on distributions.
+\item \code{"weights"}: the members' weights, for a \link[=pooling]{pool}.
 \item A covariate's name: how the repair varies with it, for each that matters. See \link{local-method}.
 }}
 

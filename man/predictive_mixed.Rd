@@ -20,7 +20,7 @@ own rows it looks better than it is. See also \code{\link[=out_of_fold]{out_of_f
 \item{...}{Must be empty.}
 
 \item{weights}{A numeric vector of length 1 or n: the new rows' precision weights, for \code{lmer()}.
-By default 1, with a warning if the model was weighted. glmmTMB's weights count cases, and
+They are needed if the model was weighted. glmmTMB's weights count cases, and
 leave a new row's spread alone.}
 }
 \value{

@@ -49,6 +49,7 @@ survival. To change the unit of time, divide: \code{x / 365.25}.
 \tabular{ll}{
    Model \tab Forecast \cr
    \code{survival::coxph()}, with or without strata \tab the curves of \code{survfit(x, newdata)} \cr
+   \code{rms::cph()}, fitted with \verb{x = TRUE, y = TRUE} \tab the same \cr
    \code{survival::survfit()} \tab its curves; with \code{newdata}, that of each row's stratum \cr
    \code{survival::survreg()} \tab its distribution, such as a Weibull, which has no last time \cr
    \code{ranger::ranger()} of a \code{Surv} outcome \tab the forest's curves \cr

@@ -20,17 +20,19 @@ proper_score(
 )
 }
 \arguments{
-\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, or a numeric
-matrix or data frame. A single forecast stands for every outcome.}
+\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, a numeric matrix
+or data frame, or a named list of them. A single forecast stands for every outcome. Or a
+formula, or a fitted model: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
-\item{y}{The outcomes: a vector with one for each prediction.}
+\item{y}{The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+data frame.}
 
 \item{rule}{A string: the scoring rule, from the table below.}
 
 \item{...}{Options. \code{probs}, a numeric vector, has the levels for \code{"pinball"} and \code{"wis"}. By
 default they are each forecast's own, if it was made from quantiles or draws.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{na.rm}{A flag: should rows with missing values score \code{NA}, rather than raise an error?}
 
@@ -41,15 +43,15 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \code{"score"} for decision values or logits. The fit remembers it.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
-time.}
+time. The diagnostics take several.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
-censored.}
+censored, or \code{NA} if none does. See \link{survival-methods}.}
 
-\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
-censoring may depend on.}
+\item{censoring}{A data frame or a one-sided formula, for a \code{Surv} outcome at a \code{horizon}:
+further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meier curve.}
 }
 \value{
 A numeric vector with a loss for each row. Lower is better.
@@ -65,7 +67,7 @@ rewards both honesty and sharpness. These are the losses that \code{\link[=calib
    \code{"crps"} \tab distributions \tab The continuous ranked probability score, in the outcome's units \cr
    \code{"pinball"} \tab distributions \tab The quantile loss, averaged over the levels \code{probs} \cr
    \code{"wis"} \tab distributions \tab The weighted interval score: twice \code{"pinball"} \cr
-   \code{"brier"} \tab classifiers \tab The squared error, summed over the columns of \code{x} \cr
+   \code{"brier"} \tab classifiers \tab The squared error; for over two classes, its sum \cr
    \code{"rps"} \tab classifiers \tab The ranked probability score, summed over the classes \cr
    \code{"log"}, \code{"brier"} \tab censored times \tab See \link{survival-methods} \cr
 }

@@ -10,14 +10,18 @@ whether the stated uncertainty is honest, \code{\link[=recalibrate]{recalibrate(
 \link[=predict.recalibration]{predict()} applies it. Start with \code{vignette("recalibrate")}.
 }
 \details{
-Forecasts of a number come from \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}},
-\code{\link[=predictive_draws]{predictive_draws()}} or \code{\link[=predictive_survival]{predictive_survival()}}. Class probabilities and scores are plain
-vectors, matrices or data frames. The \link{glossary} says how to read each number.
+Give them a fitted model and new rows, a formula and a data frame, or vectors. Forecasts of a number
+can also be made with \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}},
+\code{\link[=predictive_draws]{predictive_draws()}} or \code{\link[=predictive_survival]{predictive_survival()}}. The \link{glossary} says how to read each number.
 }
 \section{Which call}{
 \tabular{ll}{
    Your situation \tab Use \cr
    A table and a paragraph for a paper \tab \code{summary()} of a \code{\link[=calibration_report]{calibration_report()}} \cr
+   Missing predictors; several centres \tab \code{imputation}; \code{\link[=calibration_heterogeneity]{calibration_heterogeneity()}} \cr
+   A model and only the rows that it was fitted to \tab \code{\link[=calibration_bootstrap]{calibration_bootstrap()}} \cr
+   Several models of one outcome \tab A named list: see \link{pooling}, and \code{\link[=forecast_table]{forecast_table()}} for a hub \cr
+   A tidymodels workflow \tab \code{\link[=adjust_recalibrate]{adjust_recalibrate()}} \cr
    Forecasts made one after another \tab \code{\link[=recalibrate_online]{recalibrate_online()}}, or \code{issued} and \code{known} \cr
    Rows that share a hospital, a school or a patient \tab \code{cluster} \cr
    A survey, a case-control study or undersampling \tab \code{weights} with \code{weight_type = "sampling"} \cr

@@ -28,16 +28,18 @@ recalibrate(
 )
 }
 \arguments{
-\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, or a numeric
-matrix or data frame. A single forecast stands for every outcome.}
+\item{x}{The predictions: a \link{predictive} vector, \link{pit_values}, a numeric vector, a numeric matrix
+or data frame, or a named list of them. A single forecast stands for every outcome. Or a
+formula, or a fitted model: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
 
-\item{y}{The outcomes: a vector with one for each prediction.}
+\item{y}{The outcomes: a vector with one for each prediction. Beside a formula or a model, the
+data frame.}
 
 \item{method}{A string: the method's name.}
 
 \item{...}{The method's options, by name. An unused one is an error.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{weights}{A numeric vector of values from 0 to 1e15, or \code{NULL} for all 1.}
 
@@ -51,8 +53,8 @@ is about. It is required then, because \code{glm()} takes the second level and t
 \item{input}{A string, for classifiers: \code{"prob"} for probabilities, which \code{NULL} also means, or
 \code{"score"} for decision values or logits. The fit remembers it.}
 
-\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}; or \code{NULL} to judge by the weights.
-See the section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{weight_type}{A string, \code{"frequency"} or \code{"sampling"}, which whole weights need. See the
+section on weights in \code{\link[=recalibrate]{recalibrate()}}.}
 
 \item{cluster}{A vector of labels: rows that share one may err together.}
 
@@ -64,15 +66,15 @@ prediction: the repair may then vary with them, as \link{local-method} describes
 them again.}
 
 \item{horizon}{A number, for a \code{Surv} outcome: judge or repair the risk of the event by this
-time.}
+time. The diagnostics take several.}
 
 \item{resolution}{A number, for a \code{Surv} outcome: the step to which its times were rounded up.}
 
 \item{censored}{A string, for a \code{Surv} outcome whose status is a factor: the level that means
-censored.}
+censored, or \code{NA} if none does. See \link{survival-methods}.}
 
-\item{censoring}{A data frame, for a \code{Surv} outcome at a \code{horizon}: further variables that
-censoring may depend on.}
+\item{censoring}{A data frame or a one-sided formula, for a \code{Surv} outcome at a \code{horizon}:
+further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meier curve.}
 
 \item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
@@ -87,24 +89,47 @@ Learns from past predictions and their outcomes how to make the stated uncertain
 }
 \details{
 Use rows that the model was \strong{not trained on}: a model looks better on its own training rows,
-and calibrating there makes new predictions worse. Hold rows out, or use \code{\link[=out_of_fold]{out_of_fold()}}.
-
-The type of \code{x} decides what is calibrated; nothing is guessed from its values.\tabular{lll}{
+and calibrating there makes new predictions worse. Hold rows out, or use \code{\link[=out_of_fold]{out_of_fold()}}.\tabular{lll}{
    \code{x} \tab \code{y} \tab Methods \cr
-   a \link{predictive} vector \tab numbers \tab \link{distribution-methods} \cr
+   a \link{predictive} vector, or point predictions \tab numbers \tab \link{distribution-methods} \cr
    \link{pit_values} \tab left out \tab the maps among \link{distribution-methods} \cr
    a numeric vector: a binary classifier \tab logical, 0/1, factor or text \tab \link{classifier-methods} \cr
    a matrix or data frame, a column a class \tab factor or text \tab \link{classifier-methods} \cr
    forecasts of a time, or risks at a \code{horizon} \tab a \code{Surv} object \tab \link{survival-methods} \cr
+   a named list of any one of these \tab the same \tab \link{pooling}, and then those \cr
 }
 
+
+Plain numbers are point predictions if \code{y} has many values.
 
 A named method always means the same estimator. What \code{"auto"} chooses may improve between
 releases; a saved fit keeps predicting the same. No fit uses R's random number generator.
 }
+\section{Three ways in}{
+
+Every verb of the package takes its input in these ways.
+
+\if{html}{\out{<div class="sourceCode r">}}\preformatted{recalibrate(p, y)                                    # vectors
+recalibrate(y ~ p, d, by = site)                     # a formula; also d |> recalibrate(y ~ p)
+recalibrate(model, d)                                # a fitted model, and rows that it has not seen
+}\if{html}{\out{</div>}}
+
+With a data frame, \code{weights}, \code{by}, \code{cluster}, \code{issued}, \code{known}, \code{series} and \code{imputation} are
+looked up in it first, and \code{covariates} may be a formula such as \code{~ age + sex}. dplyr's groups
+become \code{by}. \code{predict()} then takes new rows, and finds its columns by name.
+
+Each term on the right is one forecast: \code{y ~ old + new} compares or pools two, and
+\code{y ~ cbind(a, b, c)} is one forecast of three classes. \code{y ~ .} finds tidymodels' \code{.pred} columns:
+see \code{vignette("tidymodels")}.
+
+A model may be any that \code{\link[=as_predictive]{as_predictive()}} knows, or a classifier: a binomial \code{glm()} or \code{gam()},
+\code{multinom()}, \code{polr()}, a ranger forest, rms's \code{lrm()} or \code{cph()}, caret's \code{train()}, a parsnip
+fit or a workflow. The fit holds it, and \code{predict()} runs both. Where a model shows that the rows
+are its own training rows, that is an error.
+}
+
 \section{Weights}{
 
-Say which kind they are with \code{weight_type}.
 \itemize{
 \item \code{"frequency"}: weight 3 is three rows, so a table of counts can stand in for its rows.
 \item \code{"sampling"}: survey, case-control, importance or decay weights. Their scale means nothing.
@@ -112,25 +137,38 @@ Each row stays whole in cross-validation, and shrinkage, tests and standard erro
 effective number of rows, which uneven weights make smaller.
 }
 
-Left out, whole weights are frequencies, with a warning if they hardly look it. Fractional ones
-are sampling weights to \code{"auto"} and to the diagnostics, while named methods take their total as
-the number of rows (after scaling them to average at least 1). hardhat's two classes of case
-weights declare their own kind. Weight 0 leaves a row out.
+Fractional weights are sampling weights. Whole ones could be either, so they need \code{weight_type}
+wherever it changes the result. hardhat's two classes of case weights declare their own kind.
+Weight 0 leaves a row out.
 }
 
 \section{Dated and clustered rows}{
 
 Rows that err together hold less evidence than their number suggests, and a passing episode then
 looks like a lasting fault. Give \code{issued} and \code{known} for forecasts through time, and \code{cluster}
-for patients of one hospital, pupils of one school and the like. \code{"auto"} then cross-validates
-on whole blocks of dates or whole clusters, and the diagnostics count those as the independent
-units; given both, they take the more cautious result. Dates as \code{cluster} will not do, since
-forecasts from neighbouring dates err together too. Named methods fit the same with or without
-these arguments.
+for patients of one hospital, pupils of one school and the like. How long errors last is
+estimated from the rows. Dates as \code{cluster} will not do, since neighbouring dates err together too.\tabular{lll}{
+   To \tab It takes \tab Otherwise \cr
+   Test, or give intervals and bands \tab 6 clusters, or 6 independent dates \tab "not tested" \cr
+   Repair with \code{"auto"} \tab 6 clusters, or 12 independent dates \tab The forecasts are left alone \cr
+}
 
-If neighbouring rows of distributions err alike and these arguments do not account for it, there
-is a warning. A fit made once also goes stale: \code{\link[=recalibrate_online]{recalibrate_online()}} follows a stream of
-forecasts.
+
+Named methods fit the same with or without these arguments. A fit made once goes stale:
+\code{\link[=recalibrate_online]{recalibrate_online()}} follows a stream of forecasts.
+
+Three kinds of dependence are noticed without being declared. If neighbouring rows err alike,
+their order is taken for time, with a warning. Rows that repeat in outcome and \code{covariates} count
+as one cluster. If each outcome occurs under several forecasts, as in a table of several models or
+horizons, \code{"auto"} stops and a report is not tested.
+}
+
+\section{Imputed data}{
+
+Give the completed data sets in one long table, each with its rows in the same order, and say
+which is which in \code{imputation}; or give a \code{mids} object from mice as the data. Impute with the
+outcome among the predictors. One repair is fitted to all the sets, with each patient counted once
+and kept in one fold. Standard errors, and the diagnostics, are pooled by Rubin's rules.
 }
 
 \section{Groups}{
@@ -145,20 +183,18 @@ fit to all rows: see its argument \code{unseen}.
 \section{Saving a fit}{
 
 A fit is a plain list with a format number, and holds no more of the data than its map needs.
+One that was made from a model also holds that model, with whatever rows the model kept.
 Save it with \code{\link[=saveRDS]{saveRDS()}}; later versions of the package read it. It carries a checksum, so a
 fit that has been edited or damaged is refused, where it might have predicted wrongly.
 }
 
 \examples{
-# Poisson forecasts of how many stations report an earthquake are too sure of themselves
-part <- rep(c("train", "calibrate", "test"), length.out = nrow(quakes))
-rows <- split(quakes, part)
-model <- glm(stations ~ mag, poisson, rows$train)
-
-fit <- recalibrate(as_predictive(model, rows$calibrate), rows$calibrate$stations)
+# A Poisson model of ozone is too sure of itself
+set.seed(1)
+rows <- split(na.omit(airquality), sample(rep(1:3, 37)))
+fit <- recalibrate(glm(Ozone ~ Temp + Wind, poisson, rows[[1]]), rows[[2]])
 fit
-raw <- as_predictive(model, rows$test)
-calibration_report(list(raw = raw, repaired = predict(fit, raw)), rows$test$stations)
+quantile(predict(fit, head(rows[[3]], 3)), c(0.05, 0.95))
 
 # A classifier: the same verb
 set.seed(1)

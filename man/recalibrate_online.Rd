@@ -20,20 +20,20 @@ recalibrate_online(
 )
 }
 \arguments{
-\item{x}{Predictions, as for \code{\link[=recalibrate]{recalibrate()}}: a \link{predictive} vector, \code{\link[=pit_values]{pit_values()}}, a numeric
-vector for a binary classifier, or a matrix or data frame with a column for each class.}
+\item{x}{Predictions, a named list of them, a formula or a model, as for \code{\link[=recalibrate]{recalibrate()}}.}
 
-\item{y}{A vector of outcomes, as for \code{\link[=recalibrate]{recalibrate()}}, with \code{NA} where one is not yet known. Left
-out for PITs.}
+\item{y}{A vector of outcomes, with \code{NA} where one is not yet known. Left out for PITs. Beside a
+formula or a model, the data frame.}
 
 \item{issued, known}{Vectors of numbers, dates, times, or text such as \code{"2024-01-31"}: when each
 forecast was made, and when its outcome became known, which must be later. An outcome serves
 the forecasts issued at or after its \code{known}, so allow for delays in reporting. Where \code{y} is
-\code{NA}, \code{known} may be too.}
+\code{NA}, \code{known} may be too. For a nowcast or a horizon of 0, \code{known} is when the outcome is
+reported, and not the date that it is about.}
 
 \item{...}{Must be empty.}
 
-\item{data}{A data frame, for a formula or a model in \code{x}: see the ways in, in \code{\link[=recalibrate]{recalibrate()}}.}
+\item{data}{A data frame, for a formula or a model in \code{x}, if it is not given as \code{y}.}
 
 \item{series}{A vector, or a data frame of vectors: what each row is about, such as a place.
 Series learn from each other, and each can also have a fault of its own. They may differ in
@@ -76,9 +76,10 @@ horizons; a slight one may take hundreds.
 \itemize{
 \item \strong{Distributions} get a shift and a stretch of their PITs on the normal scale. Their quantiles
 are then blended, under pinball loss, with those of a regression of the outcome on the
-forecast's centre and spread. The regression can mend a bias far larger than the spread, give
-point forecasts a spread, and put probability on a bound: for the chance of a dry day, make the
-forecasts with \code{lower = 0}. Counts stay whole, and bounds hold. Points stay points until a few
+forecast's centre and spread. That can mend a bias far larger than the spread, give point
+forecasts a spread, and put probability on a bound. Last, the quantiles beyond the quartiles
+are widened as far as the result's own past misses ask. Counts stay whole and bounds hold; zero
+becomes a bound once the outcomes have shown it to be one. Points stay points until a few
 outcomes are known, so leave their first dates out of a backtest.
 \item \strong{Quantiles and draws} are distributions too. The diagnostics judge their results, like the
 raw forecasts, at the forecaster's own levels. So does the repair itself, if the first date's
@@ -87,6 +88,12 @@ forecasts have fewer than seven.
 \item \strong{Classifiers} get a blend, under log loss, of logistic regressions on each class's logit.
 Scores are read as logits.
 }
+
+A named list of forecasts is pooled first: see \link{pooling}. \code{coef()} of a result for numbers has
+each row's repair and weights.
+
+Where the wait for an outcome varies, those that come first may not be typical, as when fraud is
+reported early. So an outcome serves only once nearly all those of its date and of earlier ones are in.
 
 Where a fault is steady and lies in the distribution's shape, one \code{\link[=recalibrate]{recalibrate()}} fit to many
 rows can do better, since it has a freer map. Compare the two in a backtest.

@@ -32,7 +32,8 @@ matrix with a row a group. \code{nobs()} gives the number of rows, or their tota
 \code{summary()} gives a list with
 \itemize{
 \item \code{method}, \code{n} and \code{coefficients};
-\item \code{std_errors}, in the shape of \code{coefficients}, for the methods \code{"platt"} and \code{"intercept"};
+\item \code{std_errors}, in the shape of \code{coefficients}, for the parametric repairs of risks;
+\item \code{validation}, for \code{"auto"}: the cross-validated loss and 90\% coverage, before and after;
 \item \code{errors}, a data frame with a row a group: \code{n}, and the \code{\link[=calibration_error]{calibration_error()}} \code{before} and
 \code{after}. These are in-sample, so \code{after} flatters the fit, and they rest on a sample of 20,000
 rows (fewer beyond 10 classes) where there are more;
@@ -45,9 +46,9 @@ theirs.
 }
 }
 \description{
-\code{print()} gives the method, its coefficients, and its effect on the predictions that it was
-fitted to: how it widens and moves a forecast on average, or what a low, a middling and a high
-probability become. Scores are read as logits there.
+\code{print()} gives the method, and its effect on the predictions that it was fitted to. For \code{"auto"}
+it gives the cross-validated loss and coverage, before and after. A parametric repair of risks
+prints as an equation, and has \link[=vcov.recalibration]{confint() and vcov()}.
 }
 \examples{
 set.seed(1)

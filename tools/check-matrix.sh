@@ -1,7 +1,7 @@
 #!/bin/bash
 # Checks the built tarball on this R and on conda-forge's current R, each with and without the
-# suggested packages. Needs micromamba.
-# Usage: [R_CURRENT=DIR] bash tools/check-matrix.sh [this-all this-bare current-all current-bare]
+# suggested packages, and on the oldest R without them. Needs micromamba.
+# Usage: [R_CURRENT=DIR] bash tools/check-matrix.sh [this-all current-bare oldest-bare ...]
 #
 # R_CURRENT is the conda environment, which is made if it is not there.
 set -uo pipefail
@@ -33,6 +33,12 @@ set_up_current() {
   ' "$1" "$(Rscript -e 'cat(getOption("repos")[["CRAN"]])')"
 }
 
+set_up_oldest() {
+  [[ -d $current/conda-meta ]] ||
+    micromamba create --yes --quiet --prefix "$current" --override-channels --channel conda-forge \
+      r-base=4.1 r-testthat r-knitr r-rmarkdown
+}
+
 check() {
   local command=(bash tools/check.sh "$out/$1" "$out"/*.tar.gz)
   # R CMD check then hides all suggested packages but testthat and the vignettes' builders.
@@ -40,12 +46,15 @@ check() {
     command=(env _R_CHECK_DEPENDS_ONLY_=true _R_CHECK_FORCE_SUGGESTS_=false "${command[@]}")
   if [[ $1 == current-* ]]; then
     set_up_current "$1" && in_current "${command[@]}"
+  elif [[ $1 == oldest-* ]]; then
+    local current=$PWD/build/r-oldest
+    set_up_oldest && in_current "${command[@]}"
   else
     "${command[@]}"
   fi
 }
 
-(($#)) || set -- this-all this-bare current-all current-bare
+(($#)) || set -- this-all this-bare current-all current-bare oldest-bare
 status=0
 for setting in "$@"; do
   start=$SECONDS

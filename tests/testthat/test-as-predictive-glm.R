@@ -22,7 +22,7 @@ test_that("precision weights set the spread of new rows", {
   expect_equal(ends(as_predictive(model, mtcars, weights = mtcars$cyl)), expected)
   same <- glm(mpg ~ wt, gaussian, mtcars, weights = cyl)
   expect_equal(ends(as_predictive(same, mtcars, weights = mtcars$cyl)), expected)
-  expect_warning(as_predictive(model, mtcars), "with weights", class = "recalibrate_warning")
+  expect_refusal(as_predictive(model, mtcars), "with weights")
   expect_error(as_predictive(model, mtcars, weights = 1:2), "same length")
   expect_error(as_predictive(model, mtcars, weights = 0), "positive")
 })

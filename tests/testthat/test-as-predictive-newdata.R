@@ -38,13 +38,13 @@ test_that("a term that depends on the other rows is pointed out", {
   formulas <- c(mpg ~ I(wt - mean(wt)), mpg ~ I(wt / max(wt)), mpg ~ I(scale(wt)^2), mpg ~ rank(wt))
   for (formula in formulas) {
     for (rows in list(1:9, 3L)) {
-      expect_warning(
+      expect_error(
         as_predictive(lm(formula, mtcars), mtcars[rows, ]), "other rows",
-        class = "recalibrate_warning"
+        class = "recalibrate_error"
       )
     }
   }
-  expect_warning(as_predictive(lm(mpg ~ as.integer(factor(cyl)), mtcars), mtcars), "other rows")
+  expect_error(as_predictive(lm(mpg ~ as.integer(factor(cyl)), mtcars), mtcars), "other rows")
 })
 
 test_that("dates and durations must be in the model's units", {

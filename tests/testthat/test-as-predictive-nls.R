@@ -7,7 +7,7 @@ test_that("a curve that is linear gives lm()'s forecasts, however it is written"
   indexed <- nls(mpg ~ a[cyl] + b * wt, data, list(a = c(30, 30, 30), b = -3), weights = gear)
   x <- as_predictive(indexed, new, weights = 4)
   expect_equal(quantiles_of(x, c(0.5, 0.025, 0.975)), unname(expected), tolerance = 1e-6)
-  expect_warning(as_predictive(indexed, new), "with weights")
+  expect_refusal(as_predictive(indexed, new), "with weights")
   expect_error(as_predictive(indexed, data.frame(wt = 1, cyl = "5"), weights = 1), "never saw")
 })
 

@@ -84,3 +84,14 @@ test_that("a thinned sample follows the weights", {
   heavy <- thin_rows(list(x = 1:1000, weights = c(999, rep(1, 999))), 100L)
   expect_equal(heavy$weights[[1L]], 50)
 })
+
+test_that("right risks are cleared when the severest cases are sampled most", {
+  set.seed(11)
+  expect_lte(alarm_rate(80L, function() {
+    m <- rnorm(3000L)
+    severity <- m + rnorm(3000L)
+    chance <- ifelse(severity > 2.1, 1, 0.15)
+    kept <- runif(3000L) < chance
+    calibration_report(pnorm(m - 0.4)[kept], severity[kept] > 0.4, weights = 1 / chance[kept])
+  }), 0.11)
+})

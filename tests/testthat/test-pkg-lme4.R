@@ -32,7 +32,7 @@ test_that("lmer() gives the textbook predictor's variance, for any mix of known 
   expect_equal(mean(x), drop(data$y %*% weights[old, ]), tolerance = 1e-6)
   scales <- vapply(as.list(x), function(one) rev(forecast_blocks(one)[[1L]]$data)[[1L]], 1)
   expect_equal(scales, sd, tolerance = 1e-6)
-  expect_warning(as_predictive(model, new), "with weights")
+  expect_refusal(as_predictive(model, new), "with weights")
 })
 
 test_that("formulas are rebuilt with their factors, bases and offsets", {

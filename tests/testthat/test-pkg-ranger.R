@@ -39,7 +39,7 @@ test_that("a level never gets another level's forecast", {
     for (level in c("a", "c")) {
       expect_error(as_predictive(forest, data[data$g != level, ]), "fewer levels of `g`")
     }
-    expect_warning(as_predictive(forest, data), "is text", class = "recalibrate_warning")
+    expect_refusal(as_predictive(forest, data), "is text")
     expect_silent(x <- as_predictive(forest, transform(data, g = factor(g))[2:3, ]))
     expect_equal(median(x), c(30, 10), tolerance = 0.1)
   }
