@@ -66,14 +66,18 @@ read_resampled <- function(code, data, env) {
   args <- with_column_errors(eval(code, rows, env), code, rows, env)
   if (is.character(args$y) && length(args$y) == 1L) args$y <- term_value(args$y, rows, emptyenv())
   check_same_rows(NROW(args$y), nrow(rows), "y", "data")
-  barred <- intersect(c("issued", "known", "by", "imputation", "classwise", "cumulative"), names(args))
+  barred <- intersect(
+    c("issued", "known", "by", "imputation", "classwise", "cumulative"), names(args)
+  )
   if (length(barred)) {
     abort(
       "`", barred[[1L]], "` is not for a bootstrap. Validate dated rows on later ones, and each ",
       "group or class in a call of its own; impute inside `fn`."
     )
   }
-  if (inherits(args[["censoring"]], "formula")) args$censoring <- censoring_frame(args$censoring, rows)
+  if (inherits(args[["censoring"]], "formula")) {
+    args$censoring <- censoring_frame(args$censoring, rows)
+  }
   list(
     y = args$y, about = args[names(args) %in% row_arguments], na.rm = args[["na.rm"]] %||% FALSE,
     options = args[!names(args) %in% c("y", "na.rm", row_arguments)]

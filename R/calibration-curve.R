@@ -29,8 +29,8 @@
 #'   pointwise 95% confidence band about it, so look for where the diagonal leaves the band.
 #' * `"count"` makes `bins` bins of equal weight, as near as ties allow.
 #' * `"width"` makes `bins` bins of equal width, closed on the left, and leaves out the empty ones.
-#' * `"decision"` is the decision curve (Vickers and Elkin 2006), at the option `thresholds` (0.01 to
-#'   0.99 by default). Its columns are `threshold`, `net_benefit`, `treat_all`, and a pointwise
+#' * `"decision"` is the decision curve (Vickers and Elkin 2006), at the option `thresholds` (0.01
+#'   to 0.99 by default). Its columns are `threshold`, `net_benefit`, `treat_all`, and a pointwise
 #'   95% band's `lower` and `upper`. See [plot.decision_curve()].
 #'
 #' `bins` is a whole number, 10 by default and at most 10,000. The band for bins joins binomial

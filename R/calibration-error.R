@@ -21,8 +21,8 @@
 #' @param norm A string: `"squared"` for the mean squared gap, `"absolute"` for the mean absolute
 #'   gap, or `"max"` for the largest. `NULL` means squared for distributions and absolute for
 #'   classifiers.
-#' @return A number. For a list of forecasts, or with `by`, a data frame with a row for each forecast
-#'   and group, and the number in the column `error`.
+#' @return A number. For a list of forecasts, or with `by`, a data frame with a row for each
+#'   forecast and group, and the number in the column `error`.
 #' @references Utpala, S. and Rai, P. (2020). Temperature scaling for quantile calibration. *1st I
 #'   Can't Believe It's Not Better Workshop, NeurIPS 2020*.
 #' @examples

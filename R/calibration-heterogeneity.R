@@ -9,9 +9,9 @@
 #' `tau` is estimated by restricted maximum likelihood, and the mean has Hartung and Knapp's
 #' interval. The interval for a new centre uses Student's t with two degrees of freedom fewer than
 #' there are centres. `oe_ratio` is analysed on the log scale, and `auc`, `concordance` and coverage
-#' on the logit scale (Snell et al. 2018); `tau` stays on that scale. `ici`, `e50` and `e90` are left
-#' out, since noise inflates them most in the smallest centres. A centre in which a measure has no
-#' standard error is left out of that measure, with a warning.
+#' on the logit scale (Snell et al. 2018); `tau` stays on that scale. `ici`, `e50` and `e90` are
+#' left out, since noise inflates them most in the smallest centres. A centre in which a measure has
+#' no standard error is left out of that measure, with a warning.
 #'
 #' @param report A [calibration_report()] with at least three groups of `by`.
 #' @param level A number between 0 and 1: the level of both intervals.

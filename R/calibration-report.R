@@ -59,8 +59,9 @@
 #' @section Weights, clusters, dates and imputations:
 #' Tests and intervals honour them, as described in [recalibrate()]. With too few clusters or dates,
 #' `fault` is `"not tested"` and `p_value` is `NA`. With `cluster` the test is about the average
-#' cluster; if clusters clearly differ the report says so, and [calibration_heterogeneity()] says how
-#' much. Imputed sets' p-values are pooled by the rule D2 of Li, Meng, Raghunathan and Rubin (1991).
+#' cluster; if clusters clearly differ the report says so, and [calibration_heterogeneity()] says
+#' how much. Imputed sets' p-values are pooled by the rule D2 of Li, Meng, Raghunathan and Rubin
+#' (1991).
 #'
 #' @section Monitoring:
 #' With `issued` and `known` the report has `p_anytime`, a p-value that may be looked at after every
@@ -68,9 +69,9 @@
 #' that it ever falls below 0.05 is at most 5%, however the rows depend on each other. It never
 #' rises as later outcomes arrive, so a small value says that there has been a fault, perhaps one
 #' that has passed; `calibration_curve(type = "time")` shows when. It bets on shifts and stretches
-#' of the PITs (after Arnold, Henzi and Ziegel 2023), and on the top label for many classes. It needs
-#' more dates than `p_value` does. It is `NA` under sampling weights, for censored outcomes, and where
-#' waits differ so much that most dates may still lack outcomes; `summary()` says why.
+#' of the PITs (after Arnold, Henzi and Ziegel 2023), and on the top label for many classes. It
+#' needs more dates than `p_value` does. It is `NA` under sampling weights, for censored outcomes,
+#' and where waits differ so much that most dates may still lack outcomes; `summary()` says why.
 #'
 #' @inheritParams calibration_curve
 #' @param ... Options, by name: `threshold`, a number between 0 and 1, to treat where the risk is at

@@ -38,7 +38,8 @@ with_patients <- function(given, imputations) {
   differs <- function(x) any(keys(x) != keys(x)[first], na.rm = TRUE)
   y <- drop_to_vector(given$y)
   # Outcomes that were themselves imputed differ in more than their order.
-  if (!is.null(y) && differs(y) && length(unique(lapply(split(keys(y), imputations$set), sort))) == 1L) {
+  sorted <- if (!is.null(y) && differs(y)) lapply(split(keys(y), imputations$set), sort)
+  if (length(unique(sorted)) == 1L) {
     abort("The sets of `imputation` have their outcomes in different orders. Sort each alike.")
   }
   if (!is.null(given$about[["folds"]]) && differs(given$about$folds)) {

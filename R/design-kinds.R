@@ -22,7 +22,7 @@ kind_of_prediction <- function(x, y, about) UseMethod("kind_of_prediction")
 # A list of
 #
 #   title          what is predicted
-#   subject(spec)  the same in a report's heading
+#   subject        the same in a report's heading, and perhaps what to call an unnamed event
 #   estimators     a clause that names how a report's measures were estimated
 #   arguments      those of `kind_arguments` that it reads
 #   options        for each of `error`, `curve`, `report` and `timeline`, the user's options
@@ -81,6 +81,9 @@ kind_centres.default <- function(data) {
 
 # The table of methods: a named list of method_row()s.
 kind_methods <- function(kind) UseMethod("kind_methods", as_kind(kind))
+
+#' @export
+kind_methods.default <- function(kind) refuse_kind(kind, "`recalibrate()`")
 
 # `data` made ready for `method`. Raises what a fit objects to and the diagnostics accept.
 kind_prepare_fit <- function(data, method) UseMethod("kind_prepare_fit", as_kind(data))
@@ -166,11 +169,20 @@ kind_pooling.default <- function(kind) {
 # arguments are the user's options.
 kind_rules <- function(kind) UseMethod("kind_rules", as_kind(kind))
 
+#' @export
+kind_rules.default <- function(kind) refuse_kind(kind, "`proper_score()`")
+
 # One number, for calibration_error().
 kind_error <- function(data, ...) UseMethod("kind_error", as_kind(data))
 
+#' @export
+kind_error.default <- function(data, ...) refuse_kind(data, "`calibration_error()`")
+
 # A list of columns, with `predicted`, `observed`, `lower` and `upper`.
 kind_curve <- function(data, ...) UseMethod("kind_curve", as_kind(data))
+
+#' @export
+kind_curve.default <- function(data, ...) refuse_kind(data, "`calibration_curve()`")
 
 # A row of calibration_report(): see report-rows.R.
 kind_report <- function(data, ...) UseMethod("kind_report", as_kind(data))

@@ -18,7 +18,7 @@ read_forecasts <- function(x, y, about, na.rm) {
   forecasts <- if (is_forecast_list(x)) check_forecast_names(x) else list(x)
   sets <- once_each(lapply(forecasts, read_rows, y, about))
   sets <- kind_align(check_comparable(sets))
-  rows <- lapply(sets, function(data) usable_rows(list(data), na.rm))
+  rows <- lapply(sets, usable_rows, na.rm)
   empty <- vapply(rows, identical, NA, integer())
   if (any(empty) && !all(empty)) {
     abort("In `x`, ", show_values(names(sets)[empty]), " has no usable rows. Leave it out.")
@@ -53,7 +53,9 @@ share_rows <- function(sets) {
 # `sets` with the dependence that their rows show. Where forecasts share their rows, what one of
 # them shows holds for all.
 with_shown_dependence <- function(sets) {
-  if (!share_rows(sets)) return(lapply(sets, function(data) with_shown_dependence(list(data))[[1L]]))
+  if (!share_rows(sets)) {
+    return(lapply(sets, function(data) with_shown_dependence(list(data))[[1L]]))
+  }
   check_weight_type(sets[[1L]])
   for (data in sets) {
     shown <- setdiff_named(with_undeclared(data), data)

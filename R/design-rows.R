@@ -30,7 +30,7 @@ kind_arguments <- c("event", "input", "horizon", "resolution", "censored", "cens
 
 read_data <- function(x, y, about = list(), na.rm = FALSE) {
   data <- read_rows(x, y, about)
-  keep_rows(data, usable_rows(list(data), na.rm))
+  keep_rows(data, usable_rows(data, na.rm))
 }
 
 # Checks types and lengths, and leaves missing values in.
@@ -72,29 +72,28 @@ row_fields <- function(data) {
   names(data)[!names(data) %in% c("task", "spec", "weighting", "memory", "undated", "repeated")]
 }
 
-# The rows that have weight and are complete in every one of `sets`; NULL stands for all.
-usable_rows <- function(sets, na.rm) {
+# The rows of `data` that have weight and are complete; NULL stands for all.
+usable_rows <- function(data, na.rm) {
   check_flag(na.rm, "na.rm")
-  weights <- sets[[1L]]$weights
+  weights <- data$weights
   weightless <- if (!is.null(weights) && scan_numbers(weights)$min == 0) weights %in% 0 else FALSE
   dropped <- weightless
-  for (data in sets) {
-    for (arg in Filter(function(arg) anyNA(data[[arg]]), row_fields(data))) {
-      incomplete <- missing_rows(data[[arg]]) & !weightless
-      if (!na.rm && any(incomplete)) {
-        columns <- if (is.data.frame(data[[arg]])) names(Filter(anyNA, data[[arg]]))
-        abort(
-          "`", arg, "` has missing values in ", count_of(sum(incomplete), "row"),
-          " (first in row ", which(incomplete)[[1L]], ")",
-          if (length(columns)) paste(", in", show_names(columns)),
-          ". ", if (arg == "y" && !is.null(data$task)) missing_advice(data),
-          "Use `na.rm = TRUE` to leave them out."
-        )
-      }
-      dropped <- dropped | incomplete
-    }
+  for (arg in Filter(function(arg) anyNA(data[[arg]]), row_fields(data))) {
+    incomplete <- missing_rows(data[[arg]]) & !weightless
+    if (!na.rm && any(incomplete)) refuse_incomplete(data, arg, incomplete)
+    dropped <- dropped | incomplete
   }
   if (any(dropped)) which(!dropped)
+}
+
+refuse_incomplete <- function(data, arg, incomplete) {
+  columns <- if (is.data.frame(data[[arg]])) names(Filter(anyNA, data[[arg]]))
+  abort(
+    "`", arg, "` has missing values in ", count_of(sum(incomplete), "row"), " (first in row ",
+    which(incomplete)[[1L]], ")", if (length(columns)) paste(", in", show_names(columns)), ". ",
+    if (arg == "y" && !is.null(data$task)) missing_advice(data),
+    "Use `na.rm = TRUE` to leave them out."
+  )
 }
 
 missing_advice <- function(data) {

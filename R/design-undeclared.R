@@ -59,18 +59,21 @@ alike_runs <- function(data) {
   first <- runs[seq_len(nrow(residuals))]
   residuals <- less_group_means(residuals, row_groups(data))
   # Clusters that keep coming back would look like a cycle.
-  if (!is.null(data$cluster) && first[[length(first)]] > 2 * length(unique(data$cluster))) {
+  if (first[[length(first)]] > 2 * length(unique(data$cluster %||% first))) {
     residuals <- less_group_means(residuals, data$cluster)
   }
-  if (!are_autocorrelated(residuals, first)) return(NULL)
+  if (are_autocorrelated(residuals, first) && !is_order_explained(residuals, first, data)) runs
+}
+
+is_order_explained <- function(residuals, runs, data) {
   centres <- kind_centres(data)
   keys <- Filter(length, list(residuals[, 1L], centres, outcome_key(data)))
-  if (any(vapply(keys, is_mostly_sorted, NA)) || is_blocked(outcome_key(data))) return(NULL)
+  if (any(vapply(keys, is_mostly_sorted, NA)) || is_blocked(outcome_key(data))) return(TRUE)
   for (x in c(list(centres), data$covariates)) {
     bins <- if (is.factor(x)) as.integer(x) else ceiling(10 * rank(xtfrm(x)) / length(x))
     residuals <- less_group_means(residuals, bins)
   }
-  if (are_autocorrelated(residuals, first)) runs
+  !are_autocorrelated(residuals, runs)
 }
 
 less_group_means <- function(x, groups) {

@@ -41,15 +41,7 @@ forecast_table <- function(data, value = "value", level = "output_type_id", ...,
   scored <- all(c("predicted", "quantile_level") %in% names(data))
   if (scored && missing(value)) value <- "predicted"
   if (scored && missing(level)) level <- "quantile_level"
-  columns <- list(value = value, level = level, models = models)
-  columns <- Filter(Negate(is.null), columns)
-  for (arg in names(columns)) {
-    if (!is.character(columns[[arg]]) || length(columns[[arg]]) != 1L) {
-      abort("`", arg, "` must be the name of one column.")
-    }
-  }
-  absent <- setdiff(unlist(columns), names(data))
-  if (length(absent)) abort_no_columns(absent, data, "`data` has")
+  columns <- check_long_columns(list(value = value, level = level, models = models), data)
   if (!is.null(data[["output_type"]])) data <- slice(data, data$output_type %in% "quantile")
   if (!nrow(data)) abort("`data` has no rows of quantiles.")
   keys <- data[setdiff(names(data), c(value, level))]
@@ -64,6 +56,18 @@ forecast_table <- function(data, value = "value", level = "output_type_id", ...,
     spread_models(table, forecasts, models)
   }
   structure(table, class = c("forecast_table", "data.frame"), long = columns)
+}
+
+check_long_columns <- function(columns, data) {
+  columns <- Filter(Negate(is.null), columns)
+  for (arg in names(columns)) {
+    if (!is.character(columns[[arg]]) || length(columns[[arg]]) != 1L) {
+      abort("`", arg, "` must be the name of one column.")
+    }
+  }
+  absent <- setdiff(unlist(columns), names(data))
+  if (length(absent)) abort_no_columns(absent, data, "`data` has")
+  columns
 }
 
 # 1, 2, ... for the distinct rows of `keys`, in order of appearance. NA is a value like any other.

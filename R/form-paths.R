@@ -4,15 +4,16 @@
 read_like <- function(like, n) {
   if (inherits(like, "predictive")) {
     abort(
-      "`like` must be the matrix of raw members, not forecasts made from it, which keep each row's ",
-      "draws in sorted order."
+      "`like` must be the matrix of raw members, not forecasts made from it, which keep each ",
+      "row's draws in sorted order."
     )
   }
   if (inherits(like, "pit_values") && is.matrix(like)) like <- unclass(like)
   like <- as_number_matrix(like, "like")
   if (nrow(like) != n || ncol(like) < 2L) {
     abort(
-      "`like` must have a row for each of the ", show_count(n), " forecasts, and a column for each ",
+      "`like` must have a row for each of the ", show_count(n),
+      " forecasts, and a column for each ",
       "of at least 2 members or past dates, but it is ", nrow(like), " by ", ncol(like), ".",
       if (ncol(like) == n) " Give `t(like)`."
     )

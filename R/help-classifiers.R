@@ -38,8 +38,8 @@
 #' The first four print as an equation, and have [confint() and vcov()][vcov.recalibration].
 #'
 #' Two columns are a binary classifier: every function works on the event's column (for scores, on
-#' its lead over the other), and `predict()` returns both. The methods `"vector"` and `"matrix"` take
-#' them as they take more.
+#' its lead over the other), and `predict()` returns both. The methods `"vector"` and `"matrix"`
+#' take them as they take more.
 #'
 #' @section Another event rate:
 #' For two classes, every method but `"none"` has the option `prevalence`, a number between 0 and 1:

@@ -57,8 +57,8 @@
 #' * `scaled_brier`. 0 is as good as giving everyone the event rate, and 1 is perfect. It is the
 #'   share of that Brier score which the risks remove, also called the index of prediction accuracy.
 #' * `net_benefit`. At 0.05, treating those whose risk reaches the `threshold` is worth 5 true
-#'   positives in 100 rows and no false ones. Compare it with treating all and treating none. A false
-#'   positive counts against it by the threshold's odds.
+#'   positives in 100 rows and no false ones. Compare it with treating all and treating none. A
+#'   false positive counts against it by the threshold's odds.
 #' * `confidence` and `accuracy`, for many classes. They should be equal: the top label's mean
 #'   probability, and how often it is right.
 #'
@@ -66,18 +66,19 @@
 #' * `coverage_90`. 0.9 is ideal, or more for counts. It is the share of outcomes inside the central
 #'   90% interval.
 #' * `width_90`. Narrower is better, once coverage is right. It is that interval's mean width.
-#' * `bias`. 0 is ideal, and above 0 the forecasts are too high. It is the mean of the forecast's mean
-#'   less the outcome, and `rmse` is the **root mean squared error** of the same.
+#' * `bias`. 0 is ideal, and above 0 the forecasts are too high. It is the mean of the forecast's
+#'   mean less the outcome, and `rmse` is the **root mean squared error** of the same.
 #' * `slope`. 1 is ideal. Below 1 the forecasts' means vary more than the outcomes follow them.
-#' * `r_squared`. The share of the outcomes' variance that the forecasts' means, as they are, account
-#'   for. It is below 0 if the outcomes' own mean would do better.
+#' * `r_squared`. The share of the outcomes' variance that the forecasts' means, as they are,
+#'   account for. It is below 0 if the outcomes' own mean would do better.
 #'
 #' @section Scores:
 #' Lower is better. A score means little alone: compare forecasts on the same rows. All are
 #' *proper*, so that no forecaster gains by stating other than what they believe. See
 #' [proper_score()].
-#' * `log_score`, **log loss.** A fall of 0.05 means that the outcomes got about 5% more probability, on average.
-#'   It is minus the mean log of that probability or density, and is harsh on confident misses.
+#' * `log_score`, **log loss.** A fall of 0.05 means that the outcomes got about 5% more
+#'   probability, on average. It is minus the mean log of that probability or density, and is harsh
+#'   on confident misses.
 #' * `brier`, **Brier score.** Giving every row the event rate scores `uncertainty`. A model gains
 #'   `discrimination` on that, and loses `miscalibration`. It is the mean squared difference between
 #'   the probability and the outcome, 0 or 1.
@@ -87,12 +88,12 @@
 #' * `rps`, **ranked probability score.** The same for ordered classes, so that a near miss costs
 #'   less than a far one.
 #' * `wis`, **weighted interval score (WIS).** Read it as the CRPS of a few
-#'   quantiles. It is twice the mean **pinball loss**, which at level 0.9 charges 0.9 for each unit by
-#'   which the outcome is above the quantile, and 0.1 for each below.
+#'   quantiles. It is twice the mean **pinball loss**, which at level 0.9 charges 0.9 for each unit
+#'   by which the outcome is above the quantile, and 0.1 for each below.
 #' * `log_score_diff`, `log_score_se` and the like. Below 0, the forecast beats the first in the
 #'   list. They are the mean difference on the same rows, and its standard error.
-#' * `relative_skill`. At 0.9, a forecast's score is a tenth lower than is typical of the list. It is
-#'   the geometric mean of its ratios to each forecast's, on the rows that the two share: of the WIS
-#'   for quantiles, and otherwise of the CRPS or the Brier score.
+#' * `relative_skill`. At 0.9, a forecast's score is a tenth lower than is typical of the list. It
+#'   is the geometric mean of its ratios to each forecast's, on the rows that the two share: of the
+#'   WIS for quantiles, and otherwise of the CRPS or the Brier score.
 #' @name glossary
 NULL

@@ -4,8 +4,8 @@
 #' whether the stated uncertainty is honest, [recalibrate()] learns a repair, and
 #' [predict()][predict.recalibration] applies it. Start with `vignette("recalibrate")`.
 #'
-#' Give them a fitted model and new rows, a formula and a data frame, or vectors. Forecasts of a number
-#' can also be made with [as_predictive()], [predictive()], [predictive_quantiles()],
+#' Give them a fitted model and new rows, a formula and a data frame, or vectors. Forecasts of a
+#' number can also be made with [as_predictive()], [predictive()], [predictive_quantiles()],
 #' [predictive_draws()] or [predictive_survival()]. The [glossary] says how to read each number.
 #'
 #' @section Which call:

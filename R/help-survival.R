@@ -14,9 +14,9 @@
 #' Left and interval censoring are not handled.
 #'
 #' @section The status:
-#' A status that is a factor may name competing causes. Its first level is taken to mean censored only
-#' if it plainly does: 0, "censored", "none", "no event" or "alive". Otherwise name that level in
-#' `censored`. Make codes 0, 1, 2 a factor, since `Surv()` misreads them as numbers.
+#' A status that is a factor may name competing causes. Its first level is taken to mean censored
+#' only if it plainly does: 0, "censored", "none", "no event" or "alive". Otherwise name that level
+#' in `censored`. Make codes 0, 1, 2 a factor, since `Surv()` misreads them as numbers.
 #'
 #' A row with a competing cause can never have the `event`, so it is not censored: it counts as free
 #' of the event.
@@ -28,9 +28,9 @@
 #' nothing records that they were sick, a right forecast is reported as wrong.
 #'
 #' @section Delayed entry:
-#' With `y = Surv(entry, exit, status)`, each curve is judged given survival to its entry, so age can
-#' be the time scale. A `horizon` is on the same scale, and a risk by then is that from the row's
-#' entry. Every row must enter before it, and rows like it must be followed that long.
+#' With `y = Surv(entry, exit, status)`, each curve is judged given survival to its entry, so age
+#' can be the time scale. A `horizon` is on the same scale, and a risk by then is that from the
+#' row's entry. Every row must enter before it, and rows like it must be followed that long.
 #'
 #' @section Repairing whole curves:
 #' Method `"cox"` is van Houwelingen's (2000) recalibration. It has three coefficients:
@@ -62,44 +62,47 @@
 #'   from the start of each row's curve to its end, at `points` steps (100 by default). The band is
 #'   simultaneous. It shows a wrong level well, and a wrong slope hardly at all.
 #' * [calibration_error()] is the norm of that curve's gaps, as shares of all the expected events.
-#' * [calibration_report()] has `events`, `expected` and their `oe_ratio`, the `slope` and `shape` of
-#'   `"cox"` without priors, and Harrell's `concordance` of the risk scores. `p_value` is from a score
-#'   test of observed less expected events, early, midway and late along the curves, and of their
-#'   trend with the risk. `fault` may be `"risk too high"`, `"risk too low"`, `"overconfident"`,
-#'   `"underconfident"` or `"wrong shape"`.
+#' * [calibration_report()] has `events`, `expected` and their `oe_ratio`, the `slope` and `shape`
+#'   of `"cox"` without priors, and Harrell's `concordance` of the risk scores. `p_value` is from a
+#'   score test of observed less expected events, early, midway and late along the curves, and of
+#'   their trend with the risk. `fault` may be `"risk too high"`, `"risk too low"`,
+#'   `"overconfident"`, `"underconfident"` or `"wrong shape"`.
 #' * `log_score`, the rule `"log"` of [proper_score()], is minus the log of the density at an event,
 #'   and of the survival at a censored time. `brier`, the rule `"brier"`, is the censoring-weighted
 #'   Brier score averaged over time, up to the 90th percentile of the follow-up or, in
 #'   `proper_score()`, the option `until`.
 #'
 #' @section Rounded times:
-#' Times in whole months or years, taken as exact, make a right curve look wrong, so many ties are an
-#' error. Give the step as `resolution`: an event at time `t` then means one after `t - resolution`
-#' and by `t`. For times that were rounded down, add a step first. Estimates take a censored row to
-#' have been seen to the end of its step, as Kaplan and Meier's does. The test and the band also allow
-#' for its having left during the step. A `horizon` must be a whole number of steps.
+#' Times in whole months or years, taken as exact, make a right curve look wrong, so many ties are
+#' an error. Give the step as `resolution`: an event at time `t` then means one after `t -
+#' resolution` and by `t`. For times that were rounded down, add a step first. Estimates take a
+#' censored row to have been seen to the end of its step, as Kaplan and Meier's does. The test and
+#' the band also allow for its having left during the step. A `horizon` must be a whole number of
+#' steps.
 #'
 #' @section A risk at a horizon:
-#' The measures, curves, test and repairs are those of a binary classifier, on the rows whose outcome
-#' by the horizon is known. So they assume nothing of the hazards, and without censoring they equal the
-#' yes-or-no results. `predict()` takes risks or curves, and gives risks. The diagnostics take several
-#' horizons, with curves or with a column of risks for each.
+#' The measures, curves, test and repairs are those of a binary classifier, on the rows whose
+#' outcome by the horizon is known. So they assume nothing of the hazards, and without censoring
+#' they equal the yes-or-no results. `predict()` takes risks or curves, and gives risks. The
+#' diagnostics take several horizons, with curves or with a column of risks for each.
 #'
-#' The known rows have inverse probability of censoring weights, from a Cox model of the censoring in
-#' up to eight strata of the stated risk. Forecasts that are compared share their weights. Standard
-#' errors allow for the weights being estimated; with clusters or dates they take them as known, which
-#' errs on the safe side. Published figures mostly use one Kaplan-Meier curve for all rows, which is
-#' `censoring = ~ 1`. A group with too few rows followed to the horizon is not tested.
+#' The known rows have inverse probability of censoring weights, from a Cox model of the censoring
+#' in up to eight strata of the stated risk. Forecasts that are compared share their weights.
+#' Standard errors allow for the weights being estimated; with clusters or dates they take them as
+#' known, which errs on the safe side. Published figures mostly use one Kaplan-Meier curve for all
+#' rows, which is `censoring = ~ 1`. A group with too few rows followed to the horizon is not
+#' tested.
 #'
 #' The report also has:
 #'
 #' * `events`, as counted, and `observed`, the number that there would have been without censoring,
 #'   which `oe_ratio` divides by `expected`;
 #' * `at_risk`, the rows still followed at the horizon;
-#' * `cox_slope`, the slope of McLernon et al. (2023), from a Cox model on \eqn{\log(-\log(1 - p))}. It
-#'   is 1 for a right model only if hazards are proportional.
+#' * `cox_slope`, the slope of McLernon et al. (2023), from a Cox model on \eqn{\log(-\log(1 - p))}.
+#'   It is 1 for a right model only if hazards are proportional.
 #'
-#' The losses from [proper_score()] are weighted, and 0 for a row that was censored before the horizon.
+#' The losses from [proper_score()] are weighted, and 0 for a row that was censored before the
+#' horizon.
 #'
 #' @references van Houwelingen, H. C. (2000). Validation, calibration, revision and combination of
 #'   prognostic survival models. *Statistics in Medicine*, 19, 3401-3415.

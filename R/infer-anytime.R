@@ -4,8 +4,8 @@
 anytime_shifts <- c(-1, -0.5, -0.25, 0.25, 0.5, 1, 0, 0, 0, 0)
 anytime_stretches <- c(1, 1, 1, 1, 1, 1, 0.5, 0.75, 4 / 3, 2)
 
-# For one forecast and group's prepared rows: a list of `p_anytime`, which if that is NA has a clause
-# that says why as its attribute "reason". NULL without dates.
+# For one forecast and group's prepared rows: a list of `p_anytime`, which if that is NA has a
+# clause that says why as its attribute "reason". NULL without dates.
 anytime_column <- function(data) {
   if (is.null(data$issued)) return(NULL)
   withheld <- function(reason) structure(list(p_anytime = NA_real_), reason = reason)

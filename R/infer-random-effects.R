@@ -51,7 +51,9 @@ describe_clusters <- function(data) {
   paste0(
     "The clusters differ (", p_clause(p), "): the predictions run higher in some than in others",
     if (!is.null(level[["name"]])) {
-      sprintf(", and a new one's %s may lie from %.2f to %.2f", level$name, range[[1L]], range[[2L]])
+      sprintf(
+        ", and a new one's %s may lie from %.2f to %.2f", level$name, range[[1L]], range[[2L]]
+      )
     },
     "."
   )

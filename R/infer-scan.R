@@ -45,7 +45,9 @@ check_scan_units <- function(data, units) {
   if (min(count) >= min_scan_units) return(invisible())
   abort(
     if (names(which.min(count)) == "cluster") {
-      paste0("`cluster` has ", count_of(min(count), "cluster"), ", and a scan needs ", min_scan_units)
+      paste0(
+        "`cluster` has ", count_of(min(count), "cluster"), ", and a scan needs ", min_scan_units
+      )
     } else {
       paste0(
         "The dates span too little time: they are worth ", floor(effective_dates(data)),

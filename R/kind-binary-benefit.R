@@ -3,7 +3,9 @@
 
 check_threshold <- function(threshold) {
   if (length(threshold) != 1L) {
-    abort("`threshold` must be one number. For several, use `calibration_curve(type = \"decision\")`.")
+    abort(
+      "`threshold` must be one number. For several, use `calibration_curve(type = \"decision\")`."
+    )
   }
   check_levels(threshold, "threshold")
 }

@@ -26,7 +26,9 @@ reliability_curve <- function(data, type, bins, thresholds = NULL) {
   } else {
     table$events / table$n
   }
-  curve_columns(table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic"))
+  curve_columns(
+    table, observed, if (can_test(data)) reliability_band(data, bin, type == "isotonic")
+  )
 }
 
 reliability_band <- function(data, bin, isotonic) {
@@ -91,7 +93,9 @@ kind_curve.multiclass <- function(data, type = curve_types, bins = 10L, classwis
   data <- as_probabilities(data)
   events <- class_events(data, classwise, cumulative)
   if (is.null(events)) {
-    if (identical(type, "decision")) abort("A decision curve is for one event: give `classwise = TRUE`.")
+    if (identical(type, "decision")) {
+      abort("A decision curve is for one event: give `classwise = TRUE`.")
+    }
     return(reliability_curve(top_label(data), type, bins, thresholds))
   }
   curves <- lapply(events, function(event) reliability_curve(event(), type, bins, thresholds))

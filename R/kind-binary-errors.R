@@ -15,7 +15,9 @@ with_logistic_errors <- function(model, problem, data, free) {
   uncentre <- uncentre[free, free, drop = FALSE]
   errors <- if (is_sampled(data) || length(independent_units(data))) {
     scores <- logistic_scores(model, data)[, free, drop = FALSE]
-    joint_errors(given_prevalence(total_weight(data) * scores %*% inverse %*% t(uncentre), data), data)
+    joint_errors(
+      given_prevalence(total_weight(data) * scores %*% inverse %*% t(uncentre), data), data
+    )
   } else {
     split_covariance(uncentre %*% inverse %*% t(uncentre))
   }

@@ -12,7 +12,9 @@ risk_measures <- function(data, threshold = NULL) {
     logistic_intervals(data, bin, classes),
     smooth_intervals(stated, bin),
     list(auc = auc_interval(data, cells, classes), scaled_brier = scaled_brier_interval(stated)),
-    if (!is.null(threshold)) list(net_benefit = benefit_interval(stated, check_threshold(threshold)))
+    if (!is.null(threshold)) {
+      list(net_benefit = benefit_interval(stated, check_threshold(threshold)))
+    }
   )
   counts <- list(events = row_count(data) * rates[[1L]], expected = row_count(data) * rates[[2L]])
   if (!is_sampled(data)) counts$events <- classes$weight[[2L]]

@@ -82,7 +82,9 @@ binary_method <- function(name, fit, apply, label, ..., quick_fit = fit, also = 
     fit, apply, label, ..., is_map = function(model) TRUE,
     candidates = c(stats::setNames(list(own), name), also)
   )
-  row[c("quick_fit", "shrinks", "separable", "reversed")] <- list(quick_fit, shrinks, separable, reversed)
+  row[c("quick_fit", "shrinks", "separable", "reversed")] <- list(
+    quick_fit, shrinks, separable, reversed
+  )
   stats::setNames(list(row), name)
 }
 

@@ -45,9 +45,9 @@ sampling_odds <- function(data) {
   exp(-weighted_mean(diff(matrix(cells$mean, 2L))[precision > 0], precision[precision > 0]))
 }
 
-# Where sampling depends on more than the class, as on how severe a case is, an event's weight may be
-# small among high risks and large among low ones. For each bin `at` which rows lie, the factor on
-# the events' weights that makes both classes' weights vary the residuals alike.
+# Where sampling depends on more than the class, as on how severe a case is, an event's weight may
+# be small among high risks and large among low ones. For each bin `at` which rows lie, the factor
+# on the events' weights that makes both classes' weights vary the residuals alike.
 local_odds <- function(data, at) {
   count <- clamp(rarer_outcome_count(data) %/% 10L, 1L, 10L)
   through <- cumsum(tabulate(at)) / length(at)
@@ -57,7 +57,9 @@ local_odds <- function(data, at) {
   # Two typical rows steady a class that has few in a part.
   typical <- sums[, 2L] / sums[, 1L]
   brought <- function(total, squares) (squares + 2 * typical^2) / (total + 2 * typical)
-  (brought(sums[, 1L] - sums[, 3L], sums[, 2L] - sums[, 4L]) / brought(sums[, 3L], sums[, 4L]))[part]
+  (
+    brought(sums[, 1L] - sums[, 3L], sums[, 2L] - sums[, 4L]) / brought(sums[, 3L], sums[, 4L])
+  )[part]
 }
 
 null_draws <- 1999L

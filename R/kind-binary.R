@@ -20,7 +20,8 @@ kind_traits.binary <- function(kind) {
     curve_style = reliability_style(), views = "risk", subject = c("the risk", "the event"),
     estimators = paste(
       "The slope and calibration-in-the-large came from logistic regression on the logit of the",
-      "risk, the integrated calibration index from a lowess curve, and the p-value from a score test"
+      "risk, the integrated calibration index from a lowess curve, and the p-value from a",
+      "score test"
     ),
     scan_note = paste(
       "Rows are compared among those with like predictions, so a covariate that drives the",

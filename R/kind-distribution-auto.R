@@ -30,7 +30,9 @@ auto_distribution_method <- function() {
 leave_distribution <- function(data, reason) {
   if (!are_points(data)) return(new_blend(list(none = list()), reason = reason))
   data <- with_features(data)
-  new_blend(list(t = fit_plain_spread(data, shift = TRUE)), floor = shown_floor(data), reason = reason)
+  new_blend(
+    list(t = fit_plain_spread(data, shift = TRUE)), floor = shown_floor(data), reason = reason
+  )
 }
 
 fit_auto_distribution <- function(data, folds = 5, candidates = NULL) {
@@ -77,7 +79,9 @@ choose_repair <- function(data, baseline, folds, candidates) {
   # The baseline reads the centres and spreads that the forecasts had before any floor.
   raw <- if (has_forecasts(data)) raw[sample$row] else sample$x
   standing <- apply_blend(baseline, raw)
-  trial <- compare_quantiles(sample, stats::setNames(list(standing), names(baseline$members)), candidates, folds)
+  trial <- compare_quantiles(
+    sample, stats::setNames(list(standing), names(baseline$members)), candidates, folds
+  )
   if (is.null(trial)) return(NULL)
   whole <- length(sample$z) == length(data$z)
   fit_member <- function(name) {
@@ -99,9 +103,14 @@ choose_repair <- function(data, baseline, folds, candidates) {
     model <- best_model(rowSums(blends[, maps, drop = FALSE]) == 0)
   }
   after <- weighted_sum(trial$values[names(model$members)], model$weights)
-  before <- if (identical(standing, raw)) trial$values[[1L]] else level_quantiles(raw)[trial$test$x, ]
+  before <- if (identical(standing, raw)) {
+    trial$values[[1L]]
+  } else {
+    level_quantiles(raw)[trial$test$x, ]
+  }
   c(model, list(
-    candidates = candidate_table(trial, model), validation = validate_quantiles(before, after, trial$test)
+    candidates = candidate_table(trial, model),
+    validation = validate_quantiles(before, after, trial$test)
   ))
 }
 

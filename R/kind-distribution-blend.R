@@ -55,7 +55,9 @@ apply_blend <- function(model, x) {
   parts <- blend_parts(model)
   floor <- model[["floor"]]
   if (!length(parts$forms)) {
-    return(apply_map_model(list(map = model[["then"]]), apply_map_model(parts, bound_below(x, floor))))
+    return(
+      apply_map_model(list(map = model[["then"]]), apply_map_model(parts, bound_below(x, floor)))
+    )
   }
   rebuild_forecasts(x, function(form, features) {
     features$lower <- raised_limit(features, floor)
@@ -97,6 +99,8 @@ average_maps <- function(maps, weights) {
 describe_blend_details <- function(model) {
   c(
     if (!is.null(model[["then"]])) "Then a map of its own",
-    if (!is.null(model[["floor"]])) sprintf("Bounded below at %.6g, as the outcomes are", model$floor)
+    if (!is.null(model[["floor"]])) {
+      sprintf("Bounded below at %.6g, as the outcomes are", model$floor)
+    }
   )
 }

@@ -48,7 +48,11 @@ floored_form <- function(form, floor) {
 }
 
 bound_below <- function(x, floor) {
-  if (is.null(floor)) x else update_forms(check_not_pits(x), function(form) floored_form(form, floor))
+  if (is.null(floor)) {
+    x
+  } else {
+    update_forms(check_not_pits(x), function(form) floored_form(form, floor))
+  }
 }
 
 # The rows, as if their forecasts had stated the bound. Centres and spreads stay, since they tell

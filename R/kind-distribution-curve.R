@@ -123,7 +123,9 @@ distribution_curve_style <- function() {
     xlab = "Quantile level", ylab = "Share of outcomes at or below",
     types = list(
       coverage = list(xlab = "Stated coverage of central intervals", ylab = "Observed coverage"),
-      smooth = list(xlab = "Predicted mean", ylab = "Observed mean", estimate = TRUE, unbounded = TRUE)
+      smooth = list(
+        xlab = "Predicted mean", ylab = "Observed mean", estimate = TRUE, unbounded = TRUE
+      )
     )
   )
 }

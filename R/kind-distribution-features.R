@@ -74,6 +74,8 @@ pool_features <- function(form, rows) {
   each <- lapply(form$parts, form_features, rows)
   weights <- asplit(slice(form$data$weights, rows), 2L)
   centre <- c(weighted_sum(lapply(each, `[[`, "centre"), weights))
-  reach <- lapply(each, function(own) Mod(complex(real = own$spread, imaginary = own$centre - centre)))
+  reach <- lapply(
+    each, function(own) Mod(complex(real = own$spread, imaginary = own$centre - centre))
+  )
   list(centre = centre, spread = c(weighted_sum(reach, weights)))
 }

@@ -26,7 +26,9 @@ mean_intervals <- function(data) {
   intervals$rmse <- scaled(sqrt(squares), errors^2 / 2 / max(sqrt(squares), 1e-300), "positive")
   if (average(y^2) > 1e-24) {
     ratio <- squares / average(y^2)
-    intervals$r_squared <- interval(1 - ratio, mean_error((errors^2 - ratio * y^2) / average(y^2), data))
+    intervals$r_squared <- interval(
+      1 - ratio, mean_error((errors^2 - ratio * y^2) / average(y^2), data)
+    )
   }
   if (diff(range(means)) > 1e-9 * max(abs(means), unit)) {
     slope <- average(x * y) / average(x^2)
@@ -40,7 +42,9 @@ smooth_mean_curve <- function(data) {
   means <- forecast_means(data) %||%
     abort("`type = \"smooth\"` needs forecasts with a finite mean, and their outcomes.")
   weights <- row_weights(data)
-  bin <- rank_bins(list(x = means, y = integer(length(means)), weights = data$weights), smooth_bins, TRUE)
+  bin <- rank_bins(
+    list(x = means, y = integer(length(means)), weights = data$weights), smooth_bins, TRUE
+  )
   bin <- match(bin, sort(unique(bin)))
   sums <- unname(rowsum(weights * cbind(1, means, data$y), bin))
   table <- list(n = sums[, 1L], mean = cummax(sums[, 2L] / sums[, 1L]), events = sums[, 3L])

@@ -47,7 +47,10 @@ online_negatives <- 6
 # being negative? Rows of one date may share a shock, so together they expect at most one.
 shows_zero_bound <- function(chances, data, schedule) {
   so_far <- known_sums(schedule, row_groups(data))
-  sums <- rowsum(slice(cbind(data$y < 0, chances / schedule$overlap), schedule$absorb), absorbed_batches(schedule))
+  sums <- rowsum(
+    slice(cbind(data$y < 0, chances / schedule$overlap), schedule$absorb),
+    absorbed_batches(schedule)
+  )
   so_far(sums[, 1L]) == 0 & so_far(pmin(sums[, 2L], 1)) >= online_negatives
 }
 

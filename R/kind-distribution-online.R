@@ -45,7 +45,9 @@ kind_online.distribution <- function(data, track) {
   ways[weights > 0] <- "blended"
   ways[weights > 0 & points] <- "replaced"
   ways[c(uninformed_rows(schedule), which(weights == 0 & points))] <- "unchanged"
-  if (!is.null(data$spec[["listed"]])) ways[!points & !shows_pool_fault(data, schedule)] <- "unchanged"
+  if (!is.null(data$spec[["listed"]])) {
+    ways[!points & !shows_pool_fault(data, schedule)] <- "unchanged"
+  }
   result <- rebuild_rows(data$x, ways = ways, function(form, at) {
     switch(ways[[at[[1L]]]],
       unchanged = form,

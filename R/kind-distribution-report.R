@@ -108,7 +108,9 @@ distribution_findings <- function(design, central, slope, test) {
     lapply(stated, function(interval) {
       # A point of coverage matters more where few misses are due.
       unit <- sqrt(interval$level * (1 - interval$level)) / 0.3
-      finding("coverage", interval$coverage, interval$due, sprintf("%.13g%%", 100 * interval$level), unit)
+      finding(
+        "coverage", interval$coverage, interval$due, sprintf("%.13g%%", 100 * interval$level), unit
+      )
     }),
     if (!are_interpolated(0.5, data)) {
       list(finding("median", share_interval(below_median(data), data), 0.5))
@@ -126,14 +128,24 @@ below_median <- function(data) {
   ifelse(to > from, clamp((0.5 - from) / (to - from), 0, 1), from <= 0.5)
 }
 
-# If the PITs' z are normal with some shift and stretch, qnorm(G(p)) is a line in qnorm(p). Its fit
-# gives both, and wild outliers cannot move it.
+# The words for `fault`.
 distribution_faults <- function(design, test) {
   if (is.na(test$p_value)) return("not tested")
   if (test$p_value >= 0.05) return(no_fault)
   n <- design$n
   levels <- design$levels[design$levels < 1]
   observed <- (design$observed[design$levels < 1] * n + levels / 100) / (n + 1 / 100)
+  # Both are in standard errors.
+  overall <- sqrt(n * max((observed - levels)^2 / (levels * (1 - levels))))
+  trend <- if (abs(test$trend) > max(2.5, overall / 2)) {
+    if (test$trend < 0) "too extreme" else "too moderate"
+  }
+  if (!is.null(trend) && overall < 3) trend else c(curve_faults(levels, observed, n), trend)
+}
+
+# If the PITs' z are normal with some shift and stretch, qnorm(G(p)) is a line in qnorm(p). Its fit
+# gives both, and wild outliers cannot move it.
+curve_faults <- function(levels, observed, n) {
   probits <- stats::qnorm(clamp(observed, 1e-15, 1 - 1e-15))
   weights <- stats::dnorm(probits)^2 / pmax(observed * (1 - observed), 1e-15)
   line <- stats::lm.wfit(cbind(1, stats::qnorm(levels)), probits, weights)$coefficients
@@ -141,18 +153,12 @@ distribution_faults <- function(design, test) {
   # Where nearly all outcomes miss on one side, the width cannot be judged.
   if (min(observed) > 0.9 || max(observed) < 0.1) effects[[2L]] <- 0
   words <- c(
-    shift = if (effects[[1L]] > 0) "biased up" else "biased down",
-    stretch = if (effects[[2L]] > 0) "too wide" else "too narrow"
+    if (effects[[1L]] > 0) "biased up" else "biased down",
+    if (effects[[2L]] > 0) "too wide" else "too narrow"
   )
   clear <- abs(effects) > max(1.5 / sqrt(n), max(abs(effects)) / 2.5)
   # A shift and a stretch are not the fault if most of the gap outlives them.
   rest <- observed - stats::pnorm(line[[1L]] + line[[2L]] * stats::qnorm(levels))
   explained <- !isTRUE(sum(rest^2) > 0.6 * sum((observed - levels)^2))
-  # Both are in standard errors.
-  overall <- sqrt(n * max((observed - levels)^2 / (levels * (1 - levels))))
-  trend <- if (abs(test$trend) > max(2.5, overall / 2)) {
-    if (test$trend < 0) "too extreme" else "too moderate"
-  }
-  if (!is.null(trend) && overall < 3) return(trend)
-  c(if (any(clear) && explained) words[clear] else "wrong shape", trend)
+  if (any(clear) && explained) words[clear] else "wrong shape"
 }

@@ -179,7 +179,9 @@ calibration_test <- function(design) {
   terms <- function() gap_terms(design, components$weights[, components$leading, drop = FALSE])
   trend <- trend_terms(data, trend_variance * variances[[1L]])
   if (is.null(trend)) {
-    return(list(p_value = score_test(terms(), data, diag(variances, length(means)), means), trend = 0))
+    return(
+      list(p_value = score_test(terms(), data, diag(variances, length(means)), means), trend = 0)
+    )
   }
   variances <- c(trend_variance * variances[[1L]], variances)
   means <- c(weighted_mean(trend, data$weights), means)

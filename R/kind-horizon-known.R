@@ -56,26 +56,30 @@ min_carrying <- 20
 
 # NULL, or a clause that says why the follow-up cannot show the risk by the horizon.
 why_unfollowed <- function(data) {
-  horizon <- data$spec$horizon
   last <- max(data$time)
-  tail <- data$time >= min(horizon, last)
-  count <- sum(row_counts(data)[tail])
-  beyond <- paste("beyond the follow-up in `y`, which ends at", show_values(last))
-  if (last < horizon && !all_ended(data)) return(beyond)
-  if (enter_too_early(data)) {
-    return("further from some rows' entry than any row is followed")
+  beyond <- if (last < data$spec$horizon) {
+    paste("beyond the follow-up in `y`, which ends at", show_values(last))
   }
-  if (count >= min_carrying || !any(is_lost(data))) return(NULL)
-  data$spec$marginal <- TRUE
-  weight <- max(censoring_weights(data, horizon)$weights[tail])
-  if (weight * sum(row_weights(data)[tail]) < total_weight(data) / 10) return(NULL)
-  if (last < horizon) return(beyond)
-  if (weight > 10) {
+  if (!is.null(beyond) && !all_ended(data)) return(beyond)
+  if (enter_too_early(data)) return("further from some rows' entry than any row is followed")
+  tail <- data$time >= min(data$spec$horizon, last)
+  count <- sum(row_counts(data)[tail])
+  weight <- if (count < min_carrying) carried_weight(data, tail) else 0
+  if (weight == 0) return(NULL)
+  beyond %||% if (weight > 10) {
     paste0(
-      "and the follow-up in `y` reaches it in only ", count_of(count, "row"), ", which would stand ",
-      "for ", show_count(signif(weight * count, 2L))
+      "and the follow-up in `y` reaches it in only ", count_of(count, "row"),
+      ", which would stand for ", show_count(signif(weight * count, 2L))
     )
   }
+}
+
+# The censoring weight of the rows in the `tail`; 0 if they stand for under a tenth of all rows.
+carried_weight <- function(data, tail) {
+  if (!any(is_lost(data))) return(0)
+  data$spec$marginal <- TRUE
+  weight <- max(censoring_weights(data, data$spec$horizon)$weights[tail])
+  weight * (weight * sum(row_weights(data)[tail]) >= total_weight(data) / 10)
 }
 
 # Weights can stand in for lost rows only if some like them are followed to the horizon.

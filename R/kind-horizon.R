@@ -7,7 +7,9 @@ kind_traits.horizon <- function(kind) {
   utils::modifyList(kind_traits("binary"), list(
     title = "risks at a horizon",
     arguments = c("horizon", "event", "input", "resolution", "censored", "censoring"),
-    options = list(curve = c("type", "bins", "thresholds"), report = c("bins", "norm", "threshold")),
+    options = list(
+      curve = c("type", "bins", "thresholds"), report = c("bins", "norm", "threshold")
+    ),
     missing_advice = status_advice,
     method_advice = "With a `horizon`, the methods are those for a binary classifier."
   ))
@@ -122,7 +124,8 @@ check_between_ties <- function(horizon, times) {
   if (is_harmful(tied * (horizon - ends[[1L]]) / diff(ends), sum(times <= horizon))) {
     abort(
       "`horizon` is ", show_values(horizon), ", and ", count_of(tied, "event"), " in `y` share ",
-      "the next time, ", show_values(ends[[2L]]), ". If times were rounded, nothing tells which came ",
+      "the next time, ", show_values(ends[[2L]]),
+      ". If times were rounded, nothing tells which came ",
       "before the horizon: use one that they were rounded to. If they are exact, use ",
       "the last time before it, which has the same outcomes."
     )
@@ -192,7 +195,10 @@ kind_prepare.horizon <- function(data, scoring = FALSE) {
   data$time[near & (counts[, 1L] > counts[, 2L])[row_groups(data)]] <- horizon
   short <- why_unfollowed(data)
   if (!is.null(short)) {
-    abort("`horizon` is ", show_values(horizon), ", ", short, ". Use an earlier one, in the unit of `y`.")
+    abort(
+      "`horizon` is ", show_values(horizon), ", ", short,
+      ". Use an earlier one, in the unit of `y`."
+    )
   }
   if (scoring) return(data)
   if (!any(data$y == 1L)) {

@@ -34,7 +34,9 @@ class_terms <- function(model, terms) {
 each_class_candidate <- function(method) {
   quick <- replace(method, "fit", method["quick_fit"])
   fit <- function(data) {
-    models <- lapply(data$spec$each_class, function(rows) fit_binary(rows, quick, TRUE, rows$classes)$model)
+    models <- lapply(
+      data$spec$each_class, function(rows) fit_binary(rows, quick, TRUE, rows$classes)$model
+    )
     c(data$tempered[c("link", "slope")], list(models = models))
   }
   apply <- function(model, x) {
@@ -49,7 +51,9 @@ most_binary_fits <- 100L
 with_each_class <- function(data) {
   if (ncol(data$x) > most_binary_fits) return(data)
   rows <- data[names(data) %in% c("y", "weights")]
-  rows[c("x", "spec")] <- list(softmax(data$tempered$logits, data$tempered$slope), list(input = "prob"))
+  rows[c("x", "spec")] <- list(
+    softmax(data$tempered$logits, data$tempered$slope), list(input = "prob")
+  )
   rows <- merge_tied_rows(rows)
   data$spec$each_class <- lapply(seq_len(ncol(rows$x)), function(class) {
     with_classes(merge_easy_rows(one_against_rest(rows, class)))

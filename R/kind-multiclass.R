@@ -11,7 +11,7 @@ kind_traits.multiclass <- function(kind) {
       report = c("bins", "norm", "classwise", "cumulative", "threshold")
     ),
     subject = "class probabilities",
-    estimators = "The p-value joined score tests of the most probable class and of the classes' shares",
+    estimators = "The p-value joined score tests of the top label and of the classes' shares",
     curve_style = c(reliability_style(), subject = "Top label")
   )
 }
@@ -190,8 +190,8 @@ one_against_rest <- function(data, class) {
   as_binary(data, data$x[, class], data$y == class)
 }
 
-# For each class, a function that gives the binary problem of that class or, if `cumulative`, of that
-# class or a higher one. NULL if neither is asked for.
+# For each class, a function that gives the binary problem of that class or, if `cumulative`, of
+# that class or a higher one. NULL if neither is asked for.
 class_events <- function(data, classwise, cumulative) {
   classes <- data$spec$classes
   if (!check_flag(cumulative, "cumulative")) {

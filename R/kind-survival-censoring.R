@@ -1,5 +1,5 @@
-# Inverse probability of censoring weights, from a Cox model of the censoring in strata of the stated
-# risk (Robins and Finkelstein 2000).
+# Inverse probability of censoring weights, from a Cox model of the censoring in strata of the
+# stated risk (Robins and Finkelstein 2000).
 #
 # The rows have `time`, and `ended`, which is TRUE where something other than censoring ended the
 # follow-up. `risks` has a column for each forecast that is compared, and rises with its risk.
@@ -22,7 +22,8 @@ with_censoring_variables <- function(data, censoring) {
   }, frame, names(frame))
   if (sum(pmax(vapply(frame, nlevels, 1L) - 1L, 1L)) > max_covariates) {
     abort(
-      "`censoring` has over ", max_covariates, " variables and levels. Leave out ids, and keep what ",
+      "`censoring` has over ", max_covariates,
+      " variables and levels. Leave out ids, and keep what ",
       "bears on both the censoring and the outcome."
     )
   }
@@ -105,7 +106,8 @@ risk_strata <- function(data, rank, horizon) {
   strata[bins]
 }
 
-# Each row's stratum and relative `risk` of censoring before `horizon`, with the regression `fitted`.
+# Each row's stratum and relative `risk` of censoring before `horizon`, with the regression
+# `fitted`.
 censoring_model <- function(data, horizon) {
   lost <- is_lost(data, horizon)
   model <- list(strata = rep(1L, length(lost)), risk = rep(1, length(lost)))
@@ -126,13 +128,15 @@ censoring_model <- function(data, horizon) {
 }
 
 # The rows' censoring `weights` at `horizon`: 0 for a row that is lost by then, and otherwise 1 over
-# the product-limit chance of being followed until its outcome is known, scaled to keep the weight of
-# its stratum. `pseudo_values(x)` has the mean of `weights * x` for each column of `x`, and varies as
-# that mean's influence function, which allows for the weights being estimated.
+# the product-limit chance of being followed until its outcome is known, scaled to keep the weight
+# of its stratum. `pseudo_values(x)` has the mean of `weights * x` for each column of `x`, and
+# varies as that mean's influence function, which allows for the weights being estimated.
 censoring_weights <- function(data, horizon, model = censoring_model(data, horizon)) {
   lost <- is_lost(data, horizon)
   if (!any(lost) || all(lost)) return(list(weights = as.double(!lost), pseudo_values = identity))
-  sets <- model$sets %||% risk_sets(data, followed_for(data, horizon), lost, model$strata, gone_first = TRUE)
+  sets <- model$sets %||% risk_sets(
+    data, followed_for(data, horizon), lost, model$strata, gone_first = TRUE
+  )
   risk <- model$risk[sets$order]
   at_risk <- later_sums(sets$weights * risk, sets)[sets$first]
   leaving <- tie_sums((sets$weights * risk)[sets$at], sets)

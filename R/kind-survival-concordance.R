@@ -8,7 +8,8 @@ concordance_interval <- function(data, score) {
   entry <- data[["entry"]] %||% rep(-Inf, length(rank))
   # At a tie in time, a censored row is still at risk, and one that enters or has its event is not.
   at_risk <- running_pairs(
-    -c(data$y, entry, data$y), c(2 * event, 0 * rank, 0 * rank + 1), rank, c(weights, -weights, 0 * rank)
+    -c(data$y, entry, data$y), c(2 * event, 0 * rank, 0 * rank + 1), rank,
+    c(weights, -weights, 0 * rank)
   )
   failed <- running_pairs(
     c(data$y, entry, data$y), c(0 * rank + 1, 0 * rank + 2, 2 * !event), max(rank) + 1L - rank,

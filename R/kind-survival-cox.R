@@ -66,7 +66,10 @@ cox_equation <- function(model) {
     "New risk by time t = 1 - exp(-exp(L)), where",
     paste("  L =", show_sum(coefs, c("", "log(G(t))", paste0("log(G(", time, "))")))),
     "  G(t) = -0.99 * log(old survival at t) + 0.01 * A(t)",
-    paste("  A is linear from 0 through", toString(sprintf("A(%.4g)=%.3g", at, floor_hazard(reference, at))))
+    paste(
+      "  A is linear from 0 through",
+      toString(sprintf("A(%.4g)=%.3g", at, floor_hazard(reference, at)))
+    )
   )
 }
 

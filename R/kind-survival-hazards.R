@@ -1,8 +1,8 @@
 # Cox's regression, in strata and with Efron's rule for ties.
 
-# The rows of `data` in the `order` of stratum and time. The hazard is that of the rows which `fail`.
-# Others with the same time are still at risk then, unless they are `gone_first`. Each set of tied
-# failures is a `tie`, from row `first` to row `last`; `at` lists the failures.
+# The rows of `data` in the `order` of stratum and time. The hazard is that of the rows which
+# `fail`. Others with the same time are still at risk then, unless they are `gone_first`. Each set
+# of tied failures is a `tie`, from row `first` to row `last`; `at` lists the failures.
 risk_sets <- function(data, time, fail, strata = rep(1L, length(time)), gone_first = FALSE) {
   order <- order(strata, time, fail == gone_first, method = "radix")
   at <- which(fail[order])

@@ -1,7 +1,8 @@
 # Reading a `Surv` outcome, and the forecasts that may meet one.
 
-# The `time`, NA where any column is; any delayed `entry`; the `status`, which is 0 if censored and otherwise the
-# number of the cause; and for a factor, the names of the `causes` and of the `censored` levels.
+# The `time`, NA where any column is; any delayed `entry`; the `status`, which is 0 if censored and
+# otherwise the number of the cause; and for a factor, the names of the `causes` and of the
+# `censored` levels.
 read_surv <- function(y, censored = NULL) {
   y <- drop_to_vector(y)
   if (!inherits(y, "Surv")) {
@@ -38,7 +39,10 @@ read_surv <- function(y, censored = NULL) {
   censored <- check_censored(censored, levels)
   causes <- levels[!levels %in% censored]
   status <- match(levels, causes, 0L)[status + 1L]
-  c(outcomes, list(status = replace(status, is.na(status), 0L), causes = causes, censored = censored))
+  c(
+    outcomes,
+    list(status = replace(status, is.na(status), 0L), causes = causes, censored = censored)
+  )
 }
 
 status_advice <- paste(
@@ -52,7 +56,8 @@ max_missing_status <- 0.1
 check_numeric_status <- function(status, censored) {
   if (!is.null(censored)) {
     abort(
-      "`censored` names a level of a factor, but the status in `y` is a number or a flag. Leave it ",
+      "`censored` names a level of a factor, but the status in `y` is a number or a flag. Leave ",
+      "it ",
       "out, or use `Surv(time, factor(status))`."
     )
   }
@@ -75,30 +80,34 @@ status_levels <- function(y) {
 
 censored_pattern <- "^(0|false|cens|censor.*|none|no[ _.-]?event|event[ _.-]?free|alive)$"
 
+plainly_censored <- function(levels) {
+  plain <- which(grepl(censored_pattern, trimws(levels), ignore.case = TRUE))
+  if (identical(plain, 1L)) return(levels[[1L]])
+  abort(
+    "`censored` is missing: say which level of the status in `y` means censored. It has ",
+    show_values(levels), ". If none does, use `censored = NA`."
+  )
+}
+
 check_censored <- function(censored, levels) {
-  if (is.null(censored)) {
-    plain <- which(grepl(censored_pattern, trimws(levels), ignore.case = TRUE))
-    if (identical(plain, 1L)) return(levels[[1L]])
+  if (is.null(censored)) return(plainly_censored(levels))
+  named <- if (is.atomic(censored)) unique(as.character(censored))
+  if (identical(named, NA_character_)) return(character())
+  if (!length(named) || !all(named %in% levels)) {
     abort(
-      "`censored` is missing: say which level of the status in `y` means censored. It has ",
-      show_values(levels), ". If none does, use `censored = NA`."
+      "`censored` must be among the levels of the status in `y` (", show_values(levels),
+      "), or NA if none means censored."
     )
   }
-  if (is.atomic(censored) && length(censored) == 1L && is.na(censored)) return(character())
-  if (!is.atomic(censored) || !length(censored) || !all(as.character(censored) %in% levels)) {
-    abort(
-      "`censored` must be among the levels of the status in `y` (", show_values(levels), "), or NA ",
-      "if none means censored."
-    )
-  }
-  if (all(levels %in% censored)) abort("`censored` names every level of the status in `y`.")
-  unique(as.character(censored))
+  if (all(levels %in% named)) abort("`censored` names every level of the status in `y`.")
+  named
 }
 
 # What a result says of a factor status: its `event`, `competing` and `censored` levels.
 status_spec <- function(outcomes, cause = 1L) {
   levels <- list(
-    event = outcomes$causes[cause], competing = outcomes$causes[-cause], censored = outcomes$censored
+    event = outcomes$causes[cause], competing = outcomes$causes[-cause],
+    censored = outcomes$censored
   )
   lapply(Filter(length, levels), show_values)
 }
@@ -121,7 +130,8 @@ check_rounded_up <- function(instant, events) {
   if (is_harmful(instant, events)) {
     abort(
       "`y` has ", count_of(instant, "event"), " at time 0, so its times seem to be rounded down, ",
-      "and events would count a step too early. Add a step to the times of events, and half a step ",
+      "and events would count a step too early. Add a step to the times of events, and half a ",
+      "step ",
       "to censored times, and give the step as `resolution`."
     )
   }
@@ -178,7 +188,8 @@ refuse_censoring <- function(x, y) {
 describe_levels <- function(spec) {
   if (is.null(spec[["event"]])) return(NULL)
   paste0(
-    "The event was ", spec$event, if (!is.null(spec$competing)) paste(", competing with", spec$competing),
+    "The event was ", spec$event,
+    if (!is.null(spec$competing)) paste(", competing with", spec$competing),
     "; ", spec[["censored"]] %||% "no level", " meant censored."
   )
 }

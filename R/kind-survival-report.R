@@ -54,7 +54,9 @@ integrated_brier <- function(data, until, weigh) {
   model <- censoring_model(rows, until)[c("strata", "risk")]
   loss <- 0
   for (t in times) {
-    risk <- -expm1(-since_entry(over_forecasts(data$x, form_hazard, pmin(entry + t, data$last)), data))
+    risk <- -expm1(
+      -since_entry(over_forecasts(data$x, form_hazard, pmin(entry + t, data$last)), data)
+    )
     squares <- (risk - (data$status & rows$time <= t))^2
     loss <- loss + weigh(squares, censoring_weights(rows, t, model)) / brier_times
   }
@@ -98,7 +100,9 @@ kind_report.survival <- function(data, points = 100L, norm = "squared", ...) {
     ),
     methods = sentence(
       "the Brier score was averaged up to time ", show_values(signif(until, 4L)),
-      if (!is.null(data[["entry"]])) " after entry, and each curve was judged given survival to its entry"
+      if (!is.null(data[["entry"]])) {
+        " after entry, and each curve was judged given survival to its entry"
+      }
     ),
     notes = c(
       describe_levels(data$spec),

@@ -91,7 +91,9 @@ censoring_lag <- 0.75
 censored_earlier <- function(data) {
   step <- data$spec$resolution
   rounded <- !data$status & data$y < data$last
-  before <- pmin(since_entry(over_forecasts(data$x, form_hazard, pmax(data$y - step, 0)), data), data$low)
+  before <- pmin(
+    since_entry(over_forecasts(data$x, form_hazard, pmax(data$y - step, 0)), data), data$low
+  )
   data$low[rounded] <- data$high[rounded] <- before[rounded]
   data
 }

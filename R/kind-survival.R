@@ -127,7 +127,11 @@ kind_prepare.survival <- function(data, scoring = FALSE) {
   check_time_unit(data)
   # An event at time 0 that a curve gives no chance has been moved past it.
   instant <- sum(given$status & given$y == 0 & data$y > 0)
-  if (is.null(data$spec$resolution)) check_exact_times(data) else check_rounded_up(instant, sum(data$status))
+  if (is.null(data$spec$resolution)) {
+    check_exact_times(data)
+  } else {
+    check_rounded_up(instant, sum(data$status))
+  }
   data
 }
 
@@ -190,7 +194,9 @@ with_hazards <- function(data) {
     exact <- data$status & data$from == data$y
     data$low[exact] <- over_forecasts(data$x, form_hazard, data$y, left = TRUE)[exact]
   }
-  if (!is.null(data[["entry"]])) data[c("low", "high")] <- lapply(data[c("low", "high")], since_entry, data)
+  if (!is.null(data[["entry"]])) {
+    data[c("low", "high")] <- lapply(data[c("low", "high")], since_entry, data)
+  }
   # To outlive a curve that has fallen to 0 is the worst of faults, but one row's fault only.
   data$low[data$low == Inf] <- hazard_cap
   data$high <- pmin(data$high, data$low + hazard_cap * (data$status & data$high > data$low))

@@ -18,8 +18,8 @@
 #' * `glance()` has one row: `task`, `method`, `nobs`, the number of `groups`, and the in-sample
 #'   [calibration_error()] as `error_before` and `error_after`, averaged over groups by their size.
 #'   For `"auto"` the columns `cv_` have the cross-validated loss and coverage of 90% intervals,
-#'   before and after. Of a report it has the printed measures; of a scan, the clearest finding; of a
-#'   curve, its largest gaps from the diagonal, or from treating all or none.
+#'   before and after. Of a report it has the printed measures; of a scan, the clearest finding; of
+#'   a curve, its largest gaps from the diagonal, or from treating all or none.
 #' * `augment()` is `newdata` with the recalibrated predictions added as `.calibrated`. With a
 #'   column a class, it adds `.calibrated_` and each class's name, and the most probable class as
 #'   `.calibrated_class`. To replace `.pred_` columns rather than add to them, use `predict()`.
@@ -115,17 +115,24 @@ augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL,
   check_no_dots(...)
   fit <- check_fit(x, "x")
   if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
-  table <- is.data.frame(newdata)
-  if (!table && !is.null(columns)) abort("`columns` is not used: `newdata` is not a data frame.")
-  given <- if (!is.null(columns)) newdata[check_choices(columns, names(newdata), "columns")]
-  plain <- is.null(given %||% fit[["model"]] %||% fit[["source"]][["x"]] %||% fit$spec[["pool"]])
-  if (table && plain && is.null(prediction_columns(fit, newdata))) {
-    abort("Cannot tell which columns of `newdata` hold the predictions. Name them in `columns`.")
-  }
-  if (!is.null(given)) given <- new_predictions(given, fit, parent.frame(), NULL, NULL)
+  given <- augmented_predictions(fit, newdata, columns, parent.frame())
   result <- predict_new(fit, newdata, environment(), parent.frame(), given = given)
   added <- kind_added_columns(fit, result$delivered)
   if (is.matrix(newdata)) newdata <- as.data.frame(unclass(newdata))
   if (!is.data.frame(newdata) && !is_forecast_list(newdata)) newdata <- list(.pred = newdata)
   plain_tibble(c(setdiff_named(as.list(newdata), added), added))
+}
+
+# The predictions in `columns`, or NULL if the fit can find its own.
+augmented_predictions <- function(fit, newdata, columns, env) {
+  table <- is.data.frame(newdata)
+  if (!is.null(columns)) {
+    if (!table) abort("`columns` is not used: `newdata` is not a data frame.")
+    given <- newdata[check_choices(columns, names(newdata), "columns")]
+    return(new_predictions(given, fit, env, NULL, NULL))
+  }
+  plain <- is.null(fit[["model"]] %||% fit[["source"]][["x"]] %||% fit$spec[["pool"]])
+  if (table && plain && is.null(prediction_columns(fit, newdata))) {
+    abort("Cannot tell which columns of `newdata` hold the predictions. Name them in `columns`.")
+  }
 }

@@ -1,9 +1,9 @@
 #' Recalibrate inside a tidymodels workflow
 #'
 #' Adds [recalibrate()] to a `tailor::tailor()`, so that `fit_resamples()`, `tune_grid()` and
-#' `last_fit()` set rows aside for it, fit it and apply it. For classes it repairs the probabilities,
-#' and the predicted class follows them. For numbers it replaces the prediction by the mean of the
-#' repaired forecast; for intervals, use `recalibrate(workflow, rows)`.
+#' `last_fit()` set rows aside for it, fit it and apply it. For classes it repairs the
+#' probabilities, and the predicted class follows them. For numbers it replaces the prediction by
+#' the mean of the repaired forecast; for intervals, use `recalibrate(workflow, rows)`.
 #'
 #' Put it before any adjustment of the predicted class, such as a threshold. It relies on the layout
 #' of tailor 0.1, and stops if it finds another.

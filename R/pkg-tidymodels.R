@@ -146,7 +146,9 @@ as_predictive.workflow <- function(x, newdata, ...) {
 # The rows after the workflow's formula or recipe.
 forge_rows <- function(workflow, rows, outcomes = FALSE) {
   need_package("workflows")
-  if (!isTRUE(workflow$trained)) abort("The workflow has not been fitted. Call `fit()` on it first.")
+  if (!isTRUE(workflow$trained)) {
+    abort("The workflow has not been fitted. Call `fit()` on it first.")
+  }
   with_model_errors(hardhat::forge(rows, workflow$pre$mold$blueprint, outcomes = outcomes))
 }
 

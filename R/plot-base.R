@@ -101,13 +101,16 @@ open_panel <- function(panel, given, headroom) {
     ends <- settings[[limits]]
     if (isTRUE(ends[1L] == 0)) settings[[limits]][[1L]] <- ends[[2L]] / 1000
   }
+  settings[c("xaxt", "yaxt")] <- "n"
+  do.call(graphics::plot.default, c(list(NA_real_, NA_real_), settings), quote = TRUE)
+  if (!isFALSE(given[["axes"]])) draw_axes(axes, given, headroom)
+}
+
+draw_axes <- function(axes, given, headroom) {
   if (is.object(axes$x$limits)) {
     ticks <- time_ticks(axes$x$limits)
     axes$x[c("at", "labels")] <- list(as.double(ticks), attr(ticks, "labels"))
   }
-  settings[c("xaxt", "yaxt")] <- "n"
-  do.call(graphics::plot.default, c(list(NA_real_, NA_real_), settings), quote = TRUE)
-  if (isFALSE(given[["axes"]])) return(invisible())
   looks <- given[grepl("[.]axis$|^(las|tck|tcl|mgp|family|[xy]axt)$", names(given))]
   for (side in 1:2) {
     axis <- axes[[side]]

@@ -13,13 +13,9 @@ curve_axes <- function(curves, dots, style, difference, cases, log, xlim, ylim) 
   rows <- stack_tables(lapply(curves, curve_window))
   logged <- c(is_logged(log, "x"), is_logged(log, "y"))
   gaps <- c(rows$observed, rows$lower, rows$upper) - rows$predicted
-  # On a log scale the gaps that matter are ratios, so differences are drawn only on request.
   free <- isTRUE(style$unbounded) && !isTRUE(style$counts)
   thin <- !free && max(abs(gaps), na.rm = TRUE) < thin_gap * from_zero(rows$predicted)[[2L]]
-  difference <- check_flag(difference %||% (thin && !any(logged)), "difference")
-  if (difference && logged[[2L]]) {
-    abort("`difference = TRUE` gives negative values, so `log` cannot include \"y\".")
-  }
+  difference <- check_difference(difference, thin, logged)
   bulk <- rows[rows$inside, ]
   x <- from_zero(min(max(rows$predicted), 1.5 * max(bulk$predicted)))
   y <- from_zero(x, bulk$observed, dots$observed, if (isTRUE(style$estimate)) bulk$upper)
@@ -45,6 +41,15 @@ curve_axes <- function(curves, dots, style, difference, cases, log, xlim, ylim) 
     ),
     difference = difference, strip = strip
   )
+}
+
+# On a log scale the gaps that matter are ratios, so differences are drawn only on request.
+check_difference <- function(difference, thin, logged) {
+  difference <- check_flag(difference %||% (thin && !any(logged)), "difference")
+  if (difference && logged[[2L]]) {
+    abort("`difference = TRUE` gives negative values, so `log` cannot include \"y\".")
+  }
+  difference
 }
 
 # A curve's columns, with each point's `share` of the rows and whether it is `inside` the bulk.

@@ -24,7 +24,9 @@ decision_plot <- function(x, overlay) {
   columns <- c("threshold", "net_benefit", "treat_all", "lower", "upper")
   table <- as.data.frame(x)
   if (!all(c(columns, attr(x, "groups")) %in% names(x)) || all(is.na(table$net_benefit))) {
-    abort("`x` must be a decision curve from `calibration_curve()`, with its columns and some rows.")
+    abort(
+      "`x` must be a decision curve from `calibration_curve()`, with its columns and some rows."
+    )
   }
   for (name in columns) check_finite(as_numbers(table[[name]], name), name)
   table <- table[!is.na(table$net_benefit), ]

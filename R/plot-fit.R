@@ -24,8 +24,8 @@
 #' plot(fit)
 #' plot(fit, which = "map")
 #' @export
-plot.recalibration <- function(x, which = c("calibration", "map", "pit", "objective", "weights"), ...,
-                               groups = NULL, difference = NULL) {
+plot.recalibration <- function(x, which = c("calibration", "map", "pit", "objective", "weights"),
+                               ..., groups = NULL, difference = NULL) {
   fit <- check_fit(x, "x")
   views <- names(fit_views(fit))
   if (missing(which)) which <- if (is.null(fit$groups)) views else "calibration"

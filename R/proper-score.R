@@ -45,7 +45,7 @@ proper_score <- function(x, y, rule, ..., data = NULL, na.rm = FALSE, event = NU
   loss <- rules[[check_choice(if (!missing(rule)) rule, names(rules), "rule")]]
   options <- check_options(list(...), option_names(loss))
   losses <- rep(NA_real_, NROW(data$x))
-  rows <- usable_rows(list(data), na.rm)
+  rows <- usable_rows(data, na.rm)
   if (!length(rows %||% losses)) return(losses)
   data <- keep_rows(data, rows, scoring = TRUE)
   replace(losses, row_positions(data), call_with_options(loss, data, options))

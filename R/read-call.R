@@ -33,19 +33,20 @@ read_call <- function(frame, caller) {
 # `x` and `y` are those of the vector call.
 find_way <- function(frame, given, caller) {
   x <- as_rows(frame$x)
-  if ("data" %in% given && !is.null(frame$data)) {
-    if (!needs_rows(x) || "y" %in% given) {
-      abort(
-        "`data` goes with a formula or a model in `x`, as in `y ~ p, data = d`. Leave out `y`, ",
-        "and name the arguments that follow."
-      )
-    }
-    return(way_with_rows(x, frame$data, caller))
-  }
+  data <- if ("data" %in% given) frame$data
+  if (!is.null(data)) return(way_with_rows(check_beside_data(x, given), data, caller))
   if (is_tidy_predictions(x)) return(tidy_way(x, frame, "y" %in% given, caller))
   y <- if ("y" %in% given) second_argument(x, frame)
   if (is.data.frame(x) && needs_rows(y)) return(way_with_rows(y, x, caller))
   if (needs_rows(x)) way_with_rows(x, y, caller) else list(x = x, y = y)
+}
+
+check_beside_data <- function(x, given) {
+  if (needs_rows(x) && !"y" %in% given) return(x)
+  abort(
+    "`data` goes with a formula or a model in `x`, as in `y ~ p, data = d`. Leave out `y`, ",
+    "and name the arguments that follow."
+  )
 }
 
 # Other packages' containers of rows, as a data frame; anything else as it is.
@@ -147,14 +148,10 @@ with_own_imputations <- function(given, way, args) {
   given
 }
 
-# Plain numbers beside an outcome of many values are point predictions, unless its class decides the
-# kind.
+# Plain numbers beside an outcome of many values are point predictions.
 with_points <- function(given) {
   y <- drop_to_vector(given$y)
-  for_classes <- isTRUE(given$classes) || any(c("event", "input") %in% names(given$about))
-  if (for_classes || !is_plain_numbers(y)) return(given)
-  kind <- function(x) find_kind(x, y, given$about)
-  if (is.object(y) && identical(kind(0), kind(point_forecasts(0)))) return(given)
+  if (!may_be_quantities(y, given)) return(given)
   listed <- is_forecast_list(given$x)
   x <- lapply(if (listed) given$x else list(given$x), drop_to_vector)
   plain <- vapply(x, is_plain_numbers, NA)
@@ -163,6 +160,13 @@ with_points <- function(given) {
   given$x <- if (listed) x else x[[1L]]
   given$source$points <- TRUE
   given
+}
+
+# Not if the call speaks of classes, or the outcome's own class decides the kind.
+may_be_quantities <- function(y, given) {
+  for_classes <- isTRUE(given$classes) || any(c("event", "input") %in% names(given$about))
+  kind <- function(x) find_kind(x, y, given$about)
+  !for_classes && is_plain_numbers(y) && !(is.object(y) && kind(0) == kind(point_forecasts(0)))
 }
 
 is_plain_numbers <- function(x) {

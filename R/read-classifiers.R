@@ -28,7 +28,8 @@ is_binomial <- function(model) {
 binomial_chances <- function(chances, outcome) {
   if (NCOL(outcome) > 1L || nlevels(outcome) > 2L) {
     abort(
-      "The model's outcome is ", if (is.factor(outcome)) "a factor of over two levels" else "counts",
+      "The model's outcome is ",
+      if (is.factor(outcome)) "a factor of over two levels" else "counts",
       ". Give its probabilities, with a row for each case or with counts as `weights`, and an ",
       "outcome of two classes."
     )

@@ -169,11 +169,7 @@ read_argument <- function(arg, frame, way, taken) {
 
 # The terms of a one-sided formula, or of columns' names as strings; NULL for any other value.
 named_terms <- function(value, arg, rows, taken) {
-  if (is.character(value) && !is.null(rows) && length(value) < nrow(rows) && length(value)) {
-    absent <- setdiff(value, names(rows))
-    if (!length(absent)) return(column_terms(value))
-    if (length(value) == 1L || length(absent) < length(value)) abort_no_columns(absent, rows)
-  }
+  if (is.character(value)) return(string_terms(value, rows))
   if (!inherits(value, "formula")) return(NULL)
   if (length(value) != 2L) abort("A formula in `", arg, "` has no left side: write `~ a + b`.")
   if (!column_arguments[[arg]]) return(as_terms(list(value[[2L]])))
@@ -184,6 +180,14 @@ named_terms <- function(value, arg, rows, taken) {
   )
   if (!length(labels(terms))) abort("The formula in `", arg, "` names no column.")
   as_terms(as.list(attr(terms, "variables"))[-1L][rowSums(attr(terms, "factors")) > 0])
+}
+
+# Strings are the names of columns, unless there is one for each row.
+string_terms <- function(value, rows) {
+  if (!length(value) || length(value) >= NROW(rows)) return(NULL)
+  absent <- setdiff(value, names(rows))
+  if (!length(absent)) return(column_terms(value))
+  if (length(absent) < max(length(value), 2L)) abort_no_columns(absent, rows)
 }
 
 argument_value <- function(values, arg) {

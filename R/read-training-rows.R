@@ -88,7 +88,11 @@ count_own_rows <- function(past, y) {
   whole <- whole %||% inputs
   if (is.null(whole)) return(0)
   same <- !is.null(inputs) && identical(whole$old, whole$new) && !isTRUE(past$weighted)
-  if (same && has_outcome) return(length(whole$new))
+  if (same && has_outcome) length(whole$new) else count_repeats(whole, inputs, y)
+}
+
+# How many new rows repeat an old one, if that is beyond chance; otherwise 0.
+count_repeats <- function(whole, inputs, y) {
   repeats <- sum(whole$new %in% whole$old)
   # Under one design, rows share their inputs, and a class is often the same by chance.
   basis <- whole$old

@@ -33,7 +33,8 @@
 #' each row's repair and weights.
 #'
 #' Where the wait for an outcome varies, those that come first may not be typical, as when fraud is
-#' reported early. So an outcome serves only once nearly all those of its date and of earlier ones are in.
+#' reported early. So an outcome serves only once nearly all those of its date and of earlier ones
+#' are in.
 #'
 #' Where a fault is steady and lies in the distribution's shape, one [recalibrate()] fit to many
 #' rows can do better, since it has a freer map. Compare the two in a backtest.
@@ -130,6 +131,6 @@ online_rows <- function(data, na.rm) {
   needed <- data[intersect(c("issued", "known", "series", "by"), names(data))]
   needed$known[is.na(data$y)] <- 0
   needed <- lapply(needed, replace, absent, 0)
-  rows <- usable_rows(list(needed), na.rm) %||% seq_along(absent)
+  rows <- usable_rows(needed, na.rm) %||% seq_along(absent)
   rows[!absent[rows]]
 }

@@ -24,9 +24,9 @@
 #' Every verb of the package takes its input in these ways.
 #'
 #' ```r
-#' recalibrate(p, y)                                    # vectors
-#' recalibrate(y ~ p, d, by = site)                     # a formula; also d |> recalibrate(y ~ p)
-#' recalibrate(model, d)                                # a fitted model, and rows that it has not seen
+#' recalibrate(p, y)                  # vectors
+#' recalibrate(y ~ p, d, by = site)   # a formula; also d |> recalibrate(y ~ p)
+#' recalibrate(model, d)              # a fitted model, and rows that it has not seen
 #' ```
 #'
 #' With a data frame, `weights`, `by`, `cluster`, `issued`, `known`, `series` and `imputation` are
@@ -56,7 +56,8 @@
 #' Rows that err together hold less evidence than their number suggests, and a passing episode then
 #' looks like a lasting fault. Give `issued` and `known` for forecasts through time, and `cluster`
 #' for patients of one hospital, pupils of one school and the like. How long errors last is
-#' estimated from the rows. Dates as `cluster` will not do, since neighbouring dates err together too.
+#' estimated from the rows. Dates as `cluster` will not do, since neighbouring dates err together
+#' too.
 #'
 #' | To | It takes | Otherwise |
 #' |---|---|---|
@@ -68,14 +69,14 @@
 #'
 #' Three kinds of dependence are noticed without being declared. If neighbouring rows err alike,
 #' their order is taken for time, with a warning. Rows that repeat in outcome and `covariates` count
-#' as one cluster. If each outcome occurs under several forecasts, as in a table of several models or
-#' horizons, `"auto"` stops and a report is not tested.
+#' as one cluster. If each outcome occurs under several forecasts, as in a table of several models
+#' or horizons, `"auto"` stops and a report is not tested.
 #'
 #' @section Imputed data:
 #' Give the completed data sets in one long table, each with its rows in the same order, and say
 #' which is which in `imputation`; or give a `mids` object from mice as the data. Impute with the
-#' outcome among the predictors. One repair is fitted to all the sets, with each patient counted once
-#' and kept in one fold. Standard errors, and the diagnostics, are pooled by Rubin's rules.
+#' outcome among the predictors. One repair is fitted to all the sets, with each patient counted
+#' once and kept in one fold. Standard errors, and the diagnostics, are pooled by Rubin's rules.
 #'
 #' @section Groups:
 #' With `by`, a named method fits each group alone, and names any group that is too small for it

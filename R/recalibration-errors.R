@@ -82,14 +82,18 @@ with_pooled_errors <- function(fit, method, each) {
     covariances <- lapply(own, function(model) model$correlation * tcrossprod(model$se))
     df <- vapply(seq_along(model$se), function(term) {
       pool_interval(stack_tables(lapply(own, function(model) {
-        interval(method$coef(model)[[term]], list(se = model$se[[term]], df = min(model$error_df, 1e9)))
+        interval(
+          method$coef(model)[[term]], list(se = model$se[[term]], df = min(model$error_df, 1e9))
+        )
       })))$df
     }, 1)
     errors <- split_covariance(pool_covariance(estimates, covariances), min(df, Inf, na.rm = TRUE))
     replace(model, names(errors), errors)
   }
   for (group in which(lengths(fit$models) > 0L)) {
-    fit$models[[group]] <- pool(fit$models[[group]], lapply(each, function(own) own$models[group][[1L]]))
+    fit$models[[group]] <- pool(
+      fit$models[[group]], lapply(each, function(own) own$models[group][[1L]])
+    )
   }
   fit
 }

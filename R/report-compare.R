@@ -11,7 +11,9 @@ with_comparisons <- function(finished, sets, options) {
   for (key in unique(unlist(keys))) {
     groups <- vapply(keys, match, 1L, x = key)
     present <- which(!is.na(groups))
-    rivals <- Map(function(own, group) in_class_order(own[[group]], classes), finished[present], groups[present])
+    rivals <- Map(
+      function(own, group) in_class_order(own[[group]], classes), finished[present], groups[present]
+    )
     for (class in seq_along(rivals[[1L]])) {
       compared <- compare_rows(lapply(rivals, `[[`, class), present[[1L]] == 1L, options)
       for (i in seq_along(present)) rivals[[i]][[class]] <- compared[[i]]
@@ -53,7 +55,9 @@ paired_differences <- function(own, first, options, same) {
   if (!is.null(first$data$memory)) data$memory <- max(data$memory, first$data$memory)
   if (!identical(data$position, first$data$position)) {
     at <- match(data$position, first$data$position)
-    if (all(is.na(at))) return(lapply(c(own$losses, first$paired), function(x) interval(NA, no_error)))
+    if (all(is.na(at))) {
+      return(lapply(c(own$losses, first$paired), function(x) interval(NA, no_error)))
+    }
     own$losses <- lapply(own$losses, `[`, !is.na(at))
     first$losses <- lapply(first$losses, `[`, at[!is.na(at)])
     first$paired <- call_with_options(kind_paired, take_rows(first$data, at[!is.na(at)]), options)

@@ -44,7 +44,9 @@ confint.calibration_report <- function(object, parm, level = 0.95, ...) {
     intervals <- intervals[intervals$measure %in% parm, ]
     intervals <- intervals[order(intervals$row, match(intervals$measure, parm)), ]
   }
-  columns <- as.list(with_limits(intervals, level)[c("measure", "estimate", "lower", "upper", "se")])
+  columns <- as.list(
+    with_limits(intervals, level)[c("measure", "estimate", "lower", "upper", "se")]
+  )
   keys <- report_keys(object)
   clash <- intersect(names(keys), names(columns))
   if (length(clash)) {

@@ -49,7 +49,8 @@ show_shares <- function(x) {
 
 # A row's findings, with their `size` and two standard errors' `margin`, in minor distances.
 row_findings <- function(details, row) {
-  own <- details$findings[details$findings$row == row & is.finite(details$findings$estimate), ]
+  all <- details$findings %||% list2DF(finding("gap", interval(NA, no_error), 0))
+  own <- all[which(all[["row"]] == row & is.finite(all$estimate)), ]
   minor <- own$unit * vapply(finding_kinds[own$what], `[[`, 1, "minor")
   own$size <- abs(own$estimate - own$ideal) / minor
   own$margin <- 2 * own$se / minor

@@ -59,7 +59,11 @@ pool_details <- function(tables, keys) {
   if (!length(rows)) return(NULL)
   stack_tables(lapply(rows, function(at) {
     pooled <- pool_interval(all[at, ])
-    c(lapply(setdiff_named(all, pooled), function(x) if (is.double(x)) mean(x[at]) else x[at[[1L]]]), pooled)
+    c(
+      lapply(
+        setdiff_named(all, pooled), function(x) if (is.double(x)) mean(x[at]) else x[at[[1L]]]
+      ), pooled
+    )
   }))
 }
 
@@ -115,7 +119,11 @@ pool_curve <- function(curves, about_curve) {
   at <- curve$predicted
   gaps <- function(column) {
     do.call(cbind, lapply(curves, function(own) {
-      drop(read_curve(unique(own$predicted), (own[[column]] - own$predicted)[!duplicated(own$predicted)], at))
+      drop(
+        read_curve(
+          unique(own$predicted), (own[[column]] - own$predicted)[!duplicated(own$predicted)], at
+        )
+      )
     }))
   }
   observed <- gaps("observed")

@@ -42,14 +42,15 @@ result_paragraph <- function(row, report, details, level) {
   labels <- ordered_measures(report[row, ], own)
   phrases <- stats::setNames(paste("the", in_prose(labels)), names(labels))
   worded <- c(calibration_phrases, performance_phrases)
-  phrases[intersect(names(worded), names(phrases))] <- worded[intersect(names(worded), names(phrases))]
+  phrases <- c(worded[names(worded) %in% names(phrases)], setdiff_named(phrases, worded))
   state <- function(measures, name = "") {
     measures <- intersect(measures, names(phrases))
     if (!length(measures)) return(NULL)
     values <- measure_cells(report[row, ], own, measures, 3L, level)
     verbs <- c("was ", character(length(measures) - 1L))
     sentence(
-      if (nzchar(name)) paste0("for ", name, ", "), join_words(paste0(phrases[measures], " ", verbs, values))
+      if (nzchar(name)) paste0("for ", name, ", "),
+      join_words(paste0(phrases[measures], " ", verbs, values))
     )
   }
   coverage <- grep("^coverage_", names(labels), value = TRUE)
@@ -76,7 +77,9 @@ test_sentence <- function(report, details, row) {
   sentence(
     if (passing || length(row_notes(details, row, "clusters"))) "on average ",
     "there was no evidence of miscalibration", shown,
-    if (passing) paste0(", but an anytime-valid test found it in some period (", p_clause(anytime), ")")
+    if (passing) {
+      paste0(", but an anytime-valid test found it in some period (", p_clause(anytime), ")")
+    }
   )
 }
 
@@ -100,9 +103,13 @@ groups_paragraph <- function(rows, report, details, level) {
   changes <- score_changes(report, details, rows, level)
   changes <- changes[changes$of == changes$of[1L], ]
   paste(collapse = " ", c(
-    sentence(if (nzchar(forecast)) paste0("for ", forecast, ", ") else "in all, ", groups_clause(report, rows)),
+    sentence(
+      if (nzchar(forecast)) paste0("for ", forecast, ", ") else "in all, ",
+      groups_clause(report, rows)
+    ),
     if (nrow(changes)) sentence(
-      "its ", changes$label[[1L]], " was clearly better than that of ", encodeString(details$baseline),
+      "its ", changes$label[[1L]], " was clearly better than that of ",
+      encodeString(details$baseline),
       " in ", count_of(sum(changes$way < 0), "group"), ", and clearly worse in ",
       show_count(sum(changes$way > 0))
     )
@@ -115,11 +122,15 @@ methods_sentences <- function(report, details, level) {
     note_sentences(report, details, c("clusters", "note", "method"), most_beside),
     sentence(
       kind_traits(if (by_class) "binary" else attr(report, "task"))$estimators,
-      sprintf("; brackets hold %.13g%% confidence intervals from robust standard errors", 100 * level),
+      sprintf(
+        "; brackets hold %.13g%% confidence intervals from robust standard errors", 100 * level
+      ),
       if (length(details$design)) paste(", allowing for", join_words(details$design))
     ),
     if (!is.null(details[["imputations"]])) {
-      sentence("results from ", details$imputations, " imputed data sets were pooled by Rubin's rules")
+      sentence(
+        "results from ", details$imputations, " imputed data sets were pooled by Rubin's rules"
+      )
     }
   )
 }

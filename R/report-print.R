@@ -69,7 +69,9 @@ verdict <- function(report, details, row) {
   if (is.na(p)) return(paste0("not tested: ", row_notes(details, row, "untested")[1L]))
   shown <- paste0(" (", p_clause(p), ")")
   if (p < 0.05) {
-    fault <- paste0(fault_words(report$fault[[row]]), if (is_slight(findings)) ", but only slightly")
+    fault <- paste0(
+      fault_words(report$fault[[row]]), if (is_slight(findings)) ", but only slightly"
+    )
     return(paste0(paste(c(fault, gist(findings)), collapse = ": "), shown))
   }
   anytime <- report[["p_anytime"]][row]
@@ -81,7 +83,9 @@ verdict <- function(report, details, row) {
   if (length(row_notes(details, row, "clusters"))) {
     return(paste0("right on average", shown, ", but not in every cluster"))
   }
-  paste0("no fault found", shown, if (is_inconclusive(findings)) ", on too few rows to rule one out")
+  paste0(
+    "no fault found", shown, if (is_inconclusive(findings)) ", on too few rows to rule one out"
+  )
 }
 
 # A column for each row of the report, and one of ideals. A lone row has room for its intervals.
@@ -122,8 +126,12 @@ listing_lines <- function(report, details, measures, digits) {
   for (row in which(report$p_value < 0.05)) {
     if (is_slight(row_findings(details, row))) faults[[row]] <- paste("slightly", faults[[row]])
   }
-  cells <- cbind(measure_cells(report, details, shown, digits), gsub(" and ", ", ", faults, fixed = TRUE))
+  cells <- cbind(
+    measure_cells(report, details, shown, digits), gsub(" and ", ", ", faults, fixed = TRUE)
+  )
   cells <- rbind(cells[rows, , drop = FALSE], c(ideal_text(shown, details), "none"))
   heads <- sub("^(.*) ([^ ]+)$", "\\1\n\\2", c(n = "Rows", measures)[shown])
-  table_lines(`dimnames<-`(cells, list(c(join_names(row_names(report))[rows], "ideal"), c(heads, "Fault"))))
+  table_lines(
+    `dimnames<-`(cells, list(c(join_names(row_names(report))[rows], "ideal"), c(heads, "Fault")))
+  )
 }

@@ -11,7 +11,9 @@ diagnosis_subject <- function(sets, outcome) {
 report_subject <- function(report) {
   subject <- attr(report, "subject")
   noun <- kind_traits(attr(report, "task"))$subject
-  named <- c(setdiff(subject[["event"]], c("1", "TRUE")), encodeString(as.character(subject$outcome)))
+  named <- c(
+    setdiff(subject[["event"]], c("1", "TRUE")), encodeString(as.character(subject$outcome))
+  )
   what <- utils::head(c(named, noun[-1L]), 1L)
   paste(c(noun[[1L]], if (length(what)) "of", what, horizon_words(subject)), collapse = " ")
 }

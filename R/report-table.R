@@ -47,7 +47,8 @@ abbreviations <- c(
   ),
   e90 = "E50 and E90, the median and 90th percentile of that distance",
   auc = "AUC, area under the receiver operating characteristic curve",
-  rmse = "RMSE, root mean squared error of the forecasts' means", wis = "WIS, weighted interval score",
+  rmse = "RMSE, root mean squared error of the forecasts' means",
+  wis = "WIS, weighted interval score",
   rps = "RPS, ranked probability score", crps = "CRPS, continuous ranked probability score"
 )
 
@@ -64,7 +65,9 @@ ordered_measures <- function(report, details) {
   labels <- replace(measure_labels, names(own), own)
   central <- grep("^(coverage|width)_[0-9]", columns, value = TRUE)
   kinds <- ifelse(startsWith(central, "width"), "Width of ", "Coverage of ")
-  central <- stats::setNames(sprintf("%s%s%% intervals", kinds, sub("^[a-z]+_", "", central)), central)
+  central <- stats::setNames(
+    sprintf("%s%s%% intervals", kinds, sub("^[a-z]+_", "", central)), central
+  )
   labels <- append(labels, central, 1L)
   changes <- stats::setNames(paste0(labels, ", difference"), paste0(names(labels), "_diff"))
   labels <- append(labels, changes, match("log_score", names(labels)))
@@ -74,10 +77,13 @@ ordered_measures <- function(report, details) {
 # `x` as for show_estimates(), each row as "estimate (lower to upper)".
 show_measure <- function(x, measure, digits) {
   text <- switch(sub("_[0-9.e-]+$|.*_(?=diff$)", "", measure, perl = TRUE),
-    n = , events = , observed = , expected = , at_risk = show_estimates(x, if (all(is_whole(x), na.rm = TRUE)) 0L else 1L),
-    oe_ratio = , citl = , slope = , cox_slope = , shape = , relative_skill = , r_squared = show_estimates(x, digits - 1L),
+    n = , events = , observed = , expected = ,
+    at_risk = show_estimates(x, if (all(is_whole(x), na.rm = TRUE)) 0L else 1L),
+    oe_ratio = , citl = , slope = , cox_slope = , shape = , relative_skill = ,
+    r_squared = show_estimates(x, digits - 1L),
     auc = , concordance = , scaled_brier = , net_benefit = show_estimates(x, digits),
-    coverage = , confidence = , accuracy = show_estimates(100 * x, max(digits - 2L, 0L), unit = "%"),
+    coverage = , confidence = ,
+    accuracy = show_estimates(100 * x, max(digits - 2L, 0L), unit = "%"),
     ici = , e50 = , e90 = show_estimates(x, digits, max(digits - 1L, 1L)),
     diff = , bias = show_estimates(x, significant = max(digits - 1L, 1L)),
     p_value = , p_anytime = array(show_p_values(x, digits), dim(x)),

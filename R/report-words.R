@@ -43,7 +43,8 @@ left_out_sentence <- function(details) {
   even <- length(unique(counts)) == 1L && length(counts) == details$forecasts
   sentence(
     if (!even) "each forecast was judged on its own rows: up to ",
-    count_of(max(counts), "row with missing values was", "rows with missing values were"), " left out"
+    count_of(max(counts), "row with missing values was", "rows with missing values were"),
+    " left out"
   )
 }
 

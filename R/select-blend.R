@@ -73,11 +73,15 @@ describe_validation <- function(blend, loss) {
   figures <- blend[["validation"]]
   if (is.null(figures)) return(character())
   changed <- !identical(figures[[1L]], figures[[2L]])
-  show <- function(text) if (changed) paste(text[[1L]], "before,", text[[2L]], "after") else text[[1L]]
+  show <- function(text) {
+    if (changed) paste(text[[1L]], "before,", text[[2L]], "after") else text[[1L]]
+  }
   c(
     paste0("Cross-validated ", loss, ": ", show(vapply(figures[1:2], format, "", digits = 3L))),
     if (!anyNA(figures[3:4])) {
-      paste("Cross-validated coverage of 90% intervals:", show(sprintf("%.0f%%", 100 * figures[3:4])))
+      paste(
+        "Cross-validated coverage of 90% intervals:", show(sprintf("%.0f%%", 100 * figures[3:4]))
+      )
     }
   )
 }

@@ -81,20 +81,25 @@ fit_auto_with_covariates <- function(data, options, auto, repair) {
   if (total_weight(data) < min_local_rows || !is.null(why_unrepaired(data))) {
     return(c(model, local_unused = "rows"))
   }
-  baseline <- auto_baseline(data, model, auto, options)
-  data <- local_rows(data)
-  raw <- is.null(data$by) && repair$suits_raw(data, model)
-  stackings <- c(if (raw) FALSE, if (!raw || !auto$is_map(model)) TRUE)
-  choices <- lapply(stackings, judge_local, data, baseline, repair, options[["folds"]] %||% 5L)
-  choices <- Filter(Negate(is.null), choices)
-  if (!length(choices)) return(c(model, local_unused = "fit"))
-  best <- choices[[which.max(vapply(choices, `[[`, 1, "merit"))]]
+  best <- best_local_repair(data, model, options, auto, repair)
+  if (is.null(best)) return(c(model, local_unused = "fit"))
   if (best$merit <= 0) best$weight <- 0
   model$candidates <- add_local_candidate(model[["candidates"]], best)
   if (best$weight == 0) return(c(model, local_unused = "gain"))
   after <- c("cv_loss_after", "cv_coverage_after")
   if (!is.null(model[["validation"]])) model$validation[after] <- best$validate(best$weight)[after]
   c(model, list(local = c(best$fit(), best[c("weight", "stacked")])))
+}
+
+# The better of the repairs of the raw predictions and of `model`'s; NULL if neither can be fitted.
+best_local_repair <- function(data, model, options, auto, repair) {
+  baseline <- auto_baseline(data, model, auto, options)
+  data <- local_rows(data)
+  raw <- is.null(data$by) && repair$suits_raw(data, model)
+  stackings <- c(if (raw) FALSE, if (!raw || !auto$is_map(model)) TRUE)
+  choices <- lapply(stackings, judge_local, data, baseline, repair, options[["folds"]] %||% 5L)
+  choices <- Filter(Negate(is.null), choices)
+  if (length(choices)) choices[[which.max(vapply(choices, `[[`, 1, "merit"))]]
 }
 
 # A function that gives rows the predictions of "auto" without covariates.

@@ -36,7 +36,7 @@ split_members <- function(data) {
 # The rows with the learnt pool as `x`. `spec$pool` has a row for each group and a last for all.
 read_pooled <- function(x, y, about, na.rm) {
   data <- read_members(x, y, about)
-  given <- split_members(keep_rows(data, usable_rows(list(data), na.rm), scoring = TRUE))
+  given <- split_members(keep_rows(data, usable_rows(data, na.rm), scoring = TRUE))
   data <- given$data
   check_weight_type(data)
   pooling <- kind_pooling(data)

@@ -65,7 +65,9 @@ p_clause <- function(p) {
 
 # As in "0.5 - 1.2 * x".
 show_sum <- function(coefs, terms) {
-  parts <- ifelse(nzchar(terms), paste(sprintf("%.4g", abs(coefs)), "*", terms), sprintf("%.4g", abs(coefs)))
+  parts <- ifelse(
+    nzchar(terms), paste(sprintf("%.4g", abs(coefs)), "*", terms), sprintf("%.4g", abs(coefs))
+  )
   parts <- paste(ifelse(coefs < 0, "-", "+"), ifelse(abs(coefs) == 1 & nzchar(terms), terms, parts))
   sub("^- ", "-", sub("^[+] ", "", paste(parts[coefs != 0 | all(coefs == 0)], collapse = " ")))
 }

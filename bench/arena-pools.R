@@ -1,5 +1,5 @@
-# Pools of a hub's six models, online, beside their equal pool, the best of them in hindsight and the
-# hub's own ensemble; the same with the best spoilt or far better; and totals over four weeks.
+# Pools of a hub's six models, online, beside their equal pool, the best of them in hindsight and
+# the hub's own ensemble; the same with the best spoilt or far better; and totals over four weeks.
 # Usage: Rscript bench/arena-pools.R [DATA_DIR]
 library(recalibrate)
 source("bench/online-streams.R")
@@ -19,7 +19,10 @@ as_forecasts <- function(quantiles) lapply(quantiles, predictive_quantiles, hub_
 loss <- function(q) mean(pinball(q, rows$y)[complete])
 best <- function(members) min(sapply(members, loss))
 pool <- function(members) {
-  pooled <- with(rows, recalibrate_online(as_forecasts(members), y, issued, known, series = location, by = horizon))
+  pooled <- recalibrate_online(
+    as_forecasts(members), rows$y, rows$issued, rows$known, series = rows$location,
+    by = rows$horizon
+  )
   quantile(pooled, hub_levels)
 }
 equal <- function(members) quantile(predictive_pool(as_forecasts(members)), hub_levels)
@@ -31,18 +34,27 @@ target("over the hub's ensemble", loss(q) / loss(quantiles[["FluSight-ensemble"]
 target("90% coverage", mean((q[, 3L] <= rows$y & rows$y <= q[, 21L])[complete]), 0.93, 0.87)
 
 set.seed(1)
-noisy <- function(sd) (rows$y + 1) * exp(outer(rnorm(nrow(rows), 0, sd), sd * qnorm(hub_levels), "+"))
+noisy <- function(sd) {
+  (rows$y + 1) * exp(outer(rnorm(nrow(rows), 0, sd), sd * qnorm(hub_levels), "+"))
+}
 leader <- which.min(sapply(members, loss))
 changed <- list(
   `one far better` = list(noisy(0.08), 1.05), `one times 100` = list(100 * members[[leader]], 1.02),
-  `one times 100 on one date` = list(members[[leader]] * ifelse(rows$issued == "2025-01-08", 100, 1), 0.95)
+  `one times 100 on one date` = list(
+    members[[leader]] * ifelse(rows$issued == "2025-01-08", 100, 1), 0.95
+  )
 )
 for (name in names(changed)) {
   own <- replace(members, leader, changed[[name]][1L])
-  target(paste0(name, ", over the best member"), loss(quietly(pool(own))) / best(own), changed[[name]][[2L]])
+  target(
+    paste0(name, ", over the best member"), loss(quietly(pool(own))) / best(own),
+    changed[[name]][[2L]]
+  )
 }
 alike <- lapply(members, function(q) members[["UMass-flusion"]] * exp(rnorm(nrow(q), 0, 0.25)))
-target("equally good members, over the equal pool", loss(quietly(pool(alike))) / loss(equal(alike)), 1.01)
+target(
+  "equally good members, over the equal pool", loss(quietly(pool(alike))) / loss(equal(alike)), 1.01
+)
 
 # The Schaake shuffle, from each place's four PITs on the dates whose outcomes were all known.
 x <- as_forecasts(quantiles["FluSight-ensemble"])[[1L]]
@@ -58,14 +70,22 @@ covered <- sapply(seq_len(ncol(sets)), function(j) {
   })
 })
 shares <- rowMeans(covered, na.rm = TRUE)
-target("total over four weeks: 90% coverage", shares[[2L]], least = 0.75, note = sprintf("independent: %.3f", shares[[1L]]))
+target(
+  "total over four weeks: 90% coverage", shares[[2L]], least = 0.75,
+  note = sprintf("independent: %.3f", shares[[1L]])
+)
 
 n <- 1e5
 y <- rnorm(n)
 day <- ceiling(seq_len(n) / 100)
-many <- lapply(setNames(nm = paste0("m", 1:30)), function(name) predictive("norm", mean = rnorm(n, y / 2, 0.5), sd = runif(n, 0.7, 1)))
+many <- lapply(
+  setNames(nm = paste0("m", 1:30)),
+  function(name) predictive("norm", mean = rnorm(n, y / 2, 0.5), sd = runif(n, 0.7, 1))
+)
 seconds <- function(x) system.time(recalibrate_online(x, y, day, day + 1))[["user.self"]]
 one <- seconds(many[[1L]])
 before <- sum(gc(reset = TRUE)[, 2L])
 target("30 members by 1e5 rows: time over one's", seconds(many) / one, 60)
-target("their peak memory over the input", (sum(gc()[, 6L]) - before) / c(object.size(many) / 2^20), 4)
+target(
+  "their peak memory over the input", (sum(gc()[, 6L]) - before) / c(object.size(many) / 2^20), 4
+)

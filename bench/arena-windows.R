@@ -7,12 +7,17 @@ source("bench/targets.R")
 
 folder <- c(commandArgs(trailingOnly = TRUE), "../shared/data")[[1L]]
 streams <- read_streams(folder)
-loss <- function(x, y) mean(if (is.numeric(x)) log_loss(x, y) else pinball(quantile(x, hub_levels), y))
+loss <- function(x, y) {
+  mean(if (is.numeric(x)) log_loss(x, y) else pinball(quantile(x, hub_levels), y))
+}
 ratio <- function(x, y, fitted, judged, ...) {
-  loss(predict(quietly(recalibrate(x[fitted], y[fitted], ...)), x[judged]), y[judged]) / loss(x[judged], y[judged])
+  loss(
+    predict(quietly(recalibrate(x[fitted], y[fitted], ...)), x[judged]), y[judged]
+  ) / loss(x[judged], y[judged])
 }
 
-windows <- do.call(rbind, lapply(Filter(function(s) length(unique(s$issued)) > 20L, streams$models), function(s) {
+long <- Filter(function(s) length(unique(s$issued)) > 20L, streams$models)
+windows <- do.call(rbind, lapply(long, function(s) {
   level <- median(s$y)
   risk <- pmin(pmax(1 - ppredictive(level, s$x), 0.005), 0.995)
   do.call(rbind, lapply(unique(s$issued), function(day) {
@@ -49,5 +54,11 @@ for (n in c(40L, 80L)) {
     replicate(40L, ratio(case$x, case$y, sample(which(!case$test), n), which(case$test)))
   })
   cat("\nLoss over raw, from", n, "rows\n")
-  print(round(cbind(mean = colMeans(ratios), worst = apply(ratios, 2L, max), over_1.1 = colMeans(ratios > 1.1)), 3L))
+  print(
+    round(
+      cbind(
+        mean = colMeans(ratios), worst = apply(ratios, 2L, max), over_1.1 = colMeans(ratios > 1.1)
+      ), 3L
+    )
+  )
 }

@@ -39,7 +39,9 @@ published <- function() {
 
 competing <- function() {
   rows <- progression_study()
-  report <- calibration_report(rows$risk, rows$y, horizon = 120, event = "progression", censoring = ~1)
+  report <- calibration_report(
+    rows$risk, rows$y, horizon = 120, event = "progression", censoring = ~1
+  )
   theirs <- summary(survfit(y ~ 1, rows), times = 120)$pstate[[2L]]
   agree("mgus2 observed risk, survfit()", report$observed / report$n, theirs, 1e-10)
   compare_scores("mgus2", report, peer_scores(rows$risk, rows[c("time", "status")], 120, cause = 1))

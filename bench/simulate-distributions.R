@@ -32,7 +32,10 @@ coverage <- function(repeats = 60L) {
       levels <- c(0.01, 0.05, 0.25, 0.75, 0.95, 0.99)
       colMeans(true_levels(states[[state]], error, rnorm(n), qnorm(ppoints(15L)), levels))
     }))
-    c(`50%` = below[[4L]] - below[[3L]], `90%` = below[[5L]] - below[[2L]], `98%` = below[[6L]] - below[[1L]])
+    c(
+      `50%` = below[[4L]] - below[[3L]], `90%` = below[[5L]] - below[[2L]],
+      `98%` = below[[6L]] - below[[1L]]
+    )
   }, cases$n, as.character(cases$state))
   print(cbind(cases, round(100 * t(shares), 1L)), row.names = FALSE)
 }
@@ -41,13 +44,16 @@ coverage <- function(repeats = 60L) {
 skewed <- function(repeats = 60L) {
   for (from in c(1, 11)) {
     below <- rowMeans(dims = 2L, replicate(repeats, true_levels(
-      states$points, predictive("exp") - 1, from + runif(1000L, 0, 9), from + c(-0.1, 0:9, 9.1), c(0.05, 0.95)
+      states$points, predictive("exp") - 1, from + runif(1000L, 0, 9), from + c(-0.1, 0:9, 9.1),
+      c(0.05, 0.95)
     )))
     label <- paste("skewed errors, centres from", from)
     target(paste0(label, ": misses"), abs(0:1 - colMeans(below)), 0.065, 0.035)
     target(paste0(label, ": ends"), (below[, 2L] - below[, 1L])[c(1:2, 11:12)], least = 0.86)
   }
-  draw <- function() transform(data.frame(x = runif(2000L, -3, 3)), y = tanh(2 * x) + rnorm(2000L, 0, 0.1))
+  draw <- function() {
+    transform(data.frame(x = runif(2000L, -3, 3)), y = tanh(2 * x) + rnorm(2000L, 0, 0.1))
+  }
   target("a curved bias: CRPS", mean(replicate(5L, {
     rows <- draw()
     mean(proper_score(predict(recalibrate(lm(y ~ x, draw()), draw()), rows), rows$y, "crps"))

@@ -1,5 +1,5 @@
-# How often the test and the band of whole curves reject right forecasts whose times were rounded up,
-# on 400 rows.
+# How often the test and the band of whole curves reject right forecasts whose times were rounded
+# up, on 400 rows.
 # Usage: Rscript bench/simulate-rounded.R [RUNS]
 library(recalibrate)
 source("bench/targets.R")

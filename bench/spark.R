@@ -8,7 +8,9 @@ tolerance <- 1e-4
 
 if (arguments[[1L]] == "fit") {
   counts <- utils::read.csv("counts.csv")
-  fit <- recalibrate(counts$p, counts$y, weights = counts$n, weight_type = "frequency", by = counts["site"])
+  fit <- recalibrate(
+    counts$p, counts$y, weights = counts$n, weight_type = "frequency", by = counts["site"]
+  )
   saveRDS(fit, "fit.rds")
   pieces <- recalibration_table(fit, tolerance = tolerance)
   # write.csv() alone keeps 15 digits, too few to tell narrow pieces apart.

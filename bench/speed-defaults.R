@@ -66,5 +66,8 @@ seconds <- function(case, library) {
 given <- c(commandArgs(trailingOnly = TRUE), ".")
 for (name in grep(given[[2L]], names(cases), value = TRUE)) {
   both <- sapply(list(NULL, given[[1L]]), seconds, case = cases[[name]][[2L]])
-  target(name, both[[2L]] / both[[1L]], least = cases[[name]][[1L]], note = sprintf("%.3g s, %.3g s", both[[1L]], both[[2L]]))
+  target(
+    name, both[[2L]] / both[[1L]], least = cases[[name]][[1L]],
+    note = sprintf("%.3g s, %.3g s", both[[1L]], both[[2L]])
+  )
 }

@@ -18,9 +18,9 @@ The \code{tailor}, with one more adjustment.
 }
 \description{
 Adds \code{\link[=recalibrate]{recalibrate()}} to a \code{tailor::tailor()}, so that \code{fit_resamples()}, \code{tune_grid()} and
-\code{last_fit()} set rows aside for it, fit it and apply it. For classes it repairs the probabilities,
-and the predicted class follows them. For numbers it replaces the prediction by the mean of the
-repaired forecast; for intervals, use \code{recalibrate(workflow, rows)}.
+\code{last_fit()} set rows aside for it, fit it and apply it. For classes it repairs the
+probabilities, and the predicted class follows them. For numbers it replaces the prediction by
+the mean of the repaired forecast; for intervals, use \code{recalibrate(workflow, rows)}.
 }
 \details{
 Put it before any adjustment of the predicted class, such as a threshold. It relies on the layout

@@ -108,8 +108,8 @@ its robust steps (Austin and Steyerberg 2014), at the same points. \code{lower} 
 pointwise 95\% confidence band about it, so look for where the diagonal leaves the band.
 \item \code{"count"} makes \code{bins} bins of equal weight, as near as ties allow.
 \item \code{"width"} makes \code{bins} bins of equal width, closed on the left, and leaves out the empty ones.
-\item \code{"decision"} is the decision curve (Vickers and Elkin 2006), at the option \code{thresholds} (0.01 to
-0.99 by default). Its columns are \code{threshold}, \code{net_benefit}, \code{treat_all}, and a pointwise
+\item \code{"decision"} is the decision curve (Vickers and Elkin 2006), at the option \code{thresholds} (0.01
+to 0.99 by default). Its columns are \code{threshold}, \code{net_benefit}, \code{treat_all}, and a pointwise
 95\% band's \code{lower} and \code{upper}. See \code{\link[=plot.decision_curve]{plot.decision_curve()}}.
 }
 

@@ -75,8 +75,8 @@ further variables that censoring may depend on. \code{~ 1} gives one Kaplan-Meie
 \item{imputation}{A vector of labels: each row's imputed data set, in long format.}
 }
 \value{
-A number. For a list of forecasts, or with \code{by}, a data frame with a row for each forecast
-and group, and the number in the column \code{error}.
+A number. For a list of forecasts, or with \code{by}, a data frame with a row for each
+forecast and group, and the number in the column \code{error}.
 }
 \description{
 One number for how far stated probabilities lie from observed frequencies. Even a perfect

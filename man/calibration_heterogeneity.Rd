@@ -32,9 +32,9 @@ studied. \link[=plot.calibration_report]{plot()} of the report shows each centre
 \code{tau} is estimated by restricted maximum likelihood, and the mean has Hartung and Knapp's
 interval. The interval for a new centre uses Student's t with two degrees of freedom fewer than
 there are centres. \code{oe_ratio} is analysed on the log scale, and \code{auc}, \code{concordance} and coverage
-on the logit scale (Snell et al. 2018); \code{tau} stays on that scale. \code{ici}, \code{e50} and \code{e90} are left
-out, since noise inflates them most in the smallest centres. A centre in which a measure has no
-standard error is left out of that measure, with a warning.
+on the logit scale (Snell et al. 2018); \code{tau} stays on that scale. \code{ici}, \code{e50} and \code{e90} are
+left out, since noise inflates them most in the smallest centres. A centre in which a measure has
+no standard error is left out of that measure, with a warning.
 }
 \examples{
 set.seed(1)

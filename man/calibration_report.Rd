@@ -156,8 +156,9 @@ by \code{relative_skill}.
 
 Tests and intervals honour them, as described in \code{\link[=recalibrate]{recalibrate()}}. With too few clusters or dates,
 \code{fault} is \code{"not tested"} and \code{p_value} is \code{NA}. With \code{cluster} the test is about the average
-cluster; if clusters clearly differ the report says so, and \code{\link[=calibration_heterogeneity]{calibration_heterogeneity()}} says how
-much. Imputed sets' p-values are pooled by the rule D2 of Li, Meng, Raghunathan and Rubin (1991).
+cluster; if clusters clearly differ the report says so, and \code{\link[=calibration_heterogeneity]{calibration_heterogeneity()}} says
+how much. Imputed sets' p-values are pooled by the rule D2 of Li, Meng, Raghunathan and Rubin
+(1991).
 }
 
 \section{Monitoring}{
@@ -167,9 +168,9 @@ new outcome: if each forecast is calibrated given what was known when it was iss
 that it ever falls below 0.05 is at most 5\%, however the rows depend on each other. It never
 rises as later outcomes arrive, so a small value says that there has been a fault, perhaps one
 that has passed; \code{calibration_curve(type = "time")} shows when. It bets on shifts and stretches
-of the PITs (after Arnold, Henzi and Ziegel 2023), and on the top label for many classes. It needs
-more dates than \code{p_value} does. It is \code{NA} under sampling weights, for censored outcomes, and where
-waits differ so much that most dates may still lack outcomes; \code{summary()} says why.
+of the PITs (after Arnold, Henzi and Ziegel 2023), and on the top label for many classes. It
+needs more dates than \code{p_value} does. It is \code{NA} under sampling weights, for censored outcomes,
+and where waits differ so much that most dates may still lack outcomes; \code{summary()} says why.
 }
 
 \examples{

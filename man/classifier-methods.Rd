@@ -45,8 +45,8 @@ then negative, the intercept's stays 1, and the other maps flatten.
 The first four print as an equation, and have \link[=vcov.recalibration]{confint() and vcov()}.
 
 Two columns are a binary classifier: every function works on the event's column (for scores, on
-its lead over the other), and \code{predict()} returns both. The methods \code{"vector"} and \code{"matrix"} take
-them as they take more.
+its lead over the other), and \code{predict()} returns both. The methods \code{"vector"} and \code{"matrix"}
+take them as they take more.
 }
 
 \section{Another event rate}{

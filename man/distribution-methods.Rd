@@ -12,7 +12,8 @@ Most are \emph{maps}: they turn a forecast \eqn{F} into \eqn{R(F)}, for one incr
 that all forecasts share. It cannot mend one that depends on the forecast, make an atom, or
 reach far beyond an ensemble; \code{"emos"} and \code{"idr"} can. Every method keeps counts whole and
 stays within the forecast's bounds. Point forecasts have no spread for a map to mend, so they
-take only \code{"auto"}, \code{"none"}, \code{"conformal"}, \code{"emos"} and \code{"idr"}. The \link{glossary} explains the terms.
+take only \code{"auto"}, \code{"none"}, \code{"conformal"}, \code{"emos"} and \code{"idr"}. The \link{glossary} explains the
+terms.
 
 A few outcomes that miss their forecasts over 100 times as far as any other, as a code such as
 -9999 does, are left out of the fit with a warning that names their rows; \code{"isotonic"} and
@@ -23,10 +24,10 @@ silence, the odd forecast that lies 20 times as far out as all the others.
 
 Cross-validates \code{"spline"} and \code{"emos"}, and delivers a blend, in tenths, of their quantiles.
 \itemize{
-\item If a map of the PITs raises the likelihood out of sample by 2 nats, the forecasts are taken to be
-miscalibrated, and the blend with the least pinball loss is delivered. With clusters, dates or
-your own folds, that gain must also be clear across them. Otherwise the raw forecast comes back
-exactly, unless a blend's gain exceeds two standard errors.
+\item If a map of the PITs raises the likelihood out of sample by 2 nats, the forecasts are taken to
+be miscalibrated, and the blend with the least pinball loss is delivered. With clusters, dates
+or your own folds, that gain must also be clear across them. Otherwise the raw forecast comes
+back exactly, unless a blend's gain exceeds two standard errors.
 \item Both candidates are widened for having been estimated, as a prediction interval is, so that
 intervals cover from few rows too. EMOS may also get a smooth curve for its centre, and the
 spline as the shape of its errors.
@@ -34,24 +35,25 @@ spline as the shape of its errors.
 alone.
 \item Zero becomes a lower bound if no outcome is negative where three or more would be expected. So
 does the least outcome, if a fifth of them tie there.
-\item With \code{by}, each group of 20 rows or more is judged in the same way, with the pooled fit in place
-of the raw forecast. One with under 2\% of the rows is judged only if its PITs look wrong, and
-under 50 independent rows it gets an empirical Bayes shift and stretch.
+\item With \code{by}, each group of 20 rows or more is judged in the same way, with the pooled fit in
+place of the raw forecast. One with under 2\% of the rows is judged only if its PITs look wrong,
+and under 50 independent rows it gets an empirical Bayes shift and stretch.
 }
 
 The loss is taken at 23 levels from 0.01 to 0.99, each divided by the normal density there, and
-each row's by its forecast's spread plus the mean spread. At most 20,000 rows are compared. A spline
-that would make a mean infinite or absurd is not used. \code{summary()} shows the scores.
+each row's by its forecast's spread plus the mean spread. At most 20,000 rows are compared. A
+spline that would make a mean infinite or absurd is not used. \code{summary()} shows the scores.
 
-From under about 100 rows a repair is uncertain, and can lose on new forecasts that lie far beyond
-those that it saw.
+From under about 100 rows a repair is uncertain, and can lose on new forecasts that lie far
+beyond those that it saw.
 
 Options:
 \itemize{
 \item \code{folds}: a whole number from 2 to 100 (5 by default), or a vector with each row's fold. For
 dated or clustered rows, give \code{issued} and \code{known}, or \code{cluster}, which make the folds.
 \item \code{candidates}: a character vector of the methods to try, among \code{"affine"}, \code{"spline"}, \code{"emos"}
-and \code{"idr"}. One that cannot be fitted is an error. With only the first two the result is a map, as \code{\link[=recalibration_table]{recalibration_table()}} needs.
+and \code{"idr"}. One that cannot be fitted is an error. With only the first two the result is a
+map, as \code{\link[=recalibration_table]{recalibration_table()}} needs.
 }
 }
 

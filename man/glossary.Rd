@@ -71,8 +71,8 @@ one whose event came first had the higher risk.
 \item \code{scaled_brier}. 0 is as good as giving everyone the event rate, and 1 is perfect. It is the
 share of that Brier score which the risks remove, also called the index of prediction accuracy.
 \item \code{net_benefit}. At 0.05, treating those whose risk reaches the \code{threshold} is worth 5 true
-positives in 100 rows and no false ones. Compare it with treating all and treating none. A false
-positive counts against it by the threshold's odds.
+positives in 100 rows and no false ones. Compare it with treating all and treating none. A
+false positive counts against it by the threshold's odds.
 \item \code{confidence} and \code{accuracy}, for many classes. They should be equal: the top label's mean
 probability, and how often it is right.
 }
@@ -84,11 +84,11 @@ probability, and how often it is right.
 \item \code{coverage_90}. 0.9 is ideal, or more for counts. It is the share of outcomes inside the central
 90\% interval.
 \item \code{width_90}. Narrower is better, once coverage is right. It is that interval's mean width.
-\item \code{bias}. 0 is ideal, and above 0 the forecasts are too high. It is the mean of the forecast's mean
-less the outcome, and \code{rmse} is the \strong{root mean squared error} of the same.
+\item \code{bias}. 0 is ideal, and above 0 the forecasts are too high. It is the mean of the forecast's
+mean less the outcome, and \code{rmse} is the \strong{root mean squared error} of the same.
 \item \code{slope}. 1 is ideal. Below 1 the forecasts' means vary more than the outcomes follow them.
-\item \code{r_squared}. The share of the outcomes' variance that the forecasts' means, as they are, account
-for. It is below 0 if the outcomes' own mean would do better.
+\item \code{r_squared}. The share of the outcomes' variance that the forecasts' means, as they are,
+account for. It is below 0 if the outcomes' own mean would do better.
 }
 }
 
@@ -98,8 +98,9 @@ Lower is better. A score means little alone: compare forecasts on the same rows.
 \emph{proper}, so that no forecaster gains by stating other than what they believe. See
 \code{\link[=proper_score]{proper_score()}}.
 \itemize{
-\item \code{log_score}, \strong{log loss.} A fall of 0.05 means that the outcomes got about 5\% more probability, on average.
-It is minus the mean log of that probability or density, and is harsh on confident misses.
+\item \code{log_score}, \strong{log loss.} A fall of 0.05 means that the outcomes got about 5\% more
+probability, on average. It is minus the mean log of that probability or density, and is harsh
+on confident misses.
 \item \code{brier}, \strong{Brier score.} Giving every row the event rate scores \code{uncertainty}. A model gains
 \code{discrimination} on that, and loses \code{miscalibration}. It is the mean squared difference between
 the probability and the outcome, 0 or 1.
@@ -109,13 +110,13 @@ outcome is at most \eqn{t}", integrated over \eqn{t}.
 \item \code{rps}, \strong{ranked probability score.} The same for ordered classes, so that a near miss costs
 less than a far one.
 \item \code{wis}, \strong{weighted interval score (WIS).} Read it as the CRPS of a few
-quantiles. It is twice the mean \strong{pinball loss}, which at level 0.9 charges 0.9 for each unit by
-which the outcome is above the quantile, and 0.1 for each below.
+quantiles. It is twice the mean \strong{pinball loss}, which at level 0.9 charges 0.9 for each unit
+by which the outcome is above the quantile, and 0.1 for each below.
 \item \code{log_score_diff}, \code{log_score_se} and the like. Below 0, the forecast beats the first in the
 list. They are the mean difference on the same rows, and its standard error.
-\item \code{relative_skill}. At 0.9, a forecast's score is a tenth lower than is typical of the list. It is
-the geometric mean of its ratios to each forecast's, on the rows that the two share: of the WIS
-for quantiles, and otherwise of the CRPS or the Brier score.
+\item \code{relative_skill}. At 0.9, a forecast's score is a tenth lower than is typical of the list. It
+is the geometric mean of its ratios to each forecast's, on the rows that the two share: of the
+WIS for quantiles, and otherwise of the CRPS or the Brier score.
 }
 }
 

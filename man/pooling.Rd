@@ -4,10 +4,10 @@
 \alias{pooling}
 \title{Pooling several forecasts}
 \description{
-Several models' forecasts, averaged, usually beat the best of them, and gain more than any repair.
-Give \code{\link[=recalibrate]{recalibrate()}} or \code{\link[=recalibrate_online]{recalibrate_online()}} a named list, or a formula with several terms. They
-learn the members' weights, and then repair the pool only if that earns its place. For weights of
-your own, use \code{\link[=predictive_pool]{predictive_pool()}}.
+Several models' forecasts, averaged, usually beat the best of them, and gain more than any
+repair. Give \code{\link[=recalibrate]{recalibrate()}} or \code{\link[=recalibrate_online]{recalibrate_online()}} a named list, or a formula with several
+terms. They learn the members' weights, and then repair the pool only if that earns its place.
+For weights of your own, use \code{\link[=predictive_pool]{predictive_pool()}}.
 }
 \details{
 A member may be missing in some rows, which the others then share. The members' order changes
@@ -16,21 +16,21 @@ nothing, and \code{predict()} matches them by name. Weights are learnt from few 
 \section{Seeing the weights}{
 
 A fit prints them, \code{tidy()} has them for each group, and \code{plot(fit, "weights")} draws them. An
-online result has each row's: for numbers in \code{weights()} and \code{coef()}, and for probabilities in its
-attribute \code{weights}, beside the unrepaired pool in \code{pooled}.
+online result has each row's: for numbers in \code{weights()} and \code{coef()}, and for probabilities in
+its attribute \code{weights}, beside the unrepaired pool in \code{pooled}.
 }
 
 \section{Forecasts of a number}{
 
 The pool is linear: it averages the members' probabilities. A member with 12\% more pinball loss
-than another gets half its weight. Losses are taken in logarithms and relative to the other members
-in the same row, so that large places do not decide alone. That favours
-sharp members a little, which offsets the width that averaging adds. Each date or cluster counts once. Online,
-a date's say halves in 26 dates, and a newcomer starts as average.
+than another gets half its weight. Losses are taken in logarithms and relative to the other
+members in the same row, so that large places do not decide alone. That favours
+sharp members a little, which offsets the width that averaging adds. Each date or cluster counts
+once. Online, a date's say halves in 26 dates, and a newcomer starts as average.
 
 Weights cannot stop a sudden slip, as of units. So among three or more members, one whose median
-lies over two 98\% intervals from the typical median has no weight in that row. Point forecasts are
-averaged as points.
+lies over two 98\% intervals from the typical median has no weight in that row. Point forecasts
+are averaged as points.
 }
 
 \section{Classes, and risks at a horizon}{
@@ -51,6 +51,6 @@ new$pool <- predict(fit, new)
 calibration_report(y ~ one + pool, new)
 }
 \references{
-Satopaa, V. A. et al. (2014). Combining multiple probability predictions using a simple
-logit model. \emph{International Journal of Forecasting}, 30, 344-356.
+Satopaa, V. A. et al. (2014). Combining multiple probability predictions using a
+simple logit model. \emph{International Journal of Forecasting}, 30, 344-356.
 }

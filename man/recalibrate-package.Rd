@@ -10,8 +10,8 @@ whether the stated uncertainty is honest, \code{\link[=recalibrate]{recalibrate(
 \link[=predict.recalibration]{predict()} applies it. Start with \code{vignette("recalibrate")}.
 }
 \details{
-Give them a fitted model and new rows, a formula and a data frame, or vectors. Forecasts of a number
-can also be made with \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}},
+Give them a fitted model and new rows, a formula and a data frame, or vectors. Forecasts of a
+number can also be made with \code{\link[=as_predictive]{as_predictive()}}, \code{\link[=predictive]{predictive()}}, \code{\link[=predictive_quantiles]{predictive_quantiles()}},
 \code{\link[=predictive_draws]{predictive_draws()}} or \code{\link[=predictive_survival]{predictive_survival()}}. The \link{glossary} says how to read each number.
 }
 \section{Which call}{

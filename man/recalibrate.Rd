@@ -109,9 +109,9 @@ releases; a saved fit keeps predicting the same. No fit uses R's random number g
 
 Every verb of the package takes its input in these ways.
 
-\if{html}{\out{<div class="sourceCode r">}}\preformatted{recalibrate(p, y)                                    # vectors
-recalibrate(y ~ p, d, by = site)                     # a formula; also d |> recalibrate(y ~ p)
-recalibrate(model, d)                                # a fitted model, and rows that it has not seen
+\if{html}{\out{<div class="sourceCode r">}}\preformatted{recalibrate(p, y)                  # vectors
+recalibrate(y ~ p, d, by = site)   # a formula; also d |> recalibrate(y ~ p)
+recalibrate(model, d)              # a fitted model, and rows that it has not seen
 }\if{html}{\out{</div>}}
 
 With a data frame, \code{weights}, \code{by}, \code{cluster}, \code{issued}, \code{known}, \code{series} and \code{imputation} are
@@ -147,7 +147,8 @@ Weight 0 leaves a row out.
 Rows that err together hold less evidence than their number suggests, and a passing episode then
 looks like a lasting fault. Give \code{issued} and \code{known} for forecasts through time, and \code{cluster}
 for patients of one hospital, pupils of one school and the like. How long errors last is
-estimated from the rows. Dates as \code{cluster} will not do, since neighbouring dates err together too.\tabular{lll}{
+estimated from the rows. Dates as \code{cluster} will not do, since neighbouring dates err together
+too.\tabular{lll}{
    To \tab It takes \tab Otherwise \cr
    Test, or give intervals and bands \tab 6 clusters, or 6 independent dates \tab "not tested" \cr
    Repair with \code{"auto"} \tab 6 clusters, or 12 independent dates \tab The forecasts are left alone \cr
@@ -159,16 +160,16 @@ Named methods fit the same with or without these arguments. A fit made once goes
 
 Three kinds of dependence are noticed without being declared. If neighbouring rows err alike,
 their order is taken for time, with a warning. Rows that repeat in outcome and \code{covariates} count
-as one cluster. If each outcome occurs under several forecasts, as in a table of several models or
-horizons, \code{"auto"} stops and a report is not tested.
+as one cluster. If each outcome occurs under several forecasts, as in a table of several models
+or horizons, \code{"auto"} stops and a report is not tested.
 }
 
 \section{Imputed data}{
 
 Give the completed data sets in one long table, each with its rows in the same order, and say
 which is which in \code{imputation}; or give a \code{mids} object from mice as the data. Impute with the
-outcome among the predictors. One repair is fitted to all the sets, with each patient counted once
-and kept in one fold. Standard errors, and the diagnostics, are pooled by Rubin's rules.
+outcome among the predictors. One repair is fitted to all the sets, with each patient counted
+once and kept in one fold. Standard errors, and the diagnostics, are pooled by Rubin's rules.
 }
 
 \section{Groups}{

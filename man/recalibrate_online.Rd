@@ -93,7 +93,8 @@ A named list of forecasts is pooled first: see \link{pooling}. \code{coef()} of 
 each row's repair and weights.
 
 Where the wait for an outcome varies, those that come first may not be typical, as when fraud is
-reported early. So an outcome serves only once nearly all those of its date and of earlier ones are in.
+reported early. So an outcome serves only once nearly all those of its date and of earlier ones
+are in.
 
 Where a fault is steady and lies in the distribution's shape, one \code{\link[=recalibrate]{recalibrate()}} fit to many
 rows can do better, since it has a freer map. Compare the two in a backtest.

@@ -22,9 +22,9 @@ Left and interval censoring are not handled.
 }
 \section{The status}{
 
-A status that is a factor may name competing causes. Its first level is taken to mean censored only
-if it plainly does: 0, "censored", "none", "no event" or "alive". Otherwise name that level in
-\code{censored}. Make codes 0, 1, 2 a factor, since \code{Surv()} misreads them as numbers.
+A status that is a factor may name competing causes. Its first level is taken to mean censored
+only if it plainly does: 0, "censored", "none", "no event" or "alive". Otherwise name that level
+in \code{censored}. Make codes 0, 1, 2 a factor, since \code{Surv()} misreads them as numbers.
 
 A row with a competing cause can never have the \code{event}, so it is not censored: it counts as free
 of the event.
@@ -40,9 +40,9 @@ nothing records that they were sick, a right forecast is reported as wrong.
 
 \section{Delayed entry}{
 
-With \code{y = Surv(entry, exit, status)}, each curve is judged given survival to its entry, so age can
-be the time scale. A \code{horizon} is on the same scale, and a risk by then is that from the row's
-entry. Every row must enter before it, and rows like it must be followed that long.
+With \code{y = Surv(entry, exit, status)}, each curve is judged given survival to its entry, so age
+can be the time scale. A \code{horizon} is on the same scale, and a risk by then is that from the
+row's entry. Every row must enter before it, and rows like it must be followed that long.
 }
 
 \section{Repairing whole curves}{
@@ -78,11 +78,11 @@ the curves end; in a list of forecasts, where the one that ends earliest does.
 from the start of each row's curve to its end, at \code{points} steps (100 by default). The band is
 simultaneous. It shows a wrong level well, and a wrong slope hardly at all.
 \item \code{\link[=calibration_error]{calibration_error()}} is the norm of that curve's gaps, as shares of all the expected events.
-\item \code{\link[=calibration_report]{calibration_report()}} has \code{events}, \code{expected} and their \code{oe_ratio}, the \code{slope} and \code{shape} of
-\code{"cox"} without priors, and Harrell's \code{concordance} of the risk scores. \code{p_value} is from a score
-test of observed less expected events, early, midway and late along the curves, and of their
-trend with the risk. \code{fault} may be \code{"risk too high"}, \code{"risk too low"}, \code{"overconfident"},
-\code{"underconfident"} or \code{"wrong shape"}.
+\item \code{\link[=calibration_report]{calibration_report()}} has \code{events}, \code{expected} and their \code{oe_ratio}, the \code{slope} and \code{shape}
+of \code{"cox"} without priors, and Harrell's \code{concordance} of the risk scores. \code{p_value} is from a
+score test of observed less expected events, early, midway and late along the curves, and of
+their trend with the risk. \code{fault} may be \code{"risk too high"}, \code{"risk too low"},
+\code{"overconfident"}, \code{"underconfident"} or \code{"wrong shape"}.
 \item \code{log_score}, the rule \code{"log"} of \code{\link[=proper_score]{proper_score()}}, is minus the log of the density at an event,
 and of the survival at a censored time. \code{brier}, the rule \code{"brier"}, is the censoring-weighted
 Brier score averaged over time, up to the 90th percentile of the follow-up or, in
@@ -92,36 +92,38 @@ Brier score averaged over time, up to the 90th percentile of the follow-up or, i
 
 \section{Rounded times}{
 
-Times in whole months or years, taken as exact, make a right curve look wrong, so many ties are an
-error. Give the step as \code{resolution}: an event at time \code{t} then means one after \code{t - resolution}
-and by \code{t}. For times that were rounded down, add a step first. Estimates take a censored row to
-have been seen to the end of its step, as Kaplan and Meier's does. The test and the band also allow
-for its having left during the step. A \code{horizon} must be a whole number of steps.
+Times in whole months or years, taken as exact, make a right curve look wrong, so many ties are
+an error. Give the step as \code{resolution}: an event at time \code{t} then means one after \code{t - resolution} and by \code{t}. For times that were rounded down, add a step first. Estimates take a
+censored row to have been seen to the end of its step, as Kaplan and Meier's does. The test and
+the band also allow for its having left during the step. A \code{horizon} must be a whole number of
+steps.
 }
 
 \section{A risk at a horizon}{
 
-The measures, curves, test and repairs are those of a binary classifier, on the rows whose outcome
-by the horizon is known. So they assume nothing of the hazards, and without censoring they equal the
-yes-or-no results. \code{predict()} takes risks or curves, and gives risks. The diagnostics take several
-horizons, with curves or with a column of risks for each.
+The measures, curves, test and repairs are those of a binary classifier, on the rows whose
+outcome by the horizon is known. So they assume nothing of the hazards, and without censoring
+they equal the yes-or-no results. \code{predict()} takes risks or curves, and gives risks. The
+diagnostics take several horizons, with curves or with a column of risks for each.
 
-The known rows have inverse probability of censoring weights, from a Cox model of the censoring in
-up to eight strata of the stated risk. Forecasts that are compared share their weights. Standard
-errors allow for the weights being estimated; with clusters or dates they take them as known, which
-errs on the safe side. Published figures mostly use one Kaplan-Meier curve for all rows, which is
-\code{censoring = ~ 1}. A group with too few rows followed to the horizon is not tested.
+The known rows have inverse probability of censoring weights, from a Cox model of the censoring
+in up to eight strata of the stated risk. Forecasts that are compared share their weights.
+Standard errors allow for the weights being estimated; with clusters or dates they take them as
+known, which errs on the safe side. Published figures mostly use one Kaplan-Meier curve for all
+rows, which is \code{censoring = ~ 1}. A group with too few rows followed to the horizon is not
+tested.
 
 The report also has:
 \itemize{
 \item \code{events}, as counted, and \code{observed}, the number that there would have been without censoring,
 which \code{oe_ratio} divides by \code{expected};
 \item \code{at_risk}, the rows still followed at the horizon;
-\item \code{cox_slope}, the slope of McLernon et al. (2023), from a Cox model on \eqn{\log(-\log(1 - p))}. It
-is 1 for a right model only if hazards are proportional.
+\item \code{cox_slope}, the slope of McLernon et al. (2023), from a Cox model on \eqn{\log(-\log(1 - p))}.
+It is 1 for a right model only if hazards are proportional.
 }
 
-The losses from \code{\link[=proper_score]{proper_score()}} are weighted, and 0 for a row that was censored before the horizon.
+The losses from \code{\link[=proper_score]{proper_score()}} are weighted, and 0 for a row that was censored before the
+horizon.
 }
 
 \examples{

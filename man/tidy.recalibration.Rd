@@ -51,8 +51,8 @@ weights of what was blended. Of a diagnostic, it is the same table as a plain ti
 \item \code{glance()} has one row: \code{task}, \code{method}, \code{nobs}, the number of \code{groups}, and the in-sample
 \code{\link[=calibration_error]{calibration_error()}} as \code{error_before} and \code{error_after}, averaged over groups by their size.
 For \code{"auto"} the columns \code{cv_} have the cross-validated loss and coverage of 90\% intervals,
-before and after. Of a report it has the printed measures; of a scan, the clearest finding; of a
-curve, its largest gaps from the diagonal, or from treating all or none.
+before and after. Of a report it has the printed measures; of a scan, the clearest finding; of
+a curve, its largest gaps from the diagonal, or from treating all or none.
 \item \code{augment()} is \code{newdata} with the recalibrated predictions added as \code{.calibrated}. With a
 column a class, it adds \code{.calibrated_} and each class's name, and the most probable class as
 \code{.calibrated_class}. To replace \code{.pred_} columns rather than add to them, use \code{predict()}.

@@ -54,7 +54,9 @@ writeLines(c(faults, sprintf("%d faults in %d names", length(faults), sum(nzchar
 if ("cycles" %in% commandArgs(trailingOnly = TRUE)) {
   reaches <- table(factor(calls$from, files), factor(calls$to, files)) + diag(length(files)) > 0
   for (step in seq_len(ceiling(log2(length(files))))) reaches <- reaches %*% reaches > 0
-  circles <- Filter(function(x) length(x) > 1L, split(files, max.col(reaches & t(reaches), "first")))
+  circles <- Filter(
+    function(x) length(x) > 1L, split(files, max.col(reaches & t(reaches), "first"))
+  )
   for (circle in circles) writeLines(strwrap(paste0(length(circle), ": ", toString(circle)), 100L))
 }
 quit(status = as.integer(length(faults) > 0L))

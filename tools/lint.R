@@ -34,7 +34,8 @@ lint_folder <- function(files, folder) {
 lint_file <- function(file) {
   lints <- as.data.frame(lintr::lint(file))
   # lintr knows only the generics that are imported, or defined in the same file.
-  lints <- lints[lints$linter != "object_name_linter" | !sub(" <- .*", "", lints$line) %in% methods, ]
+  lints <- lints[lints$linter != "object_name_linter" |
+    !sub(" <- .*", "", lints$line) %in% methods, ]
   writeLines(sprintf("%s:%d: [%s] %s", file, lints$line_number, lints$linter, lints$message))
   nrow(lints)
 }

@@ -15,7 +15,8 @@ saved_fit <- function(x, y, ..., by = NULL, covariates = NULL) {
   pooled <- internal$is_forecast_list(x)
   rows <- round(seq(1, NROW(if (pooled) x[[1L]] else x), length.out = 4L))
   case <- list(
-    fit = fit, newdata = if (pooled) lapply(x, `[`, rows) else internal$slice(x, rows), by = by[rows],
+    fit = fit, newdata = if (pooled) lapply(x, `[`, rows) else internal$slice(x, rows),
+    by = by[rows],
     covariates = covariates[rows, , drop = FALSE], coefficients = coef(fit)
   )
   case$predicted <- predict(fit, case$newdata, by = case$by, covariates = case$covariates)
@@ -95,10 +96,15 @@ fits <- c(
     floor = saved_fit(predictive("point", location = centre), centre * rlnorm(n, 0, 0.8)),
     shaped_errors = saved_fit(predictive("point", location = centre), centre + rexp(n) - 3),
     small_groups = saved_fit(
-      rep(normal, 2L), rnorm(2L * n, centre + rep(rnorm(60L), each = 30L)), by = rep(1:60, each = 30L)
+      rep(normal, 2L), rnorm(2L * n, centre + rep(rnorm(60L), each = 30L)),
+      by = rep(1:60, each = 30L)
     ),
-    imputed = saved_fit(plogis(score[1:160]), rep(event[few], 2L), "beta", imputation = rep(1:2, each = 80L)),
-    number_pool = saved_fit(list(a = normal, b = predictive("gamma", shape = centre)), rnorm(n, centre)),
+    imputed = saved_fit(
+      plogis(score[1:160]), rep(event[few], 2L), "beta", imputation = rep(1:2, each = 80L)
+    ),
+    number_pool = saved_fit(
+      list(a = normal, b = predictive("gamma", shape = centre)), rnorm(n, centre)
+    ),
     class_pool = saved_fit(list(a = plogis(score), b = plogis(shifted)), event),
     survival_by = saved_fit(times$forecast, times$y, by = rep(c("a", "b"), 150L))
   )

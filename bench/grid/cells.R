@@ -11,7 +11,9 @@ call_on <- function(verb, kind, d, s, ...) {
 # With groups, the first one is judged.
 verdict <- function(kind, design, s) {
   report <- call_on(calibration_report, kind, design$draw(), s)
-  intervals <- if (!is.null(report) && length(kind$ideal)) attempt(confint(report, names(kind$ideal)))
+  intervals <- if (!is.null(report) && length(kind$ideal)) {
+    attempt(confint(report, names(kind$ideal)))
+  }
   at <- match(names(kind$ideal), intervals$measure)
   missed <- rep(NA, length(at))
   if (NROW(intervals)) missed <- intervals$lower[at] > kind$ideal | intervals$upper[at] < kind$ideal

@@ -20,7 +20,10 @@ run_kind <- function(name, run, settings) {
 faults <- unlist(lapply(grep(given[[2L]], names(kinds), value = TRUE), function(name) {
   kind <- kinds[[name]]
   suited <- Filter(function(design) is.null(design$needs) || isTRUE(kind[[design$needs]]), designs)
-  c(run_kind(name, run_cells, suited), if (isTRUE(kind$online)) run_kind(name, run_online_cells, waits))
+  c(
+    run_kind(name, run_cells, suited),
+    if (isTRUE(kind$online)) run_kind(name, run_online_cells, waits)
+  )
 }))
 cat(sum(faults == ""), "of", length(faults), "cells keep every promise\n")
 quit(status = as.integer(any(faults != "")))

@@ -46,7 +46,9 @@ test_that("censored times and numbers are validated too", {
     as_predictive(survival::coxph(survival::Surv(time, status) ~ karno + age + trt, train), test)
   }
   rows <- survival::veteran
-  result <- calibration_bootstrap(rows, cox, survival::Surv(time, status), horizon = 90, times = 20L)
+  result <- calibration_bootstrap(
+    rows, cox, survival::Surv(time, status), horizon = 90, times = 20L
+  )
   expect_gt(result$optimism[result$measure == "auc"], 0)
   linear <- function(train, test) predict(lm(mpg ~ ., train), test)
   result <- calibration_bootstrap(mtcars, linear, mpg, times = 20L)

@@ -1,7 +1,9 @@
 centres <- function(tau, k = 12L, size = 150L) {
   centre <- rep(seq_len(k), each = size)
   logit <- rnorm(k * size, -0.5)
-  data.frame(centre, p = plogis(logit), y = runif(k * size) < plogis(logit + rnorm(k, 0, tau)[centre]))
+  data.frame(
+    centre, p = plogis(logit), y = runif(k * size) < plogis(logit + rnorm(k, 0, tau)[centre])
+  )
 }
 
 test_that("the meta-analysis is metafor's", {
@@ -14,7 +16,9 @@ test_that("the meta-analysis is metafor's", {
     own <- confint(report, measure)
     logged <- measure == "oe_ratio"
     if (logged) own[c("estimate", "se")] <- list(log(own$estimate), own$se / own$estimate)
-    peer <- metafor::rma(own$estimate, sei = own$se, test = "knha", level = 90, control = list(threshold = 1e-10))
+    peer <- metafor::rma(
+      own$estimate, sei = own$se, test = "knha", level = 90, control = list(threshold = 1e-10)
+    )
     new <- peer$b[[1L]] + c(-1, 1) * qt(0.95, 10) * sqrt(peer$tau2 + peer$se^2)
     back <- if (logged) exp else identity
     expect_equal(

@@ -41,7 +41,9 @@ test_that("standard errors are those of glm()", {
       unname(sqrt(diag(vcov(glm(formula, binomial, weights = weights, epsilon = 1e-13)))))
     }
     ours <- function(...) {
-      unname(errors_of(recalibrate(..., y = sample$y, weights = weights, weight_type = "frequency")))
+      unname(
+        errors_of(recalibrate(..., y = sample$y, weights = weights, weight_type = "frequency"))
+      )
     }
     expect_equal(ours(sample$p, "platt", shrink = FALSE), peer(sample$y ~ z), tolerance = 1e-5)
     shrunk <- ours(z + 7, "platt", input = "score")

@@ -38,7 +38,9 @@ test_that("dates that span too little time are not tested, and the warning says 
   expect_caution(report <- do.call(calibration_report, c(list(both, y), about)), "60 are worth 1")
   expect_identical(report$fault, rep("not tested", 2L))
   expect_identical(report$crps_se[[2L]], NA_real_)
-  expect_caution(curve <- do.call(calibration_curve, c(list(pnorm(y), y > 0), about)), "no .* bands")
+  expect_caution(
+    curve <- do.call(calibration_curve, c(list(pnorm(y), y > 0), about)), "no .* bands"
+  )
   expect_true(all(is.na(curve$lower)))
 })
 

@@ -39,9 +39,13 @@ test_that("repeats of cross-validation count once", {
 test_that("dependence through time is estimated, with dates or without", {
   set.seed(4)
   errors <- function(n) as.numeric(arima.sim(list(ar = 0.8), n, sd = 0.6))
-  dated <- function() calibration_report(standard_normal(), errors(300L), issued = 1:300, known = 2:301)
+  dated <- function() {
+    calibration_report(standard_normal(), errors(300L), issued = 1:300, known = 2:301)
+  }
   expect_lte(alarm_rate(60L, dated), 0.12)
-  panel <- function() calibration_report(standard_normal(), 0.8 * rep(errors(100L), each = 5L) + rnorm(500L, 0, 0.6))
+  panel <- function() {
+    calibration_report(standard_normal(), 0.8 * rep(errors(100L), each = 5L) + rnorm(500L, 0, 0.6))
+  }
   expect_lte(alarm_rate(40L, panel), 0.13)
 })
 
@@ -53,7 +57,9 @@ test_that("with clusters and dates, the test is the more cautious of the two", {
   p_value <- function(...) calibration_report(standard_normal(), y, ...)$p_value
   expect_lt(p_value(issued = day, known = day + 1), 0.001)
   expect_gt(p_value(cluster = cluster), 0.1)
-  expect_equal(p_value(cluster = cluster, issued = day, known = day + 1), p_value(cluster = cluster))
+  expect_equal(
+    p_value(cluster = cluster, issued = day, known = day + 1), p_value(cluster = cluster)
+  )
 })
 
 test_that("a few dates of a real hub teach no shift, to any kind", {
@@ -64,18 +70,27 @@ test_that("a few dates of a real hub teach no shift, to any kind", {
   expect_identical(predict(fit, rows$x), rows$x)
   expect_match(printed(fit), "left alone: a repair needs 12 independent dates")
   p <- 1 - ppredictive(500, rows$x)
-  expect_identical(predict(recalibrate(p, rows$y > 500, issued = rows$issued, known = rows$known), p), p)
+  expect_identical(
+    predict(recalibrate(p, rows$y > 500, issued = rows$issued, known = rows$known), p), p
+  )
 })
 
 test_that("one date is an error, and two dates or five clusters are not tested", {
   set.seed(6)
   p <- runif(500L)
-  expect_refusal(recalibrate(p, runif(500L) < p, issued = rep(1, 500L), known = rep(2, 500L)), "single date")
+  expect_refusal(
+    recalibrate(p, runif(500L) < p, issued = rep(1, 500L), known = rep(2, 500L)), "single date"
+  )
   y <- rnorm(100L, 20)
-  designs <- list(list(issued = rep(1:2, 50L), known = rep(2:3, 50L)), list(cluster = rep(1:5, 20L)))
+  designs <- list(
+    list(issued = rep(1:2, 50L), known = rep(2:3, 50L)), list(cluster = rep(1:5, 20L))
+  )
   for (design in designs) {
     report <- quietly(do.call(calibration_report, c(list(standard_normal(), y), design)))
-    expect_identical(c(report)[c("fault", "p_value", "coverage_90")], list(fault = "not tested", p_value = NA_real_, coverage_90 = 0))
+    expect_identical(
+      c(report)[c("fault", "p_value", "coverage_90")],
+      list(fault = "not tested", p_value = NA_real_, coverage_90 = 0)
+    )
   }
 })
 
@@ -116,6 +131,8 @@ test_that("rare events in a few clusters are cleared", {
   cluster <- rep(1:10, each = 50L)
   expect_lte(alarm_rate(100L, function() {
     m <- rnorm(500L) - 2.3
-    calibration_report(pnorm(m), m + 0.4 * rnorm(10L)[cluster] + sqrt(0.84) * rnorm(500L) > 0, cluster = cluster)
+    calibration_report(
+      pnorm(m), m + 0.4 * rnorm(10L)[cluster] + sqrt(0.84) * rnorm(500L) > 0, cluster = cluster
+    )
   }), 0.09)
 })

@@ -20,7 +20,11 @@ test_that("a hub's long table becomes a row for each forecast, and comes back", 
 })
 
 test_that("a faulty forecast is named", {
-  expect_refusal(forecast_table(long[c(1:9, 5L), ]), "model_id = a, location = 02.*repeats the level 0.1")
-  expect_refusal(forecast_table(transform(long, value = replace(value, 9L, 1))), "model_id = b.*cross")
+  expect_refusal(
+    forecast_table(long[c(1:9, 5L), ]), "model_id = a, location = 02.*repeats the level 0.1"
+  )
+  expect_refusal(
+    forecast_table(transform(long, value = replace(value, 9L, 1))), "model_id = b.*cross"
+  )
   expect_refusal(forecast_table(long, "mean"), "no column `mean`")
 })

@@ -24,7 +24,9 @@ test_that("the rate is met exactly, over all groups together, and counts are row
   # The odds of 1 to 3 and 3 to 1 are each divided by 9.
   grouped <- quietly(recalibrate(rep(0.5, 8), y8, "intercept", prevalence = 0.1, by = p8))
   expect_equal(predict(grouped, c(0.5, 0.5), by = c(0.1, 0.9)), c(1 / 28, 1 / 4))
-  counted <- recalibrate(p8, y8, "platt", prevalence = 0.1, weights = 1:8, weight_type = "frequency")
+  counted <- recalibrate(
+    p8, y8, "platt", prevalence = 0.1, weights = 1:8, weight_type = "frequency"
+  )
   repeated <- recalibrate(rep(p8, 1:8), rep(y8, 1:8), "platt", prevalence = 0.1)
   expect_equal(counted$models, repeated$models)
 })

@@ -20,8 +20,12 @@ test_that("skewed errors keep their shape at the end of the range, and a curved 
   set.seed(3)
   m <- runif(1000L, 1, 10)
   fit <- recalibrate(points_at(m), m + rexp(1000L) - 1)
-  expect_equal(c(quantile(predict(fit, points_at(10.1)), c(0.05, 0.95))), c(9.15, 12.1), tolerance = 0.02)
-  draw <- function() transform(data.frame(x = runif(2000L, -3, 3)), y = tanh(2 * x) + rnorm(2000L, 0, 0.1))
+  expect_equal(
+    c(quantile(predict(fit, points_at(10.1)), c(0.05, 0.95))), c(9.15, 12.1), tolerance = 0.02
+  )
+  draw <- function() {
+    transform(data.frame(x = runif(2000L, -3, 3)), y = tanh(2 * x) + rnorm(2000L, 0, 0.1))
+  }
   model <- lm(y ~ x, draw())
   new <- draw()
   expect_lt(mean(proper_score(predict(recalibrate(model, draw()), new), new$y, "crps")), 0.06)
@@ -42,14 +46,22 @@ test_that("limits respect a bound that the outcomes show, once and online", {
 
 test_that("forests of an outcome that is mostly zero come to no harm on few rows", {
   set.seed(5)
-  draw <- function(size) (runif(length(size)) < plogis(size - 1.5)) * rlnorm(length(size), 6 + size / 2, 1.5)
+  draw <- function(size) {
+    (runif(length(size)) < plogis(size - 1.5)) * rlnorm(length(size), 6 + size / 2, 1.5)
+  }
   rows <- function(n) {
     size <- rnorm(n)
-    list(x = predictive_quantiles(t(apply(replicate(200L, draw(size)), 1L, quantile, hub_levels)), hub_levels), y = draw(size))
+    list(
+      x = predictive_quantiles(
+        t(apply(replicate(200L, draw(size)), 1L, quantile, hub_levels)), hub_levels
+      ), y = draw(size)
+    )
   }
   new <- rows(500L)
   loss <- function(x) mean(proper_score(x, new$y, "wis", probs = hub_levels))
-  ratios <- replicate(8L, with(rows(80L), loss(predict(quietly(recalibrate(x, y)), new$x)) / loss(new$x)))
+  ratios <- replicate(
+    8L, with(rows(80L), loss(predict(quietly(recalibrate(x, y)), new$x)) / loss(new$x))
+  )
   expect_lt(max(ratios), 1.1)
 })
 
@@ -66,7 +78,9 @@ test_that("online intervals cover on a real hub", {
   rows <- shared_hub("flusight_models")
   rows <- rows[rows$model == "FluSight-ensemble", ]
   online <- recalibrate_online(y ~ x, rows, issued, known, series = location, by = horizon)
-  expect_gte(calibration_report(online, rows$y, issued = rows$issued, known = rows$known)$coverage_90, 0.87)
+  expect_gte(
+    calibration_report(online, rows$y, issued = rows$issued, known = rows$known)$coverage_90, 0.87
+  )
 })
 
 test_that("a fit says what it bought", {

@@ -38,11 +38,14 @@ test_that("censoring by further variables gives Score()'s Brier score and AUC", 
   rows <- data.frame(known = rnorm(3000L), frail = rnorm(3000L))
   time <- rexp(3000L, exp(rows$known + rows$frail - 1))
   end <- rexp(3000L, exp(rows$frail - 1.5))
-  rows[c("time", "status", "risk")] <- list(pmin(time, end), 1 * (time <= end), plogis(rows$known - 0.7))
+  rows[c("time", "status", "risk")] <- list(
+    pmin(time, end), 1 * (time <= end), plogis(rows$known - 0.7)
+  )
   formula <- Hist(time, status) ~ frail + known
   environment(formula) <- asNamespace("riskRegression")
   peer <- riskRegression::Score(
-    list(rows$risk), formula, rows, times = 1, cens.model = "cox", se.fit = FALSE, null.model = FALSE
+    list(rows$risk), formula, rows, times = 1, cens.model = "cox", se.fit = FALSE,
+    null.model = FALSE
   )
   report <- calibration_report(surv(time, status) ~ risk, rows, horizon = 1, censoring = ~frail)
   expect_equal(report$brier, peer$Brier$score$Brier, tolerance = 0.01)
@@ -62,9 +65,13 @@ test_that("a status whose censored level is not plain must name it", {
     expect_refusal(judge(status), "`censored` is missing")
     report <- judge(status, censored = labels[[1L]])
     expect_equal(report$events, sum(dead))
-    expect_match(printed(report), paste0("was \"", labels[[2L]], "\"; \"", labels[[1L]], "\" meant censored"))
+    expect_match(
+      printed(report), paste0("was \"", labels[[2L]], "\"; \"", labels[[1L]], "\" meant censored")
+    )
   }
-  expect_refusal(judge(factor(c("relapse", "death")[1L + dead]), event = "relapse"), "`censored = NA`")
+  expect_refusal(
+    judge(factor(c("relapse", "death")[1L + dead]), event = "relapse"), "`censored = NA`"
+  )
   codes <- sample(0:2, 200L, TRUE)
   expect_refusal(suppressWarnings(judge(codes, na.rm = TRUE)), "factor\\(status\\)")
   expect_equal(judge(factor(codes), event = "1")$events, sum(codes == 1L & dead))
@@ -77,7 +84,10 @@ test_that("rounded times give the right result or an error", {
   curves <- predictive("exp", rate = rate)
   up <- surv(pmin(ceiling(time), 10), time <= 10)
   expect_refusal(recalibrate(curves, up), "resolution = 1")
-  expect_equal(ppredictive(1, predict(recalibrate(curves, up, resolution = 1), curves)), pexp(1, rate), tolerance = 0.03)
+  expect_equal(
+    ppredictive(1, predict(recalibrate(curves, up, resolution = 1), curves)), pexp(1, rate),
+    tolerance = 0.03
+  )
   down <- surv(pmin(floor(time), 10), time < 10)
   expect_refusal(recalibrate(curves, down, resolution = 1), "rounded down")
   expect_refusal(recalibrate(curves, down, horizon = 2), "rounded down")
@@ -88,10 +98,14 @@ test_that("follow-up that ends with every outcome known is enough", {
   risk <- runif(300L, 0.2, 0.8)
   event <- runif(300L) < risk
   expected <- calibration_report(risk, event)$slope
-  stays <- surv(runif(300L, 1, 25), factor(ifelse(event, "died", "home"), c("censored", "died", "home")))
+  stays <- surv(
+    runif(300L, 1, 25), factor(ifelse(event, "died", "home"), c("censored", "died", "home"))
+  )
   expect_equal(calibration_report(risk, stays, horizon = 28, event = "died")$slope, expected)
   for (end in c(5 - 1e-13, 1826 / 365.25)) {
-    time <- replace(ifelse(event, runif(300L, 0, 4.9), end), which(!event)[seq_len(3L * (end < 4.9999))], 6)
+    time <- replace(
+      ifelse(event, runif(300L, 0, 4.9), end), which(!event)[seq_len(3L * (end < 4.9999))], 6
+    )
     expect_equal(calibration_report(risk, surv(time, event), horizon = 5)$slope, expected)
   }
 })
@@ -101,7 +115,10 @@ test_that("a centre with short follow-up affects only itself", {
   rows$risk <- plogis(rows$age / 30 - 1.5)
   report <- quietly(calibration_report(surv(time, status) ~ risk, rows, horizon = 365, by = inst))
   expect_identical(report$fault[[3L]], "not tested")
-  expect_equal(report$brier[[1L]], calibration_report(surv(time, status) ~ risk, rows[rows$inst == 1, ], horizon = 365)$brier)
+  expect_equal(
+    report$brier[[1L]],
+    calibration_report(surv(time, status) ~ risk, rows[rows$inst == 1, ], horizon = 365)$brier
+  )
 })
 
 test_that("a horizon in other units, and a linear predictor, are named", {

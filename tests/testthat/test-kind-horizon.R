@@ -29,7 +29,9 @@ test_that("censoring weights are as worked out on paper", {
 
 test_that("competing risks agree with survfit(), in the estimate and its standard error", {
   rows <- progression_study()
-  report <- calibration_report(rows$risk, rows$y, horizon = 120, event = "progression", censoring = ~1)
+  report <- calibration_report(
+    rows$risk, rows$y, horizon = 120, event = "progression", censoring = ~1
+  )
   peer <- summary(survival::survfit(y ~ 1, rows), times = 120)
   expect_equal(report$observed / report$n, peer$pstate[[2L]])
   expect_equal(report$events, sum(rows$status == 1 & rows$time <= 120))

@@ -36,13 +36,16 @@ test_that("Harrell's concordance is survival's, with ties, weights and entry", {
   exit <- round(rows$exit + 0.5, 1L)
   status <- rows$y[, "status"]
   counts <- sample(3L, nrow(rows), TRUE)
-  for (y in list(survival::Surv(exit, status), survival::Surv(round(rows$entry, 1L), exit + 0, status))) {
+  entry <- round(rows$entry, 1L)
+  for (y in list(survival::Surv(exit, status), survival::Surv(entry, exit, status))) {
     own <- confint(calibration_report(x, y), "concordance")
     peer <- survival::concordance(y ~ rows$scale)
     expect_equal(own$estimate, peer$concordance)
     expect_equal(own$se, sqrt(peer$var), tolerance = 0.01)
     weighted <- calibration_report(x, y, weights = counts, weight_type = "frequency")
-    expect_equal(weighted$concordance, survival::concordance(y ~ rows$scale, weights = counts)$concordance)
+    expect_equal(
+      weighted$concordance, survival::concordance(y ~ rows$scale, weights = counts)$concordance
+    )
   }
 })
 
@@ -56,7 +59,9 @@ test_that("a risk by a horizon is that from entry", {
   measures <- c("oe_ratio", "slope", "auc", "brier")
   expect_equal(c(report)[measures], c(complete)[measures], tolerance = 0.04)
   expect_refusal(calibration_report(y ~ x, rows, horizon = 55), "entry before the `horizon`")
-  expect_refusal(predict(recalibrate(y ~ x, rows, "platt", horizon = 65), rows), "from each row's entry")
+  expect_refusal(
+    predict(recalibrate(y ~ x, rows, "platt", horizon = 65), rows), "from each row's entry"
+  )
   brief <- cohort(2000L, 10)
   expect_refusal(calibration_report(y ~ x, brief, horizon = 65), "than any row is followed")
 })
@@ -71,7 +76,9 @@ test_that("several horizons are the single ones, stacked", {
   expect_equal(confint(both[2L, ])$lower, confint(single)$lower)
   curve <- calibration_curve(y ~ x, rows, horizon = c(62, 70), type = "smooth")
   expect_named(curve_panels(curve), c("horizon = 62", "horizon = 70"))
-  risks <- outer(rows$scale, c(62, 70), function(scale, t) -expm1((rows$entry / scale)^5 - (t / scale)^5))
+  risks <- outer(
+    rows$scale, c(62, 70), function(scale, t) -expm1((rows$entry / scale)^5 - (t / scale)^5)
+  )
   expect_equal(calibration_report(risks, rows$y, horizon = c(62, 70))$slope, both$slope)
   expect_refusal(calibration_report(risks[, 1L], rows$y, horizon = c(62, 70)), "column for each")
 })

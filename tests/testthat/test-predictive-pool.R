@@ -23,7 +23,10 @@ test_that("a missing member leaves the row to the others", {
 test_that("weights are learnt, matched by name, and the same in any order", {
   set.seed(1)
   y <- rnorm(400L)
-  x <- list(poor = standard_normal(400L), good = predictive("norm", mean = 0.96 * (y + rnorm(400L, 0, 0.2)), sd = 0.2))
+  x <- list(
+    poor = standard_normal(400L),
+    good = predictive("norm", mean = 0.96 * (y + rnorm(400L, 0, 0.2)), sd = 0.2)
+  )
   loss <- function(x) mean(proper_score(x, y, "crps"))
   fit <- recalibrate(x, y)
   expect_lt(loss(predict(fit, rev(x))), 1.02 * loss(x$good))

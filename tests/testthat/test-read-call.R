@@ -5,7 +5,9 @@ cohort <- local({
   rows$p <- plogis(2 * rows$x)
   rows$y <- rbinom(600L, 1L, plogis(rows$x))
   rows$size <- rnorm(600L, 3 * rows$x)
-  rows$grade <- cut(rows$x + rlogis(600L), c(-Inf, -1, 1, Inf), c("low", "mid", "top"), ordered_result = TRUE)
+  rows$grade <- cut(
+    rows$x + rlogis(600L), c(-Inf, -1, 1, Inf), c("low", "mid", "top"), ordered_result = TRUE
+  )
   rows
 })
 old <- cohort[1:300, ]
@@ -24,7 +26,10 @@ test_that("a formula finds its columns, whichever argument holds the rows", {
   expect_identical(report$site, report$group)
   expect_equal(calibration_error(y ~ p, new), calibration_error(new$p, new$y))
   expect_equal(proper_score(y ~ 1 - p, new, "log"), proper_score(1 - new$p, new$y, "log"))
-  expect_equal(c(calibration_scan(y ~ p, new, ~ age + site)), c(calibration_scan(new$p, new$y, new[c("age", "site")])))
+  expect_equal(
+    c(calibration_scan(y ~ p, new, ~ age + site)),
+    c(calibration_scan(new$p, new$y, new[c("age", "site")]))
+  )
   expect_equal(
     recalibrate_online(y ~ p, new, issued = age, known = age + 1),
     recalibrate_online(new$p, new$y, new$age, new$age + 1)
@@ -34,7 +39,9 @@ test_that("a formula finds its columns, whichever argument holds the rows", {
 test_that("plain numbers are points, and a fit asks only for the covariates that it uses", {
   fit <- recalibrate(size ~ x, new, covariates = ~ age + site)
   vector <- recalibrate(points_at(new$x), new$size)
-  expect_equal(quantile(predict(fit, old["x"]), 0.9), quantile(predict(vector, points_at(old$x)), 0.9))
+  expect_equal(
+    quantile(predict(fit, old["x"]), 0.9), quantile(predict(vector, points_at(old$x)), 0.9)
+  )
   expect_named(predict(fit, old, type = "pred_int"), c(".pred_lower", ".pred_upper"))
 })
 
@@ -46,7 +53,10 @@ test_that("tibbles, data.tables and grouped data go in", {
   fit <- recalibrate(y ~ p, dplyr::group_by(new, site))
   expect_equal(generics::augment(fit, old)$.calibrated, predict(fit, old))
   expect_gt(nrow(generics::tidy(fit)), 2L)
-  expect_named(generics::glance(expected), c("site", "n", "oe_ratio", "slope", "auc", "log_score", "p_value", "fault"))
+  expect_named(
+    generics::glance(expected),
+    c("site", "n", "oe_ratio", "slope", "auc", "log_score", "p_value", "fault")
+  )
   picture <- ggplot2::autoplot(calibration_curve(y ~ p, new, by = site))
   expect_setequal(picture$data$site, c("a", "b", "c"))
 })
@@ -80,7 +90,9 @@ test_that("classifiers go in as models, but not with their own training rows", {
     expect_way_in(model, predict(model, new, "probs"), new$grade)
     expect_refusal(recalibrate(model, old), "out_of_fold")
   }
-  forest <- ranger::ranger(grade ~ x + age, old, num.trees = 50L, probability = TRUE, num.threads = 1L)
+  forest <- ranger::ranger(
+    grade ~ x + age, old, num.trees = 50L, probability = TRUE, num.threads = 1L
+  )
   expect_way_in(forest, predict(forest, new, num.threads = 1L)$predictions, new$grade)
   expect_refusal(recalibrate(logistic, old), "out_of_fold")
   expect_refusal(recalibrate(lm(size ~ x, old), old), "out_of_fold")
@@ -113,7 +125,9 @@ test_that("tables of tidymodels' predictions go in as they are", {
   fit <- recalibrate(class ~ ., tidy)
   expect_named(predict(fit, new_data = tidy, type = "prob"), c(".pred_yes", ".pred_no"))
   expect_identical(levels(predict(fit, tidy, type = "class")$.pred_class), c("yes", "no"))
-  expect_refusal(recalibrate(transform(tidy, .config = rep(c("a", "b"), each = 150L))), "mix 2 models")
+  expect_refusal(
+    recalibrate(transform(tidy, .config = rep(c("a", "b"), each = 150L))), "mix 2 models"
+  )
 })
 
 test_that("new class shares follow Bayes' rule, and are estimated only where they have moved", {

@@ -9,14 +9,20 @@ test_that("coefficients have glm()'s covariance and intervals", {
     fit <- recalibrate(p, y, method, shrink = FALSE)
     peer <- glm(peers[[method]], binomial, control = list(epsilon = 1e-12))
     expect_equal(vcov(fit), vcov(peer), tolerance = 1e-4, ignore_attr = TRUE)
-    expect_equal(unname(confint(fit, level = 0.9)), unname(confint.default(peer, level = 0.9)), tolerance = 1e-4)
+    expect_equal(
+      unname(confint(fit, level = 0.9)), unname(confint.default(peer, level = 0.9)),
+      tolerance = 1e-4
+    )
     expect_identical(dimnames(confint(fit)), list(names(coef(fit)), c("2.5 %", "97.5 %")))
   }
   slope <- glm(y ~ 0 + qlogis(p), binomial)
   temperature <- recalibrate(p, y, "temperature", shrink = FALSE)
   expect_equal(c(vcov(temperature)), c(vcov(slope)) / coef(slope)[[1L]]^4, tolerance = 1e-3)
   grouped <- recalibrate(p, y, "platt", by = rep(1:2, 200L))
-  expect_equal(vcov(grouped)[3:4, 3:4], vcov(recalibrate(p[1:200 * 2], y[1:200 * 2], "platt")), ignore_attr = TRUE)
+  expect_equal(
+    vcov(grouped)[3:4, 3:4], vcov(recalibrate(p[1:200 * 2], y[1:200 * 2], "platt")),
+    ignore_attr = TRUE
+  )
   expect_refusal(vcov(recalibrate(p, y)), "no standard errors.*platt")
 })
 
@@ -41,7 +47,9 @@ test_that("a reader can compute a risk from the printed equation", {
   points <- cbind(0, matrix(as.double(points), 2L))
   guarded <- function(t) 0.99 * 0.4 * t + 0.01 * approx(points[1L, ], points[2L, ], t)$y
   hazard <- exp(eval(right_side(fit, "  L = "), list(G = guarded, t = 1)))
-  expect_equal(-expm1(-hazard), ppredictive(1, predict(fit, predictive("exp", rate = 0.4))), tolerance = 2e-3)
+  expect_equal(
+    -expm1(-hazard), ppredictive(1, predict(fit, predictive("exp", rate = 0.4))), tolerance = 2e-3
+  )
   expect_equal(sqrt(vcov(fit)[["slope", "slope"]]), confint(calibration_report(
     predictive("exp", rate = rate), survival::Surv(pmin(time, 3), time < 3)
   ), "slope")$se, tolerance = 0.03)

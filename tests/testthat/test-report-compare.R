@@ -29,7 +29,9 @@ test_that("a decision curve is the net benefit at each threshold, also at a hori
   rate <- exp(rnorm(6000L) - 1)
   time <- rexp(6000L, rate)
   end <- rexp(6000L, rate)
-  decide <- function(y, ...) calibration_curve(pexp(1, rate), y, type = "decision", thresholds = 1:4 / 10, ...)
+  decide <- function(y, ...) {
+    calibration_curve(pexp(1, rate), y, type = "decision", thresholds = 1:4 / 10, ...)
+  }
   censored <- decide(survival::Surv(pmin(time, end), time <= end), horizon = 1)
   expect_equal(censored$net_benefit, decide(time <= 1)$net_benefit, tolerance = 0.05)
 })
@@ -62,7 +64,9 @@ test_that("each forecast of a list is judged on its own rows, and ranked on shar
   expect_match(printed(report), "up to 30 rows with missing values were left out")
   # The first forecast has no rows in group 1, so nothing is compared with it there.
   grouped <- calibration_report(x, y, by = ceiling(1:90 / 10), na.rm = TRUE)
-  expect_equal(grouped$wis_diff[grouped$forecast == "b"][1:2], c(NA, mean(wis[11:20, 2L] - wis[11:20, 1L])))
+  expect_equal(
+    grouped$wis_diff[grouped$forecast == "b"][1:2], c(NA, mean(wis[11:20, 2L] - wis[11:20, 1L]))
+  )
 })
 
 test_that("forecasts of a number have the measures and the curve of their means", {

@@ -54,7 +54,9 @@ test_that("bad input gets a clear error", {
 test_that("a timeline has a dozen points, and joins none across a break", {
   set.seed(9)
   day <- c(1:30, 101:130)
-  curve <- calibration_curve(runif(60L), runif(60L) < 0.5, type = "time", issued = day, known = day + 1)
+  curve <- calibration_curve(
+    runif(60L), runif(60L) < 0.5, type = "time", issued = day, known = day + 1
+  )
   expect_gte(nrow(curve), 12L)
   expect_identical(curve$period, 1L + (curve$issued > 100))
   expect_false(any(curve$issued > 30 & curve$issued < 101))

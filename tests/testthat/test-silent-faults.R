@@ -11,7 +11,9 @@ test_that("uniform PITs do not hide a wrong slope", {
 test_that("transformed draws have the mean of the transformed draws", {
   set.seed(2)
   draws <- matrix(rnorm(20000L, 0, 1.5), 200L)
-  expect_equal(mean(exp(predictive_draws(draws))), mean(predictive_draws(exp(draws))), tolerance = 0.1)
+  expect_equal(
+    mean(exp(predictive_draws(draws))), mean(predictive_draws(exp(draws))), tolerance = 0.1
+  )
 })
 
 test_that("rates that went through a file score as their counts", {
@@ -36,7 +38,9 @@ test_that("what a forecast never stated is NA", {
 test_that("logits that are ten times too large are overconfident", {
   set.seed(4)
   sample <- multiclass_sample(1000L)
-  expect_match(calibration_report(10 * log(sample$truth), sample$y, input = "score")$fault, "^overconfident")
+  expect_match(
+    calibration_report(10 * log(sample$truth), sample$y, input = "score")$fault, "^overconfident"
+  )
 })
 
 test_that("labels and rounding do not get data refused", {
@@ -45,7 +49,9 @@ test_that("labels and rounding do not get data refused", {
   expect_equal(ppredictive(1:2, predictive_survival(c(1 + 1.2e-7, 0.5), 1:2)), c(0, 0.5))
   expect_caution(risen <- predictive_survival(c(0.9, 0.903, 0.5), 1:3), "risen by 0.003")
   expect_equal(ppredictive(1:3, risen), c(0.1, 0.1, 0.5))
-  expect_refusal(calibration_report(1:5 / 6, y, issued = 20200101:20200105, known = 20200102:20200106), "as.Date")
+  expect_refusal(
+    calibration_report(1:5 / 6, y, issued = 20200101:20200105, known = 20200102:20200106), "as.Date"
+  )
 })
 
 test_that("an online result has coefficients, and a scan is tidy", {

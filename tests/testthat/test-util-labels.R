@@ -40,7 +40,9 @@ test_that("long ids keep every digit, and other numbers lose their rounding", {
   )
   counts <- bit64::as.integer64(1:8)
   expect_equal(
-    coef(recalibrate(p8, bit64::as.integer64(y8), "platt", weights = counts, weight_type = "frequency")),
+    coef(
+      recalibrate(p8, bit64::as.integer64(y8), "platt", weights = counts, weight_type = "frequency")
+    ),
     coef(recalibrate(p8, y8, "platt", weights = 1:8, weight_type = "frequency"))
   )
 })
