@@ -63,15 +63,17 @@ link_slope <- function(link, y) {
   1 / (link$unit * if (link$bent) cosh(link_value(link, y)) else rep(1, length(y)))
 }
 
-# The constants that standardise the covariates.
-emos_frame <- function(link, data, floor) {
+# The constants that standardise the covariates. The model is straight beyond its `range`, which
+# leaves out this share of the centres at each end.
+emos_frame <- function(link, data, floor, trim) {
   centre <- link_value(link, data$centre)
+  ends <- weighted_quantile(centre, data$weights, c(trim, 1 - trim))
   width <- mean_deviation(centre, data$weights) * sqrt(pi / 2)
   outcome_width <- mean_deviation(link_value(link, data$y), data$weights)
   if (width < 1e-9 * outcome_width) width <- outcome_width
   list(
     link = link, floor = floor, middle = weighted_mean(centre, data$weights),
-    width = max(width, 1e-100), range = range(centre),
+    width = max(width, 1e-100), range = if (trim > 0) ends else range(centre),
     spread = typical_size(pmin(data$spread * link_slope(link, data$centre), 1e100), data$weights)
   )
 }
@@ -151,8 +153,8 @@ likeliest_df <- function(emos, data) {
 }
 
 # The likeliest model on one link, with its `loss` on the outcome's own scale.
-fit_emos_link <- function(link, data, floor) {
-  emos <- emos_frame(link, data, floor)
+fit_emos_link <- function(link, data, floor, trim) {
+  emos <- emos_frame(link, data, floor, trim)
   best <- likeliest_df(emos, data)
   outcomes <- emos_outcomes(emos, data)
   exact <- outcomes$lower == outcomes$upper
@@ -162,8 +164,8 @@ fit_emos_link <- function(link, data, floor) {
 
 # By likelihood, but only among models whose quantiles are good: a link can fit the bulk of the
 # outcomes well, and still have a wild upper tail. `bonus(emos)` adds to a log likelihood.
-choose_emos <- function(data, floor, bonus = function(emos) 0) {
-  fits <- lapply(emos_links(data, floor), fit_emos_link, data, floor)
+choose_emos <- function(data, floor, trim = 0, bonus = function(emos) 0) {
+  fits <- lapply(emos_links(data, floor), fit_emos_link, data, floor, trim)
   levels <- c(0.01, 1:9 / 10, 0.99)
   pinball <- vapply(fits, function(emos) {
     weighted_mean(

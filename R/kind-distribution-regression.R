@@ -11,8 +11,11 @@ clear_nats <- 2
 fit_flexible_emos <- function(data) {
   data <- emos_rows(data)
   sample <- emos_sample(data)
-  # Otherwise a bent link would be chosen merely to mimic skewed errors.
-  emos <- choose_emos(sample, outcome_floor(data), function(emos) shape_gain(emos, sample))
+  # A lone far centre cannot vouch for a curve, so that ends at the fifth centre from each end, as
+  # the outer knots of Harrell (2015, section 2.4.6) do.
+  trim <- min(4.5 / total_weight(sample), 0.01)
+  # Without the bonus, a bent link would be chosen merely to mimic skewed errors.
+  emos <- choose_emos(sample, outcome_floor(data), trim, function(emos) shape_gain(emos, sample))
   emos <- with_waves(emos, sample)
   # On a bent link a slope above 1 is a power, which must not be carried beyond the centres seen.
   if (emos$link$bent) emos$steepest <- 1

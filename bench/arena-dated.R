@@ -24,12 +24,12 @@ loss <- function(x, y) {
   mean(misses * (rep(hub_levels, each = length(y)) - (misses < 0)))
 }
 
-over_raw <- function(table, by = NULL, dated = TRUE) {
+over_raw <- function(table, by = NULL) {
   rows <- split(table, table$role)
   groups <- lapply(rows, function(part) if (length(by)) part[by])
   fit <- quietly(recalibrate(
     forecasts_of(rows$cal), rows$cal$y, by = groups$cal,
-    issued = if (dated) rows$cal$issued, known = if (dated) rows$cal$known
+    issued = rows$cal$issued, known = rows$cal$known
   ))
   raw <- forecasts_of(rows$test)
   loss(predict(fit, raw, by = groups$test, unseen = "pooled"), rows$test$y) / loss(raw, rows$test$y)
@@ -54,8 +54,7 @@ for (hub in names(hubs)) {
   table$known <- as.Date(table$target_end_date) + 1
   for (by in c(list(NULL), as.list(hubs[[hub]]), list(hubs[[hub]]))) {
     label <- paste(hub, if (length(by)) paste("by", toString(by)) else "pooled")
-    undated <- sprintf("without dates %.3f", over_raw(table, by, dated = FALSE))
-    target(label, over_raw(table, by), 1.02, note = undated)
+    target(label, over_raw(table, by), 1.02)
   }
   target(paste(hub, "draws the warning"), warns(table[table$role == "cal", ]) + 0, least = 1)
 }
