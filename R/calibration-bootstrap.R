@@ -3,7 +3,8 @@
 #' A model looks better on the rows that it was fitted to than it will on new ones. This estimates
 #' by how much, for every measure of [calibration_report()], and takes that *optimism* off. Report
 #' the column `corrected`. A corrected `slope` of 0.8 says that the model's coefficients are about a
-#' quarter too large.
+#' quarter too large. The distances from a fitted curve (`error`, `miscalibration`, `ici`, `e50` and
+#' `e90`) are mostly noise on a model's own rows, and their corrections are rough.
 #'
 #' `fn` is run again on each resample of the rows, so put the **whole procedure** in it: imputing,
 #' choosing variables, tuning and fitting. Optimism is the mean, over resamples, of a measure on the
@@ -57,7 +58,20 @@ calibration_bootstrap <- function(data, fn, y, ..., times = 200) {
     measure = names(apparent), apparent = unname(apparent), optimism = optimism,
     corrected = unname(apparent) - optimism
   )
-  structure(list2DF(lapply(table, slice, !is.na(apparent))), failed = sum(failed))
+  structure(
+    list2DF(lapply(table, slice, !is.na(apparent))), failed = sum(failed),
+    class = c("calibration_bootstrap", "data.frame")
+  )
+}
+
+#' @export
+print.calibration_bootstrap <- function(x, ..., digits = 3L) {
+  # An apparent intercept is 0 but for rounding, which would print as 5e-14.
+  shown <- lapply(x, function(column) {
+    if (is.numeric(column)) formatC(round(column, 6L) + 0, digits, format = "fg") else column
+  })
+  print(list2DF(shown), row.names = FALSE)
+  invisible(x)
 }
 
 # The call, as read_call() would give it, with the report's `options` and `na.rm`.

@@ -63,7 +63,8 @@ read_labelled_events <- function(y, event) {
   if (length(found) > 2L) {
     abort(
       "`y` must have two classes when `x` is a vector, but it has ", show_count(length(found)),
-      ": ", show_values(found, 8L), ". Mend the labels, or give `x` a column for each class."
+      ": ", show_values(found, 8L), ". Mend the labels, or give `x` a column for each class: in a ",
+      "formula, `y ~ cbind(a, b, c)`."
     )
   }
   if (is.null(event)) {

@@ -23,12 +23,21 @@ try_local_binary <- function(data, base, folds) {
     lower = ifelse(event, -column[[1L]], -Inf), upper = ifelse(event, Inf, -column[[1L]])
   )
   data$base <- base
-  try_local_regression(data, hidden, c(data$covariates, column), FALSE, folds)
+  # Groups' own fits have seen these outcomes, so a slope on them would amplify their noise.
+  on_raw <- !is.null(data$by)
+  if (on_raw) column <- raw_column(data$x)
+  trial <- try_local_regression(data, hidden, c(data$covariates, column), FALSE, folds)
+  if (!is.null(trial)) replace(trial, "fit", list(function() c(trial$fit(), on_raw = on_raw)))
+}
+
+raw_column <- function(x) {
+  list(prediction = clamp(x, -1e100, 1e100))
 }
 
 apply_local_binary <- function(local, x, covariates, baseline) {
   p <- baseline(x)
-  effects <- local_effects(local, find_places(local$terms, c(covariates, logit_column(p))))
+  column <- if (isTRUE(local[["on_raw"]])) raw_column(x) else logit_column(p)
+  effects <- local_effects(local, find_places(local$terms, c(covariates, column)))
   inside_unit(stats::plogis(bounded_logit(p) + local$weight * effects[, 1L]))
 }
 

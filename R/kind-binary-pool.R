@@ -11,7 +11,8 @@ kind_pooling.binary <- function(kind) {
     read = function(data, first) {
       if (is.matrix(data$x)) data$x[, aligned_classes(data, first), drop = FALSE] else data$x
     },
-    learn = learn_class_pool, follow = follow_class_pool, combine = combine_classes
+    learn = learn_class_pool, follow = follow_class_pool, combine = combine_classes,
+    scale = " on the logits, which need not sum to 1"
   )
 }
 

@@ -47,7 +47,11 @@ kind_report.multiclass <- function(data, bins = 10L, norm = "absolute", classwis
   measures <- list(
     row = list(confidence = confidence, accuracy = accuracy$estimate),
     intervals = list(accuracy = accuracy),
-    findings = list(finding("top_label", accuracy, confidence), class_finding(stated))
+    findings = c(
+      list(finding("top_label", accuracy, confidence), class_finding(stated)),
+      if (test$bent) list(finding("top_bins", interval(kind_error(top), no_error), 0))
+    ),
+    advice = if (isTRUE(test$p_value < 0.05)) "`classwise = TRUE` shows which classes are off."
   )
   classifier_report(data, test, losses, rowSums(parts), measures)
 }
@@ -59,6 +63,7 @@ test_classes <- function(stated, test) {
   if (fault == "wrong shape" && abs(test$components[[1L]]) > 3) {
     fault <- if (test$components[[1L]] < 0) "overconfident" else "underconfident"
   }
+  test$bent <- fault == "wrong shape"
   if (!is.na(test$p_value)) {
     shares <- test_class_shares(stated)
     chances <- c(test$p_value, shares$p_value)

@@ -33,7 +33,9 @@ kind_report.distribution <- function(data, levels = c(0.5, 0.9), points = NULL, 
   list(
     row = row, losses = losses, signed = "log_score", norm = norm, intervals = c(intervals, means),
     findings = distribution_findings(design, central, means$slope, test),
-    notes = if (any(guessed)) interpolation_note(levels[guessed])
+    labels = c(slope = "Slope on the forecasts' means"),
+    notes = if (any(guessed)) interpolation_note(levels[guessed]),
+    advice = if (are_points(data)) "recalibrate() gives points a spread; until then, see the RMSE."
   )
 }
 
@@ -102,6 +104,7 @@ interpolation_note <- function(levels) {
 # Only what the forecaster stated can be at fault.
 distribution_findings <- function(design, central, slope, test) {
   data <- design$data
+  if (are_points(data)) return(list(finding("points", interval(1, no_error), 0)))
   stated <- Filter(function(interval) !interval$interpolated && !is.na(interval$due), central)
   gap <- interval(max(abs(design$observed - design$levels)), no_error)
   c(

@@ -15,7 +15,7 @@ kind_sketch.distribution <- function(data, after) {
 }
 
 # For each group, the mean `shift` of the median and the `ratio` of the 90% intervals' mean widths,
-# on a sample of the rows; NA where there are none, or only PITs.
+# on a sample of the rows; NA where there are none, only PITs, or unbounded intervals.
 repair_effect <- function(data, after) {
   if (!has_forecasts(data)) return(matrix(NA_real_, max(row_groups(data)), 2L))
   data$after <- after
@@ -26,7 +26,7 @@ repair_effect <- function(data, after) {
   warn_wild_quantiles(old, new, data$y)
   changes <- cbind(1, new[, 2L] - old[, 2L], new[, 3L] - new[, 1L], old[, 3L] - old[, 1L])
   sums <- group_sums(row_weights(data) * changes, data)
-  cbind(sums[, 2L] / sums[, 1L], sums[, 3L] / sums[, 4L])
+  cbind(sums[, 2L] / sums[, 1L], replace(sums[, 3L] / sums[, 4L], sums[, 3L] == Inf, NA))
 }
 
 # A map that must reach far into one forecast's tail stretches every forecast's tail as far.

@@ -67,9 +67,10 @@ cox_equation <- function(model) {
     paste("  L =", show_sum(coefs, c("", "log(G(t))", paste0("log(G(", time, "))")))),
     "  G(t) = -0.99 * log(old survival at t) + 0.01 * A(t)",
     paste(
-      "  A is linear from 0 through",
+      "  A, the mean old cumulative hazard, is linear from 0 through",
       toString(sprintf("A(%.4g)=%.3g", at, floor_hazard(reference, at)))
-    )
+    ),
+    "Its coefficients, centred on the events, are 0, 1 and 1 for no change."
   )
 }
 

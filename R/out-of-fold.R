@@ -40,7 +40,10 @@ out_of_fold <- function(data, fn, folds = 5, ..., strata = NULL) {
 
 check_procedure <- function(data, fn) {
   if (missing(data) || length(dim(data)) != 2L || nrow(data) < 2L) {
-    abort("`data` must be a data frame or a matrix with at least two rows.")
+    abort(
+      "`data` must be a data frame or a matrix with at least two rows. The model is fitted anew ",
+      "each time, by the function in `fn`."
+    )
   }
   if (missing(fn) || !is.function(fn)) abort("`fn` must be a function of `train` and `test`.")
 }

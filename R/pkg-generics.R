@@ -4,8 +4,8 @@
 #'
 #' @param x A `recalibration`, from [recalibrate()]. `tidy()` and `glance()` also take a
 #'   [calibration_report()], a [calibration_curve()] or a [calibration_scan()].
-#' @param newdata A data frame that holds the new predictions among its columns; or the predictions
-#'   alone, as for [predict.recalibration()].
+#' @param newdata,new_data A data frame that holds the new predictions among its columns; or the
+#'   predictions alone, as for [predict.recalibration()].
 #' @param ... Must be empty.
 #' @param columns A character vector: the columns of `newdata` that hold the predictions. By default
 #'   its one column of forecasts or PITs, or the columns that are named after the fit's classes or
@@ -68,6 +68,9 @@ tidy.calibration_report <- function(x, ...) {
 #' @exportS3Method generics::tidy
 tidy.calibration_scan <- tidy.calibration_curve
 
+#' @exportS3Method generics::tidy
+tidy.calibration_bootstrap <- tidy.calibration_curve
+
 #' @exportS3Method generics::glance
 glance.calibration_report <- function(x, ...) {
   check_no_dots(...)
@@ -111,9 +114,10 @@ glance.recalibration <- function(x, ...) {
 #' @rdname tidy.recalibration
 #' @exportS3Method generics::augment
 augment.recalibration <- function(x, newdata, ..., columns = NULL, by = NULL,
-                                  unseen = c("error", "pooled"), covariates = NULL) {
+                                  unseen = c("error", "pooled"), covariates = NULL, new_data) {
   check_no_dots(...)
   fit <- check_fit(x, "x")
+  if (missing(newdata) && !missing(new_data)) newdata <- new_data
   if (missing(newdata)) abort("`newdata` is missing: a fit keeps no copy of its predictions.")
   given <- augmented_predictions(fit, newdata, columns, parent.frame())
   result <- predict_new(fit, newdata, environment(), parent.frame(), given = given)

@@ -40,7 +40,10 @@
 predict.recalibration <- function(object, newdata, ..., by = NULL, unseen = c("error", "pooled"),
                                   covariates = NULL, prevalence = NULL, type = NULL, level = 0.95,
                                   quantile_levels = 1:9 / 10, new_data) {
-  check_no_dots(...)
+  check_options(list(...), advice = paste(
+    "For intervals give `type = \"pred_int\"`; for the risk by a time, call ppredictive() on the",
+    "result."
+  ))
   fit <- check_fit(object)
   if (missing(newdata) == missing(new_data)) {
     abort("Give `newdata`, once: a fit keeps no copy of its predictions.")

@@ -140,12 +140,23 @@ with_data_groups <- function(given, way) {
 
 # Rows that come from imputed data sets say which is which.
 with_own_imputations <- function(given, way, args) {
-  if (is.null(way$imputation)) return(given)
+  if (is.null(way$imputation)) return(check_unstacked(given, way$rows[[".imp"]]))
   if (!"imputation" %in% args) {
     abort("The data are several imputed sets, which this function cannot pool. Give one at a time.")
   }
   given$about$imputation <- way$imputation
   given
+}
+
+# mice's long format counts each patient several times, unless the call tells the `sets` apart.
+check_unstacked <- function(given, sets) {
+  if (length(unique(sets)) < 2L || !is.null(given$about[["imputation"]])) return(given)
+  by <- given$about[["by"]]
+  if (any(vapply(if (is.list(by)) by else list(by), identical, NA, sets))) return(given)
+  abort(
+    "The column `.imp` shows that the data are several imputed sets, stacked. Give ",
+    "`imputation = .imp` where the function takes it, or one set at a time."
+  )
 }
 
 # Plain numbers beside an outcome of many values are point predictions.

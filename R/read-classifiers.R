@@ -10,7 +10,10 @@ predict_complete <- function(rows, terms, predict, offset = NULL, frame = NULL) 
 predict_rows <- function(rows, used, predict) {
   complete <- which(!missing_rows(rows[used]))
   if (!length(complete)) {
-    abort("No row of the data has all of the model's predictors, ", show_names(used), ".")
+    abort(
+      "No row of the data has all of the model's predictors, ", show_names(used), ".",
+      class = "recalibrate_no_rows"
+    )
   }
   some <- slice(rows, complete)
   predicted <- check_predicted_rows(with_model_errors(predict(some)), some)

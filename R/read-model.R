@@ -23,6 +23,17 @@ model_outcome.default <- function(model, rows) {
   formula_outcome(tryCatch(stats::formula(model), error = function(error) NULL), model, rows)
 }
 
+#' @export
+model_outcome.recalibration <- function(model, rows) {
+  abort(
+    "A fit from recalibrate() is not a model. Put its predictions in a column, as in ",
+    "`rows$repaired <- predict(fit, rows)`, and give the formula `outcome ~ repaired`."
+  )
+}
+
+#' @export
+model_predictions.recalibration <- model_outcome.recalibration
+
 formula_outcome <- function(formula, model, rows) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
     abort(

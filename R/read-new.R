@@ -24,7 +24,10 @@ with_source <- function(fit, given) {
 new_predictions <- function(newdata, fit, env, source = fit[["source"]], model = fit[["model"]]) {
   if (is.data.frame(newdata) && !is_other_forecast(newdata)) {
     if (!is.null(model) && !all(is_pred_column(names(newdata)))) {
-      return(event_chances(model_predictions(model, as.data.frame(newdata)), source))
+      return(tryCatch(
+        event_chances(model_predictions(model, as.data.frame(newdata)), source),
+        recalibrate_no_rows = function(error) missing_predictions(fit, nrow(newdata))
+      ))
     }
     if (!is.null(source[["x"]])) {
       check_new_columns(source$x, newdata, "predictions")
@@ -37,6 +40,14 @@ new_predictions <- function(newdata, fit, env, source = fit[["source"]], model =
     return(point_forecasts(newdata))
   }
   own_forecasts(newdata)
+}
+
+# A model that can predict no row cannot show what shape its predictions have, but the fit knows.
+missing_predictions <- function(fit, n) {
+  classes <- fit$spec[["classes"]]
+  if (length(classes)) return(matrix(NA_real_, n, length(classes), dimnames = list(NULL, classes)))
+  missing <- rep(NA_real_, n)
+  if ("input" %in% kind_traits(fit$task)$arguments) missing else point_forecasts(missing)
 }
 
 # The workspace may still hold the old rows' values, so only functions may come from there.

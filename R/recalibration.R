@@ -6,10 +6,11 @@
 #'
 #' @param x,object A `recalibration`, from [recalibrate()]; for the summary's `print()` method, the
 #'   result of `summary()`.
-#' @param ... Must be empty for `summary()` and `coef()`; ignored otherwise.
+#' @param ... Must be empty for `summary()`, `coef()` and `weights()`; ignored otherwise.
 #' @return
 #' `coef()` gives a named vector, empty for methods without parameters; for a fit by group, a
-#' matrix with a row a group. `nobs()` gives the number of rows, or their total weight.
+#' matrix with a row a group. `weights()` gives a pool's weights in the same shape. `nobs()` gives
+#' the number of rows, or their total weight.
 #'
 #' `summary()` gives a list with
 #' * `method`, `n` and `coefficients`;
@@ -103,12 +104,13 @@ group_recipe <- function(fit, method, group) {
 # What the fit did to the predictions that it was fitted to, as far as its sketch tells.
 effect_line <- function(fit, group) {
   sketch <- fit_sketch(fit, group)
-  effect <- if (length(sketch[["effect"]])) {
-    forecast_effect(fit$sketches$effect[group, 1L], fit$sketches$effect[group, 2L])
+  if (length(sketch[["effect"]])) {
+    effect <- forecast_effect(fit$sketches$effect[group, 1L], fit$sketches$effect[group, 2L])
+    if (length(effect)) paste("On average:", effect)
   } else if (!is.null(sketch[["tables"]])) {
-    probability_effect(sketch$tables, kind_traits(fit$task)$curve_style[["subject"]])
+    effect <- probability_effect(sketch$tables, kind_traits(fit$task)$curve_style[["subject"]])
+    if (length(effect)) paste("On average, bin by bin:", effect)
   }
-  if (length(effect)) paste("On average:", effect)
 }
 
 forecast_effect <- function(shift, ratio) {
@@ -223,4 +225,15 @@ stack_coefficients <- function(coefs, groups) {
 nobs.recalibration <- function(object, ...) {
   object <- check_fit(object)
   sum(object$n)
+}
+
+#' @rdname recalibration
+#' @export
+weights.recalibration <- function(object, ...) {
+  check_no_dots(...)
+  object <- check_fit(object)
+  if (is.null(object$spec[["pool"]])) {
+    abort("`object` holds no pool of several forecasts, so it has no weights.")
+  }
+  stack_coefficients(lapply(seq_along(object$models), pool_weights, fit = object), object$groups)
 }

@@ -20,6 +20,10 @@ finding_kinds <- list(
     shares <- show_shares(c(x$ideal, x$estimate))
     paste("the top class is given", shares[[1L]], "and is right in", shares[[2L]])
   }),
+  top_bins = list(minor = 0.03, words = function(x) {
+    paste("the top class's probabilities are off by", show_points(x$estimate), "on average")
+  }),
+  points = list(minor = 0.01, words = function(x) "point predictions state no uncertainty"),
   coverage = list(minor = 0.02, words = function(x) {
     paste(x$about, "intervals cover", show_shares(c(x$estimate, x$ideal))[[1L]])
   }),
@@ -62,17 +66,29 @@ is_slight <- function(findings) {
   any(clear, na.rm = TRUE) && all(findings$size[which(clear)] < 1)
 }
 
+is_about_class <- function(findings) {
+  findings$what == "events" & nzchar(findings$about)
+}
+
 # Could a large fault have gone unseen? One class of many is always uncertain.
 is_inconclusive <- function(findings) {
-  judged <- findings$what != "distance" & !(findings$what == "events" & nzchar(findings$about))
+  judged <- findings$what != "distance" & !is_about_class(findings)
   any(findings$margin[judged] > large_fault, na.rm = TRUE)
 }
 
+# Does an interval miss its ideal, though the test found no fault?
+has_stray_interval <- function(row, report, details) {
+  findings <- row_findings(details, row)
+  shown <- !findings$what %in% c("distance", "median") & !is_about_class(findings)
+  isTRUE(report$p_value[[row]] >= 0.05) && any(shown & findings$size > findings$margin, na.rm = TRUE)
+}
+
 # The clause that best shows a fault, or NULL. Percentage points are the plainest, unless the event
-# is rare; the largest gap of a curve is a last resort.
+# is rare; the gaps of a whole curve are a last resort.
 gist <- function(findings) {
   merit <- findings$size - replace(findings$margin, is.na(findings$margin), 0)
-  merit[findings$what == "gap"] <- 0
+  merit[findings$what %in% c("gap", "top_bins")] <- 0
+  merit[is_about_class(findings) & findings$size < 1] <- -Inf
   distance <- findings$what == "distance"
   merit[distance] <- ifelse(findings$unit[distance] >= 0.1, Inf, -Inf)
   best <- findings[which.max(merit), ]

@@ -27,7 +27,7 @@ rows_sentence <- function(report, details) {
 # The measures that a paragraph states, in two sentences: calibration, and then the rest.
 calibration_phrases <- c(
   oe_ratio = "the ratio of observed to expected events", slope = "the calibration slope",
-  shape = "the shape in time", ici = "the integrated calibration index",
+  shape = NA, ici = "the integrated calibration index",
   confidence = "the mean probability of the most probable class",
   accuracy = "the share in which that class was right"
 )
@@ -41,7 +41,7 @@ result_paragraph <- function(row, report, details, level) {
   own <- report_details(report[row, ])
   labels <- ordered_measures(report[row, ], own)
   phrases <- stats::setNames(paste("the", in_prose(labels)), names(labels))
-  worded <- c(calibration_phrases, performance_phrases)
+  worded <- setdiff_named(c(calibration_phrases, performance_phrases), details$labels)
   phrases <- c(worded[names(worded) %in% names(phrases)], setdiff_named(phrases, worded))
   state <- function(measures, name = "") {
     measures <- intersect(measures, names(phrases))
@@ -79,6 +79,8 @@ test_sentence <- function(report, details, row) {
     "there was no evidence of miscalibration", shown,
     if (passing) {
       paste0(", but an anytime-valid test found it in some period (", p_clause(anytime), ")")
+    } else if (has_stray_interval(row, report, details)) {
+      " in a joint test, although not every interval held its ideal value"
     }
   )
 }

@@ -16,7 +16,7 @@ print.calibration_report <- function(x, ..., digits = 3L) {
   }
   few <- nrow(x) <= most_verdicts
   measures <- ordered_measures(x, details)
-  measures <- measures[headline_measures(names(measures))]
+  measures <- measures[headline_measures(names(measures), "points" %in% details$findings$what)]
   table <- if (few) {
     table_lines(verdict_cells(x, details, measures, digits))
   } else {
@@ -26,7 +26,10 @@ print.calibration_report <- function(x, ..., digits = 3L) {
     wrap_lines(report_heading(x, details)),
     if (few) verdict_lines(x, details) else digest_lines(x, details), "", table, "",
     wrap_lines(exdent = 0L, paste(collapse = " ", c(
-      note_sentences(x, details, c("clusters", "note")),
+      note_sentences(x, details, c("clusters", "note", "advice")),
+      if (few && any(vapply(seq_len(nrow(x)), has_stray_interval, NA, x, details))) {
+        "The test weighs all measures together; one of them can miss its ideal by chance."
+      },
       "summary() has more, and ?glossary explains."
     )))
   ))

@@ -11,6 +11,7 @@
 #   findings   what the words should speak of: see report-findings.R
 #   labels     optional: a reader's name for each column that report-table.R does not know
 #   notes      optional: sentences to print below
+#   advice     optional: the same, but not for the paragraph
 #   methods    optional: sentences for the paragraph, on how the measures were estimated
 #   untested   optional: a clause that says why `p_value` is NA, if the design is not the cause
 #
@@ -67,7 +68,7 @@ finish_row <- function(report) {
     method = c(report$methods, lapply(attr(anytime, "reason"), function(why) {
       sentence("there was no anytime-valid test: ", why)
     })),
-    clusters = describe_clusters(data),
+    advice = report[["advice"]], clusters = describe_clusters(data),
     untested = if (is.na(row$p_value)) {
       report$untested %||% why_untested(data) %||% "the rows are too few"
     }

@@ -56,7 +56,7 @@ summary.calibration_report <- function(object, ..., level = 0.95, digits = 3L) {
         paste0("Differences are from ", encodeString(details$baseline), ".")
       },
       if (any(shown %in% names(abbreviations))) {
-        paste0(paste(abbreviations[names(abbreviations) %in% shown], collapse = "; "), ".")
+        sentence(paste(abbreviations[names(abbreviations) %in% shown], collapse = "; "))
       }
     ))
   )

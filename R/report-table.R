@@ -25,18 +25,19 @@ ideal_text <- function(measures, details) {
   for (at in which(startsWith(measures, "coverage_"))) {
     level <- sub("^coverage_", "", measures[[at]])
     due <- details$findings$ideal[details$findings$about == paste0(level, "%")]
-    ideals[[at]] <- paste0(level, "%", if (any(100 * due >= as.double(level) + 0.5)) " or more")
+    more <- 100 * due >= as.double(level) + 0.5
+    ideals[[at]] <- paste0(level, "%", if (any(more)) if (all(more)) " or more" else ", more if tied")
   }
   replace(ideals, is.na(ideals), "")
 }
 
-# The few of `measures` that a print-out shows.
-headline_measures <- function(measures) {
+# The few of `measures` that a print-out shows. `points` says that some forecasts have no spread.
+headline_measures <- function(measures, points = FALSE) {
   coverage <- utils::tail(grep("^coverage_", measures, value = TRUE), 3L)
   score <- intersect(c("wis", "crps", "log_score"), measures)[1L]
   width <- sub("^coverage", "width", utils::tail(coverage, 1L))
   telling <- if (length(coverage)) c(coverage, width, "bias") else c("oe_ratio", "slope", "shape")
-  others <- c("confidence", "accuracy", "auc", "concordance", "net_benefit")
+  others <- c(if (points) "rmse", "confidence", "accuracy", "auc", "concordance", "net_benefit")
   intersect(c(telling, others, score, "relative_skill"), measures)
 }
 
@@ -49,7 +50,10 @@ abbreviations <- c(
   auc = "AUC, area under the receiver operating characteristic curve",
   rmse = "RMSE, root mean squared error of the forecasts' means",
   wis = "WIS, weighted interval score",
-  rps = "RPS, ranked probability score", crps = "CRPS, continuous ranked probability score"
+  rps = "RPS, ranked probability score", crps = "CRPS, continuous ranked probability score",
+  cox_slope = "the slope in a Cox model assumes proportional hazards, and the verdict does not",
+  shape = "shape in time, below 1 if the curves fall too slowly at first",
+  relative_skill = "relative skill, the score over that of the other forecasts: lower is better"
 )
 
 # Up to this many rows are set side by side, and up to this many are listed.
@@ -61,6 +65,9 @@ ordered_measures <- function(report, details) {
   columns <- Filter(function(column) {
     !all(is.na(report[[column]]) | is_baseline_difference(report, details, column))
   }, details$measures)
+  if (isTRUE(all.equal(report[["observed"]], report[["events"]]))) {
+    columns <- setdiff(columns, "observed")
+  }
   own <- details$labels[!duplicated(names(details$labels))]
   labels <- replace(measure_labels, names(own), own)
   central <- grep("^(coverage|width)_[0-9]", columns, value = TRUE)

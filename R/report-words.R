@@ -84,7 +84,7 @@ groups_clause <- function(report, rows) {
   clearest <- rows[[which.min(p)]]
   paste0(
     show_count(sum(p < 0.05, na.rm = TRUE)), " of ", count_of(tested, "group"), " showed a fault, ",
-    "where chance alone gives ", show_count(signif(0.05 * tested, 2L)),
+    "where 1 in 20 would by chance",
     if (min(p, na.rm = TRUE) * tested < 0.05) {
       paste0(
         "; the clearest was ", row_names(report[clearest, ])$group, " (",

@@ -40,7 +40,9 @@ describe_blend <- function(blend) {
     return(paste0("The predictions were left alone: ", blend[["reason"]] %||% no_gain, "."))
   }
   names <- names(blend$members)
-  parts <- sub("^none$", "raw", sub("^pooled$", "pooled fit", names))
+  adjusted <- !is.null(blend$members[["pooled"]][["adjustment"]])
+  parts <- sub("^pooled$", if (adjusted) "pooled fit with its own level and slope" else "pooled fit", names)
+  parts <- sub("^none$", "raw", parts)
   parts <- ifelse(is.na(member_words[names]), parts, paste0(parts, " (", member_words[names], ")"))
   if (length(parts) > 1L) {
     shown <- utils::head(order(-blend$weights), clamp(sum(blend$weights >= 0.05), 1L, 3L))

@@ -6,6 +6,7 @@
 #                                model of all rows
 #   follow(members, data)        a model whose fields have a row for each row, from earlier outcomes
 #   combine(members, model, spec)  the pool, from a model whose fields have one row or one for each
+#   scale                        optional: words for print(), if the weights are not shares
 #
 # `members` is a named list in a fixed order, so that the user's order changes nothing.
 
@@ -95,9 +96,10 @@ describe_pool <- function(fit, most = 10L) {
   c(
     paste0(
       "A pool of ", count_of(length(weights), "forecast"), ", with weights",
-      if (!is.null(fit$groups)) " over all groups", ":"
+      if (!is.null(fit$groups)) " over all groups", kind_pooling(fit)[["scale"]], ":"
     ),
     sprintf("  %.2f  %s", shown, encodeString(names(shown))),
-    if (length(weights) > most) paste("  and", length(weights) - most, "more: see tidy()")
+    if (length(weights) > most) paste("  and", length(weights) - most, "more: see weights()"),
+    "The pool is then repaired as follows."
   )
 }

@@ -150,7 +150,7 @@ check_same_rows <- function(rows, n, arg, other = "x") {
 }
 
 # The arguments caught by `...`, each of which must be named, once, from `allowed`.
-check_options <- function(options, allowed = character()) {
+check_options <- function(options, allowed = character(), advice = NULL) {
   given <- if (is.null(names(options))) character(length(options)) else names(options)
   unused <- given[!given %in% allowed | duplicated(given)]
   if (length(unused)) {
@@ -158,8 +158,8 @@ check_options <- function(options, allowed = character()) {
       if (all(nzchar(unused))) paste("Unused argument:", show_names(unused)),
       if (!all(nzchar(unused))) "Unused argument without a name: options in `...` must be named",
       ". ",
-      if (length(allowed)) paste0("The options here are ", show_names(allowed), "."),
-      if (!length(allowed)) "There are no further options here."
+      if (length(allowed)) paste0("The further options here are ", show_names(allowed), "."),
+      if (!length(allowed)) advice %||% "There are no further options here."
     )
   }
   options

@@ -1,7 +1,7 @@
 # Classed conditions. Messages are pasted, never formatted, so users' text stays text.
 
-abort <- function(...) {
-  stop(errorCondition(paste0(...), class = "recalibrate_error"))
+abort <- function(..., class = NULL) {
+  stop(errorCondition(paste0(...), class = c(class, "recalibrate_error")))
 }
 
 warn <- function(...) {

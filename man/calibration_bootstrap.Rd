@@ -29,7 +29,8 @@ predictions that could not be judged. Those are left out, with a warning.
 A model looks better on the rows that it was fitted to than it will on new ones. This estimates
 by how much, for every measure of \code{\link[=calibration_report]{calibration_report()}}, and takes that \emph{optimism} off. Report
 the column \code{corrected}. A corrected \code{slope} of 0.8 says that the model's coefficients are about a
-quarter too large.
+quarter too large. The distances from a fitted curve (\code{error}, \code{miscalibration}, \code{ici}, \code{e50} and
+\code{e90}) are mostly noise on a model's own rows, and their corrections are rough.
 }
 \details{
 \code{fn} is run again on each resample of the rows, so put the \strong{whole procedure} in it: imputing,

@@ -7,6 +7,7 @@
 \alias{print.summary.recalibration}
 \alias{coef.recalibration}
 \alias{nobs.recalibration}
+\alias{weights.recalibration}
 \title{Inspect a fit}
 \usage{
 \method{print}{recalibration}(x, ...)
@@ -18,16 +19,19 @@
 \method{coef}{recalibration}(object, ...)
 
 \method{nobs}{recalibration}(object, ...)
+
+\method{weights}{recalibration}(object, ...)
 }
 \arguments{
 \item{x, object}{A \code{recalibration}, from \code{\link[=recalibrate]{recalibrate()}}; for the summary's \code{print()} method, the
 result of \code{summary()}.}
 
-\item{...}{Must be empty for \code{summary()} and \code{coef()}; ignored otherwise.}
+\item{...}{Must be empty for \code{summary()}, \code{coef()} and \code{weights()}; ignored otherwise.}
 }
 \value{
 \code{coef()} gives a named vector, empty for methods without parameters; for a fit by group, a
-matrix with a row a group. \code{nobs()} gives the number of rows, or their total weight.
+matrix with a row a group. \code{weights()} gives a pool's weights in the same shape. \code{nobs()} gives
+the number of rows, or their total weight.
 
 \code{summary()} gives a list with
 \itemize{

@@ -17,7 +17,8 @@ augment.recalibration(
   columns = NULL,
   by = NULL,
   unseen = c("error", "pooled"),
-  covariates = NULL
+  covariates = NULL,
+  new_data
 )
 }
 \arguments{
@@ -26,8 +27,8 @@ augment.recalibration(
 
 \item{...}{Must be empty.}
 
-\item{newdata}{A data frame that holds the new predictions among its columns; or the predictions
-alone, as for \code{\link[=predict.recalibration]{predict.recalibration()}}.}
+\item{newdata, new_data}{A data frame that holds the new predictions among its columns; or the
+predictions alone, as for \code{\link[=predict.recalibration]{predict.recalibration()}}.}
 
 \item{columns}{A character vector: the columns of \code{newdata} that hold the predictions. By default
 its one column of forecasts or PITs, or the columns that are named after the fit's classes or
