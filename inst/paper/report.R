@@ -79,7 +79,7 @@ comparison_table <- function(pairs, headings, caption) {
   )
 }
 
-kind_methods <- function(model, measure, caption) {
+method_table <- function(model, measure, caption) {
   pairs <- lapply(c("base", "isotonic", "temperature"), function(method) {
     side_by_side(measure, method, model)
   })
