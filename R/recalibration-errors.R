@@ -51,8 +51,8 @@ confint.recalibration <- function(object, parm, level = 0.95, ...) {
 # A row for each coefficient of each `group`.
 coefficient_table <- function(fit) {
   errors <- coefficient_errors(fit) %||% abort(
-    "This fit, by method \"", fit$method, "\", holds no standard errors. The parametric repairs of ",
-    "risks do, such as \"intercept\" and \"platt\", and for survival curves \"cox\"."
+    "This fit, by method \"", fit$method, "\", holds no standard errors. The parametric repairs ",
+    "of risks do, such as \"intercept\" and \"platt\", and for survival curves \"cox\"."
   )
   prefixes <- if (is.null(fit$groups)) "" else paste0(group_names(fit$groups), ":")
   stack_tables(Map(function(model, se, prefix, group) {

@@ -80,7 +80,8 @@ is_inconclusive <- function(findings) {
 has_stray_interval <- function(row, report, details) {
   findings <- row_findings(details, row)
   shown <- !findings$what %in% c("distance", "median") & !is_about_class(findings)
-  isTRUE(report$p_value[[row]] >= 0.05) && any(shown & findings$size > findings$margin, na.rm = TRUE)
+  isTRUE(report$p_value[[row]] >= 0.05) &&
+    any(shown & findings$size > findings$margin, na.rm = TRUE)
 }
 
 # The clause that best shows a fault, or NULL. Percentage points are the plainest, unless the event

@@ -26,7 +26,8 @@ ideal_text <- function(measures, details) {
     level <- sub("^coverage_", "", measures[[at]])
     due <- details$findings$ideal[details$findings$about == paste0(level, "%")]
     more <- 100 * due >= as.double(level) + 0.5
-    ideals[[at]] <- paste0(level, "%", if (any(more)) if (all(more)) " or more" else ", more if tied")
+    tied <- if (all(more)) " or more" else ", more if tied"
+    ideals[[at]] <- paste0(level, "%", if (any(more)) tied)
   }
   replace(ideals, is.na(ideals), "")
 }

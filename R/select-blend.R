@@ -41,7 +41,8 @@ describe_blend <- function(blend) {
   }
   names <- names(blend$members)
   adjusted <- !is.null(blend$members[["pooled"]][["adjustment"]])
-  parts <- sub("^pooled$", if (adjusted) "pooled fit with its own level and slope" else "pooled fit", names)
+  pooled <- if (adjusted) "pooled fit with its own level and slope" else "pooled fit"
+  parts <- sub("^pooled$", pooled, names)
   parts <- sub("^none$", "raw", parts)
   parts <- ifelse(is.na(member_words[names]), parts, paste0(parts, " (", member_words[names], ")"))
   if (length(parts) > 1L) {

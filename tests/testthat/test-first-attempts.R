@@ -8,7 +8,8 @@ test_that("rows that a model cannot predict are missing, even when no row is com
   fit <- function(model) suppressWarnings(recalibrate(model, even), "recalibrate_warning")
 
   classes <- fit(nnet::multinom(Species ~ Sepal.Width, odd, trace = FALSE))
-  expect_identical(predict(classes, blank), predict(classes, rbind(blank, even))[1L, , drop = FALSE])
+  among_others <- predict(classes, rbind(blank, even))
+  expect_identical(predict(classes, blank), among_others[1L, , drop = FALSE])
   expect_identical(dim(predict(classes, even[0L, ])), c(0L, 3L))
   event <- fit(glm(Sepal.Length > 6 ~ Sepal.Width, binomial, odd))
   expect_identical(predict(event, blank), NA_real_)
