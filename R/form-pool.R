@@ -88,7 +88,8 @@ search_pool <- function(form, rows, z, low, high) {
   # The search stops just short of an atom.
   slack <- 1e-10 * width + 4 * .Machine$double.eps * abs(y)
   for (part in Filter(function(part) form_traits(part)[["atoms"]], form$parts)) {
-    atom <- form_quantile(part, rows, form_z(part, rows, y + slack))
+    ends <- lapply(c(-1, 1), function(side) clamp(form_z(part, rows, y + side * slack), -40, 40))
+    atom <- form_quantile(part, rows, (ends[[1L]] + ends[[2L]]) / 2)
     near <- which(abs(atom - y) <= slack)
     near <- near[form_log_mass(part, rows[near], atom[near]) > -Inf]
     y[near] <- atom[near]

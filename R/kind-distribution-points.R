@@ -48,7 +48,9 @@ plain_spread_form <- function(model, features, counts = FALSE) {
 # Method "none": forecasts stay as they are, and points stay the medians.
 unchanged_method <- function() {
   method_row(
-    function(data) if (are_points(data)) list(spread = fit_plain_spread(data)) else list(),
+    function(data) {
+      if (are_points(data)) list(spread = fit_plain_spread(without_far_outcomes(data))) else list()
+    },
     function(model, x) {
       if (is.null(model[["spread"]])) return(x)
       rebuild_forecasts(x, function(form, own) plain_spread_form(model$spread, own, own$counts))

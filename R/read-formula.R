@@ -72,6 +72,7 @@ term_value <- function(term, rows, env) {
   if (is.character(term) && all(term %in% names(rows))) {
     return(if (length(term) > 1L) rows[term] else rows[[match(term, names(rows))]])
   }
+  if (is.character(term) && !nzchar(term[[1L]])) abort("A column's name cannot be empty.")
   code <- if (is.character(term)) as.name(term[[1L]]) else term
   columns <- as.list(rows)[intersect(used, names(rows))]
   with_column_errors(eval(code, columns, env), code, rows, env)

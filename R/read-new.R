@@ -73,6 +73,7 @@ new_columns <- function(arg, names, newdata, fit, frame, env) {
 prediction_columns <- function(fit, table) {
   if (length(table) == 1L) return(names(table))
   found <- Find(any, c(kind_find_columns(fit, table), list(names(table) == ".pred")))
+  if (is.null(found)) return(NULL)
   # A column for a class that the fit never saw is a fault, which the kind explains.
   stray <- is_pred_column(names(table)) & !found & names(table) != ".pred_class"
   wanted <- length(fit$spec$classes)

@@ -111,7 +111,7 @@ min_own_share <- 0.25
 
 # Ids for the `old` and `new` rows of two lists of columns, equal where the rows are.
 joint_ids <- function(old, new) {
-  if (!length(old)) return(NULL)
+  if (!length(old) || !NROW(new[[1L]])) return(NULL)
   values <- function(x) {
     if (is.logical(x) || is.numeric(x)) signif(as.double(unclass(x)), 9L) else as.character(x)
   }

@@ -188,7 +188,7 @@ check_confidence <- function(level) {
   if (!is_number(level) || level <= 0 || level >= 1) {
     abort("`level` must be one number between 0 and 1, such as 0.95.")
   }
-  level
+  as.double(level)
 }
 
 # Loading also registers the package's methods, which a model read from a file needs.

@@ -35,14 +35,14 @@ over_raw <- function(table, by = NULL) {
   loss(predict(fit, raw, by = groups$test, unseen = "pooled"), rows$test$y) / loss(raw, rows$test$y)
 }
 
+# Without dates, does the fit say that the rows are dependent, by a warning or a refusal?
 warns <- function(rows) {
-  warned <- FALSE
+  said <- NULL
+  hear <- function(condition) said <<- c(said, conditionMessage(condition))
   x <- forecasts_of(rows)
-  withCallingHandlers(recalibrate(x, rows$y), recalibrate_warning = function(warning) {
-    warned <<- warned || grepl("err alike", conditionMessage(warning))
-    invokeRestart("muffleWarning")
-  })
-  warned
+  fit <- function() withCallingHandlers(recalibrate(x, rows$y), recalibrate_warning = hear)
+  tryCatch(quietly(fit()), recalibrate_error = hear)
+  any(grepl("err alike|occurs in several rows", said))
 }
 
 hubs <- list(
@@ -56,7 +56,7 @@ for (hub in names(hubs)) {
     label <- paste(hub, if (length(by)) paste("by", toString(by)) else "pooled")
     target(label, over_raw(table, by), 1.02)
   }
-  target(paste(hub, "draws the warning"), warns(table[table$role == "cal", ]) + 0, least = 1)
+  target(paste(hub, "is seen to be dependent"), warns(table[table$role == "cal", ]) + 0, least = 1)
 }
 
 set.seed(1)

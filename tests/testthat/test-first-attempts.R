@@ -70,3 +70,17 @@ test_that("one far centre does not carry the default's curve beyond the rest", {
   # The curve's own slope at 4 is 1.9, and it would go on rising.
   expect_lt(max(diff(medians)) / 2, 1.6)
 })
+
+test_that("a table without the predictions, or without rows, is refused in words", {
+  set.seed(1)
+  fit <- recalibrate(predictive("norm", mean = 1:30), rnorm(30L, 1:30))
+  expect_refusal(predict(fit, data.frame(a = 1:2, b = c("x", "y"))), "newdata")
+  expect_refusal(calibration_report(lm(dist ~ speed, cars), cars[0L, ]), "rows")
+})
+
+test_that("a fill value does not set the plain spread of points", {
+  set.seed(1)
+  y <- rnorm(60L, 1:60)
+  expect_warning(fit <- recalibrate(c(1:60, 5), c(y, 9.97e36), "none"), "leaves out row 61")
+  expect_equal(quantile(predict(fit, 3)), quantile(predict(recalibrate(1:60 + 0, y, "none"), 3)))
+})

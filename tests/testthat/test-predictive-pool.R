@@ -13,6 +13,15 @@ test_that("a linear pool averages probabilities, and a quantile pool quantiles",
   expect_identical(quantile(predictive_pool(rev(members), weights[, 2:1])), quantile(pool))
 })
 
+test_that("a pool's quantile lands on an atom that has a density beside it", {
+  dry <- predictive("norm", mean = -1, lower = 0)
+  pool <- predictive_pool(list(dry, predictive("norm", mean = 0.3)))
+  # Below zero lies pnorm(-0.3) / 2 = 0.19, and zero holds a further pnorm(1) / 2 = 0.42.
+  expect_identical(qpredictive(c(0.2, 0.4, 0.6), pool), c(0, 0, 0))
+  rain <- predictive_pool(list(dry, predictive("norm", mean = 2, lower = 0)))
+  expect_identical(qpredictive(c(0.1, 0.3, 0.42), rain), c(0, 0, 0))
+})
+
 test_that("a missing member leaves the row to the others", {
   members$a[2:3] <- NA
   members$b[3L] <- NA

@@ -67,10 +67,12 @@ mean_and_crps_match_q <- function(x) {
   y <- qpredictive(stats::runif(1L, 0.05, 0.95), x)
   crps <- 2 * sum(grid$weight * (grid$y - y) * ((grid$y > y) - stats::pnorm(grid$z)))
   means <- c(mean(x), sum(grid$weight * grid$y))
+  kinds <- form_kinds(attr(x, "blocks"))
   # An exponential of a t has no mean, however tame it looks.
-  unbounded <- is.infinite(means[[1L]]) && "transformed" %in% form_kinds(attr(x, "blocks"))
-  scored <- proper_score(x, y, "crps")
-  unbounded || all(abs(c(diff(means), scored - crps)) <= allowed)
+  if (is.infinite(means[[1L]]) && "transformed" %in% kinds) return(TRUE)
+  # The mean of transformed quantiles has tails of its own.
+  redrawn <- all(c("transformed", "quantiles") %in% kinds)
+  all(abs(c(if (!redrawn) diff(means), proper_score(x, y, "crps") - crps)) <= allowed)
 }
 
 transforms_move_quantiles <- function(x) {

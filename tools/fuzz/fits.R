@@ -78,7 +78,7 @@ diagnose_rows <- function(task, rows) {
 }
 
 score_rows <- function(task, rows) {
-  rule <- pick_from(names(get(paste0(task, "_rules"), asNamespace("recalibrate"))()))
+  rule <- pick_from(names(asNamespace("recalibrate")$kind_rules(task)))
   options <- c(some(na.rm = TRUE, .p = 0.8), if (rule == "wis") some(probs = chances(3L), .p = 0.8))
   attempt("proper_score", c(rows, rule = rule, options), valid_losses)
 }

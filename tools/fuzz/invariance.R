@@ -21,6 +21,8 @@ ask_fit <- function(case) prediction_numbers(repaired_rows(case), case)
 
 ask_error <- function(case) call_on("calibration_error", case)
 
+in_outcome_units <- "^(crps|width_|pinball|wis|bias|rmse)"
+
 table_numbers <- function(table, case) {
   table <- as.data.frame(table)
   labels <- lapply(Filter(Negate(is.numeric), table), as.character)
@@ -29,7 +31,7 @@ table_numbers <- function(table, case) {
   if (any(c("cluster", "weights") %in% names(case$rows))) {
     table[intersect(c("p_value", "error_floor", "lower", "upper"), names(table))] <- NULL
   }
-  scaled <- grepl("^(crps|width_|pinball|wis)", names(table))
+  scaled <- grepl(in_outcome_units, names(table))
   table[scaled] <- table[scaled] / case$unit
   # A density has a unit and an atom's probability has none.
   if (inherits(case$rows$x, "predictive")) table[startsWith(names(table), "log_score")] <- NULL
@@ -43,8 +45,8 @@ ask_curve <- function(case) table_numbers(call_on("calibration_curve", case), ca
 ask_intervals <- function(case) {
   intervals <- stats::confint(call_on("calibration_report", case))
   intervals <- intervals[intervals$measure != "log_score", ]
-  scaled <- grepl("^(crps|width_)", intervals$measure)
-  ends <- c("estimate", "lower", "upper")
+  scaled <- grepl(in_outcome_units, intervals$measure)
+  ends <- c("estimate", "lower", "upper", "se")
   intervals[scaled, ends] <- intervals[scaled, ends] / case$unit
   table_numbers(intervals, case)
 }
@@ -79,6 +81,8 @@ add_row <- function(case) {
 }
 
 add_unused_row <- function(case) {
+  # The tracker shares a date's step among its rows, before it knows which will get an outcome.
+  if (isTRUE(case$options$track)) return(NULL)
   case <- add_row(case)
   if (!is.null(case$rows$weights)) {
     case$rows$weights[[1L]] <- 0

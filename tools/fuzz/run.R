@@ -19,7 +19,7 @@ hang_seconds <- 120
 # How often each kind of episode is run: "pit" is the function pit_episode().
 shares <- c(
   forecast = 30, pit = 8, distribution_fit = 22, classifier = 26, pav = 5, out_of_fold = 3,
-  model = 6, survival = 12, online = 8, scan = 5,
+  model = 6, survival = 12, online = 8, scan = 5, table = 8, pool = 6, hub = 3, study = 6,
   invariance = 20, scan_invariance = 2, odd_row = 5, agreement = 10, stream = 3
 )
 

@@ -7,6 +7,15 @@ at_most <- function(a, b) all(a <= b | a - b <= 1e-9 * pmin(abs(a), abs(b)), na.
 
 flat <- function(x) if (is.list(x)) unlist(x, use.names = FALSE) else as.vector(unclass(x))
 
+# Is `answer` missing just where that is `due`? Quantiles on one side of the median, among the
+# `args`, leave the other side missing too.
+missing_as_due <- function(answer, due, args) {
+  forecasts <- Filter(function(x) inherits(x, "predictive"), args)
+  forms <- unlist(lapply(forecasts, attr, "blocks"), recursive = FALSE)
+  one_sided <- any(vapply(forms, asNamespace("recalibrate")$is_one_sided, NA))
+  all(if (one_sided) is.na(answer) >= due else is.na(answer) == due)
+}
+
 valid_forecasts <- function(answer, args) {
   stopifnot(inherits(answer, "predictive"), length(format(answer)) == length(answer))
 }
@@ -23,7 +32,7 @@ valid_pit_subset <- function(answer, args) {
 # One number for each pair of a value and a forecast, missing just where one of them is.
 valid_paired <- function(answer, args) {
   due <- is.na(flat(args[[1L]])) | is.na(flat(args[[2L]]))
-  stopifnot(is.double(answer), length(answer) == length(due), is.na(answer) == due)
+  stopifnot(is.double(answer), length(answer) == length(due), missing_as_due(answer, due, args))
 }
 
 valid_density <- function(answer, args) {
@@ -39,7 +48,7 @@ valid_probability <- function(answer, args) {
 valid_quantiles <- function(answer, args) {
   probs <- flat(args$probs)
   due <- outer(is.na(flat(args[[1L]])), is.na(probs), `|`)
-  stopifnot(identical(dim(answer), dim(due)), is.na(answer) == due)
+  stopifnot(identical(dim(answer), dim(due)), missing_as_due(answer, due, args))
   sorted <- answer[, order(probs, na.last = NA), drop = FALSE]
   stopifnot("quantiles cross" = at_most(sorted[, -ncol(sorted)], sorted[, -1L]))
 }
@@ -50,7 +59,8 @@ valid_intervals <- function(answer, args) {
 }
 
 valid_each <- function(answer, args) {
-  stopifnot(NROW(answer) == length(args[[1L]]), is.na(answer) == is.na(flat(args[[1L]])))
+  due <- is.na(flat(args[[1L]]))
+  stopifnot(NROW(answer) == length(due), missing_as_due(answer, due, args))
 }
 
 # A mean lies within the support, and can be undefined only if that is unbounded on both sides.
@@ -59,7 +69,7 @@ valid_mean <- function(answer, args) {
   open <- is.na(ends[, 1L]) | (ends[, 1L] == -Inf & ends[, 2L] == Inf)
   slack <- 1e-5 * abs(replace(answer, !is.finite(answer), 0)) + 1e-300
   stopifnot(
-    length(answer) == nrow(ends), !is.na(answer) | open,
+    length(answer) == nrow(ends), open | missing_as_due(answer[!open], FALSE, args),
     "mean outside the support" = at_most(ends[, 1L], answer + slack),
     "mean outside the support" = at_most(answer - slack, ends[, 2L])
   )
@@ -98,6 +108,9 @@ valid_error <- function(answer, args) {
 }
 
 valid_curve <- function(answer, args) {
+  if (inherits(answer, "decision_curve")) {
+    return(stopifnot(at_most(answer$net_benefit, 1), at_most(answer$lower, answer$upper)))
+  }
   stopifnot(
     nrow(answer) > 0L, !anyNA(answer$predicted), !anyNA(answer$observed),
     # A curve for survival times counts events.
@@ -113,6 +126,7 @@ valid_curve <- function(answer, args) {
 valid_report <- function(answer, args) {
   coverage <- flat(answer[startsWith(names(answer), "coverage_")])
   widths <- flat(answer[startsWith(names(answer), "width_")])
+  if (inherits(args[[1L]], c("coxph", "survfit", "survreg"))) args$y <- survival::Surv(1)
   stopifnot(
     nrow(answer) > 0L, answer$n > 0, !anyNA(answer$error), is_error(answer$error, args$y),
     is_error(answer$error_floor, args$y), in_unit(answer$p_value), in_unit(coverage),

@@ -97,7 +97,11 @@ tamper <- function(x) {
   if (is.data.frame(x) || !is.object(x)) return(mangle(x))
   if (!inherits(x, c("predictive", "pit_values", "recalibration"))) return(x)
   bare <- unclass(x)
-  if (is.list(bare)) return(structure(damage(bare), class = class(x)))
+  if (is.list(bare)) {
+    # A model, and the terms that find its columns, are R's own objects and have no checksum.
+    own <- !names(bare) %in% c("model", "source")
+    return(structure(c(damage(bare[own]), bare[!own]), class = class(x)))
+  }
   fields <- attributes(bare)
   fields$names <- NULL
   attributes(bare) <- NULL
