@@ -85,7 +85,7 @@ calibration_curve <- function(x, y, ..., data = NULL, by = NULL, weights = NULL,
                               censored = NULL, censoring = NULL, imputation = NULL) {
   given <- read_call(environment(), parent.frame())
   options <- list(...)
-  type <- options[["type"]]
+  type <- if (is.character(options[["type"]])) as.vector(options[["type"]])
   diagnose_call(given, na.rm, pool_curves, function(sets) {
     subject <- diagnosis_subject(sets, given$labels$y)
     if (identical(type, "time")) {

@@ -7,6 +7,7 @@ read_imputations <- function(given) {
   x <- if (is_forecast_list(given$x)) check_forecast_names(given$x)[[1L]] else given$x
   labels <- check_labels(labels, NROW(given$y %||% x), "imputation", "y")
   refuse_values(labels, is.na(labels), "imputation", "known")
+  if (NROW(x) != 1L) check_same_rows(NROW(x), length(labels), "x", "imputation")
   set <- label_ids(labels)
   sizes <- tabulate(set)
   if (length(sizes) < 2L) return(NULL)

@@ -103,7 +103,8 @@ are_autocorrelated <- function(residuals, runs) {
 
 # Also true of a table that is sorted within each of its parts.
 is_mostly_sorted <- function(x) {
-  steps <- sign(diff(x))
+  # Two infinite medians have no difference.
+  steps <- stats::na.omit(sign(diff(x)))
   abs(sum(steps)) > 0.8 * sum(abs(steps))
 }
 

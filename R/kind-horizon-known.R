@@ -79,7 +79,7 @@ carried_weight <- function(data, tail) {
   if (!any(is_lost(data))) return(0)
   data$spec$marginal <- TRUE
   weight <- max(censoring_weights(data, data$spec$horizon)$weights[tail])
-  weight * (weight * sum(row_weights(data)[tail]) >= total_weight(data) / 10)
+  if (isTRUE(weight * sum(row_weights(data)[tail]) >= total_weight(data) / 10)) weight else 0
 }
 
 # Weights can stand in for lost rows only if some like them are followed to the horizon.

@@ -33,7 +33,7 @@ new_predictions <- function(newdata, fit, env, source = fit[["source"]], model =
       check_new_columns(source$x, newdata, "predictions")
       newdata <- prediction_value(source$x[[1L]], newdata, env)
     } else {
-      newdata <- newdata[prediction_columns(fit, newdata) %||% TRUE]
+      newdata <- newdata[prediction_columns(fit, newdata) %||% seq_along(newdata)]
     }
   }
   if (isTRUE(fit[["source"]]$points) && is_plain_numbers(drop_to_vector(newdata))) {

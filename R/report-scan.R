@@ -15,7 +15,8 @@ scan_keys <- function(x) {
 # NULL if the table has lost what they need.
 scan_details <- function(x) {
   details <- attr(x, "details")
-  at <- if (all(scan_columns %in% names(x))) match(scan_keys(x), names(details))
+  whole <- all(scan_columns %in% names(x)) && is.numeric(x$p_value)
+  at <- if (whole) match(scan_keys(x), names(details))
   if (length(at) && !anyNA(at)) details[at]
 }
 

@@ -31,6 +31,7 @@ sanitized() {
 if (($#)); then
   sanitized "$@"
 else
-  sanitized tools/torture-record.R
+  # The long simulations reach no C that the other tests do not.
+  NOT_CRAN=false sanitized tools/torture-record.R
   sanitized tools/torture-replay.R
 fi

@@ -2,7 +2,7 @@
 # Usage: Rscript tools/test.R [FILTER]
 
 filter <- commandArgs(trailingOnly = TRUE)
-Sys.setenv(NOT_CRAN = "true")
+Sys.setenv(NOT_CRAN = Sys.getenv("NOT_CRAN", "true"))
 results <- as.data.frame(testthat::test_dir(
   "tests/testthat",
   filter = if (length(filter)) filter[[1L]], reporter = "check",

@@ -38,6 +38,7 @@ test_that("one comparison of events has the p-value of Fisher's test", {
 })
 
 test_that("a fault that is the same everywhere, or a cluster's luck, raises few alarms", {
+  skip_on_cran()
   set.seed(2)
   alarms <- replicate(15L, {
     cluster <- sample(30L, 240L, TRUE)

@@ -45,6 +45,7 @@ test_that("dates that span too little time are not tested, and the warning says 
 })
 
 test_that("with dates the test and the band hold their size, and without them they do not", {
+  skip_on_cran()
   set.seed(3)
   alarms <- replicate(60L, {
     u <- pit_values(pnorm(walk_errors(200, 4)))

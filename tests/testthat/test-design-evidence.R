@@ -1,6 +1,7 @@
 # What the rows are worth: inputs on which a right forecast must be cleared and left alone.
 
 test_that("whole weights must say their kind, and as sampling weights clear right risks", {
+  skip_on_cran()
   set.seed(1)
   p <- runif(400L)
   y <- runif(400L) < p
@@ -25,6 +26,7 @@ test_that("outcomes that occur under several forecasts are no new evidence", {
 })
 
 test_that("repeats of cross-validation count once", {
+  skip_on_cran()
   set.seed(3)
   m <- rnorm(300L)
   y <- m + rnorm(300L)
@@ -37,6 +39,7 @@ test_that("repeats of cross-validation count once", {
 })
 
 test_that("dependence through time is estimated, with dates or without", {
+  skip_on_cran()
   set.seed(4)
   errors <- function(n) as.numeric(arima.sim(list(ar = 0.8), n, sd = 0.6))
   dated <- function() {
@@ -106,6 +109,7 @@ test_that("rows that are sorted by outcome or by forecast are as when shuffled",
 })
 
 test_that("weighted draws that are right are cleared", {
+  skip_on_cran()
   set.seed(8)
   expect_lte(alarm_rate(30L, function() {
     x <- predictive_draws(matrix(rnorm(2e4), 2000L), weights = 1 + 1:10 / 1000)
@@ -127,6 +131,7 @@ test_that("two columns are one event, which the result names", {
 })
 
 test_that("rare events in a few clusters are cleared", {
+  skip_on_cran()
   set.seed(10)
   cluster <- rep(1:10, each = 50L)
   expect_lte(alarm_rate(100L, function() {
@@ -135,4 +140,14 @@ test_that("rare events in a few clusters are cleared", {
       pnorm(m), m + 0.4 * rnorm(10L)[cluster] + sqrt(0.84) * rnorm(500L) > 0, cluster = cluster
     )
   }), 0.09)
+})
+
+test_that("the order of rows is judged among curves that never reach their medians", {
+  skip_if_not_installed("survival")
+  set.seed(1)
+  rate <- rlnorm(400L, -1.5)
+  curves <- predictive_survival(exp(-rate %o% 1:3), 1:3)
+  time <- rexp(400L, rate * exp(1.5 * sin(1:400 / 15)))
+  y <- survival::Surv(pmin(time, 3), time <= 3)
+  expect_warning(recalibrate(curves, y), "err alike")
 })

@@ -45,6 +45,7 @@ test_that("standard errors agree with the textbook's for each design", {
 })
 
 test_that("a classifier's auto does not learn what a few clusters happen to share", {
+  skip_on_cran()
   set.seed(3)
   cluster <- sample(rep(1:10, each = 100))
   changes <- replicate(6L, {

@@ -86,6 +86,7 @@ test_that("a thinned sample follows the weights", {
 })
 
 test_that("right risks are cleared when the severest cases are sampled most", {
+  skip_on_cran()
   set.seed(11)
   expect_lte(alarm_rate(80L, function() {
     m <- rnorm(3000L)

@@ -39,6 +39,7 @@ test_that("EMOS on many rows does not depend on their order", {
 })
 
 test_that("neither method explodes on zeros or on orders of magnitude", {
+  skip_on_cran()
   set.seed(4)
   size <- 10^runif(800, -2, 4)
   outcomes <- list(

@@ -4,6 +4,7 @@ skip_if_not(all(file.exists(grid_files)))
 skip_if_not_installed("survival")
 
 test_that("a slice of the grid keeps every promise", {
+  skip_on_cran()
   grid <- new.env()
   for (file in grid_files) sys.source(file, grid)
   cells <- data.frame(

@@ -44,6 +44,7 @@ test_that("the classes' null covariance under sampling weights is that of their 
 })
 
 test_that("the test holds its size for rare events in few clusters", {
+  skip_on_cran()
   set.seed(3)
   cluster <- rep(1:15, each = 30)
   p_values <- replicate(100L, {

@@ -67,6 +67,7 @@ test_that("the fault is named", {
 })
 
 test_that("the test holds its size, and with `cluster` also on dependent rows", {
+  skip_on_cran()
   set.seed(4)
   cluster <- rep(1:20, 10L)
   rejects <- replicate(60, {

@@ -94,6 +94,7 @@ test_that("a blend of counts gives every count a chance, and its quantiles are w
 })
 
 test_that("auto seldom changes a right forecast, and always a clearly wrong one", {
+  skip_on_cran()
   set.seed(8)
   changed <- function(shift) {
     x <- predictive("norm", mean = rnorm(60))
@@ -139,6 +140,7 @@ test_that("dates and clusters keep a passing bias from being learnt", {
 })
 
 test_that("the repaired mean stays finite and sane on contaminated outcomes", {
+  skip_on_cran()
   forms <- list(
     function(m) predictive("norm", mean = m, sd = 2),
     function(m) predictive("t", df = 3, location = m, scale = 2),

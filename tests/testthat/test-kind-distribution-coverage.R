@@ -34,6 +34,7 @@ test_that("quantile forecasts are judged at their own intervals", {
 })
 
 test_that("the band holds right forecasts of counts, and widens for clusters whose spread varies", {
+  skip_on_cran()
   set.seed(3)
   leaves <- function(...) {
     curve <- calibration_curve(..., type = "coverage", points = 20)

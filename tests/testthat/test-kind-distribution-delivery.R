@@ -1,6 +1,7 @@
 # After the default repair, 90% means 90%.
 
 test_that("intervals cover from few rows, for points and for forecasts that are too narrow", {
+  skip_on_cran()
   set.seed(1)
   coverage <- function(n, state, sd) {
     mean(replicate(25L, {
@@ -66,6 +67,7 @@ test_that("forests of an outcome that is mostly zero come to no harm on few rows
 })
 
 test_that("a right and very accurate classifier is left alone", {
+  skip_on_cran()
   set.seed(6)
   tiny <- replicate(20L, {
     y <- rbinom(100L, 1L, 0.5)

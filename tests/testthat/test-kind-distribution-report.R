@@ -84,6 +84,7 @@ test_that("the floor for counts is the exact mean error of right forecasts", {
 })
 
 test_that("the test holds its size where the continuous null is wrong", {
+  skip_on_cran()
   set.seed(4)
   p_value <- function(x, y, ...) {
     points <- if (!any(has_trait(x, "sampled"))) 20

@@ -19,6 +19,7 @@ test_that("each row is judged only at its own levels", {
 })
 
 test_that("the test holds its size on ensembles of many sizes beside a family", {
+  skip_on_cran()
   set.seed(2)
   p_values <- replicate(40L, {
     draws <- lapply(c(2L, 3L, 9L), function(m) predictive_draws(matrix(rexp(60L * m), 60L)))

@@ -86,6 +86,7 @@ test_that("a repair finds the true risks when censoring depends on them", {
 })
 
 test_that("the smooth curve's band holds the true risk 95% of the time", {
+  skip_on_cran()
   set.seed(7)
   held <- replicate(80L, {
     rows <- censored_rows(500L)
@@ -97,6 +98,7 @@ test_that("the smooth curve's band holds the true risk 95% of the time", {
 })
 
 test_that("bands hold right risks under heavy censoring, and not wrong ones", {
+  skip_on_cran()
   set.seed(4)
   leaves <- function(shift) {
     rows <- censored_rows(300L, shift)

@@ -1,6 +1,7 @@
 skip_if_not_installed("glmmTMB")
 
 test_that("without random effects, each family gives the model's own likelihood", {
+  skip_on_cran()
   set.seed(1)
   data <- simulated_predictors(200)
   data$count <- rnbinom(200, 2, mu = 5 * data$exposure * exp(data$x)) * rbinom(200, 1, 0.7)
@@ -40,6 +41,7 @@ test_that("glmmTMB's models conform, in known groups and new ones", {
 })
 
 test_that("the chance of an extra zero is averaged over new groups", {
+  skip_on_cran()
   set.seed(1)
   data <- data.frame(site = rep(1:20, 15))
   data$y <- rpois(300, 30) * rbinom(300, 1, plogis(rnorm(20, 1, 2))[data$site])
@@ -53,6 +55,7 @@ test_that("the chance of an extra zero is averaged over new groups", {
 })
 
 test_that("what glmmTMB fits and the forms cannot hold is refused", {
+  skip_on_cran()
   refused <- function(pattern, ...) {
     model <- suppressWarnings(glmmTMB::glmmTMB(data = mtcars, se = FALSE, ...))
     expect_error(as_predictive(model, mtcars), pattern, class = "recalibrate_error")

@@ -73,6 +73,7 @@ test_that("ids are matched by value", {
 })
 
 test_that("lme4's models conform, in known groups and new ones", {
+  skip_on_cran()
   skip_if_not_installed("MASS")
   set.seed(1)
   formula <- y ~ x + offset(log(exposure)) + (x | id)

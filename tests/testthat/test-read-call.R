@@ -99,6 +99,7 @@ test_that("classifiers go in as models, but not with their own training rows", {
 })
 
 test_that("models from rms and caret go in", {
+  skip_on_cran()
   # Loading caret asks the system for its time zone, which a container may not answer.
   for (package in c("caret", "rms", "survival")) suppressWarnings(skip_if_not_installed(package))
   model <- rms::lrm(y ~ x, old)

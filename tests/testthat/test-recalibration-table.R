@@ -130,6 +130,7 @@ test_that("fits without a table, and bad arguments, get clear errors", {
 })
 
 test_that("a database can aggregate for the fit, and score with the table", {
+  skip_on_cran()
   skip_if_not_installed("DBI")
   skip_if_not_installed("RSQLite")
   set.seed(7)

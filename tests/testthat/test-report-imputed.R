@@ -78,3 +78,9 @@ test_that("sets that are not copies of the same rows are refused", {
   original <- transform(rows, set = set - 1L, p = replace(p, 1:5, NA))
   expect_refusal(calibration_report(y ~ p, original, imputation = set, na.rm = TRUE), "Set 0")
 })
+
+test_that("predictions for only one of the sets are refused", {
+  expect_refusal(
+    calibration_curve(1:4 / 5, rep(0:1, 4L), imputation = rep(1:2, each = 4L), na.rm = TRUE), "`x`"
+  )
+})

@@ -91,7 +91,8 @@ diagnose_curve <- function(task, args) {
   )
   curve <- build("calibration_curve", c(args, options), valid_curve, times = 1L)
   if (is.null(curve)) return()
-  attempt("plot", c(list(curve), some(difference = chance(0.5))), class = "calibration_curve")
+  view <- if (!inherits(curve, "decision_curve")) some(difference = chance(0.5))
+  attempt("plot", c(list(curve), view), class = class(curve)[[1L]])
   export_diagnosis(curve)
 }
 

@@ -94,9 +94,10 @@ add_unused_row <- function(case) {
   case
 }
 
-# Repeated rows can fall in different folds, so methods that cross-validate may differ.
+# Repeated rows can fall in different folds, so methods that cross-validate may differ. Rows that
+# repeat their covariates too are taken for one case.
 repeat_weighted_rows <- function(case) {
-  counted <- identical(case$options$weight_type, "frequency")
+  counted <- identical(case$options$weight_type, "frequency") && is.null(case$rows$covariates)
   if (!counted || isTRUE(case$options$method %in% c("auto", "local"))) return(NULL)
   case <- case_rows(case, rep(seq_len(case$n), case$rows$weights))
   case$rows$weights[] <- 1

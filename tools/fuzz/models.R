@@ -93,7 +93,8 @@ export_fit <- function(fit, newdata, groups) {
 export_diagnosis <- function(table) {
   class <- class(table)[[1L]]
   attempt("generics::tidy", list(table), valid_table, class)
-  if (class == "calibration_curve" && chance(0.1)) {
+  attempt("generics::glance", list(table), valid_table, class)
+  if (inherits(table, "calibration_curve") && chance(0.1)) {
     attempt("ggplot2::autoplot", list(table), valid_ggplot, class)
   }
 }
