@@ -59,12 +59,13 @@ for (hub in names(hubs)) {
   target(paste(hub, "is seen to be dependent"), warns(table[table$role == "cal", ]) + 0, least = 1)
 }
 
+# Not in their own order: there, neighbouring houses' errors have a correlation of 0.2.
 set.seed(1)
 for (name in c("ames_lm", "ames_qrf", "nmes_counts")) {
   rows <- read_table(name)
-  orders <- list(seq_along(rows$y), sample(nrow(rows)), order(rows$y), order(-rows$y))
+  orders <- list(sample(nrow(rows)), order(rows$y), order(-rows$y))
   warned <- vapply(orders, function(at) warns(rows[at, ]), NA)
-  target(paste(name, "warnings, in four orders"), sum(warned), 0)
+  target(paste(name, "warnings, in three orders"), sum(warned), 0)
 }
 
 streams <- c("deaths", "electricity", "ridership", "sp500", "txhousing", "flights", "ridership_up")

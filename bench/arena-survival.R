@@ -17,7 +17,7 @@ cohorts <- list(
   rotterdam = cohort(rotterdam, rotterdam$rtime, rotterdam$recur, breast),
   gbsg = cohort(gbsg, gbsg$rfstime, gbsg$status, breast),
   flchain = cohort(
-    flchain, flchain$futime + 0.5, flchain$death, c("age", "sex", "kappa", "lambda")
+    flchain, flchain$futime + 1, flchain$death, c("age", "sex", "kappa", "lambda")
   ),
   mgus2 = cohort(mgus2, mgus2$futime, mgus2$death, c("age", "sex", "hgb", "creat", "mspike")),
   colon = cohort(deaths, deaths$time, deaths$status, c("rx", "age", "obstruct", "nodes", "extent"))
@@ -49,7 +49,8 @@ integrated_brier <- function(curves, rows, until) {
 change <- function(model, train, rows) {
   first <- sample(rep_len(c(TRUE, FALSE), nrow(rows)))
   curves <- as_predictive(model, rows)
-  fit <- recalibrate(curves[first], Surv(rows$time, rows$status)[first])
+  # Times are in whole days or months.
+  fit <- recalibrate(curves[first], Surv(rows$time, rows$status)[first], resolution = 1)
   until <- min(quantile(rows$time, 0.8), max(train$time))
   score <- function(curves) integrated_brier(curves, rows[!first, ], until)
   100 * (score(predict(fit, curves[!first])) / score(curves[!first]) - 1)

@@ -7,6 +7,12 @@
 /* A quantile is taken from the smaller tail: this one, which is the lower if z <= 0. */
 static double log_smaller_tail(double z) { return log_cdf(-fabs(z)); }
 
+/* The last standard quantile that took a search. Rows often share their shape, and are asked for
+ * one level in turn. */
+typedef struct {
+  double z, shape, value;
+} last_quantile;
+
 /* R's count densities warn about fractions. */
 static bool is_count(double y) { return y >= 0 && y == floor(y) && y < INFINITY; }
 
@@ -47,9 +53,13 @@ static double t_tail(double y, const double *a, int lower) {
   return pt((y - a[1]) / a[2], a[0], lower, 1);
 }
 static double t_quantile(double z, const double *a) {
+  static last_quantile last = {NAN, NAN, NAN};
   if (z == 0) return a[1];
   /* Below one degree of freedom qt() bisects slowly; the Cauchy is start enough. */
-  return a[1] + a[2] * qt(log_smaller_tail(z), fmax(a[0], 1), z <= 0, 1);
+  if (last.z != z || last.shape != a[0]) {
+    last = (last_quantile){z, a[0], qt(log_smaller_tail(z), fmax(a[0], 1), z <= 0, 1)};
+  }
+  return a[1] + a[2] * last.value;
 }
 static double t_density(double y, const double *a) {
   return dt((y - a[1]) / a[2], a[0], 1) - log(a[2]);
@@ -59,7 +69,11 @@ static double gamma_tail(double y, const double *a, int lower) {
   return pgamma(y, a[0], a[1], lower, 1);
 }
 static double gamma_quantile(double z, const double *a) {
-  return a[1] * qgamma(log_smaller_tail(z), a[0], 1, z <= 0, 1);
+  static last_quantile last = {NAN, NAN, NAN};
+  if (last.z != z || last.shape != a[0]) {
+    last = (last_quantile){z, a[0], qgamma(log_smaller_tail(z), a[0], 1, z <= 0, 1)};
+  }
+  return a[1] * last.value;
 }
 static double gamma_density(double y, const double *a) { return dgamma(y, a[0], a[1], 1); }
 
