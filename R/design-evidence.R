@@ -65,7 +65,7 @@ warn_undeclared <- function(data) {
   if (!isTRUE(data$undated)) return(invisible())
   warn(
     "Neighbouring rows err alike, as forecasts through time do, so their order is taken for time. ",
-    dependence_advice
+    dependence_advice, " If the table is only sorted, shuffle its rows."
   )
 }
 

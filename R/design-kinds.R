@@ -68,6 +68,12 @@ kind_residuals <- function(data) UseMethod("kind_residuals", as_kind(data))
 #' @export
 kind_residuals.default <- function(data) NULL
 
+# A list of the parts of the outcome, by any of which a table may have been sorted.
+kind_outcome_parts <- function(data) UseMethod("kind_outcome_parts", as_kind(data))
+
+#' @export
+kind_outcome_parts.default <- function(data) list(data$y)
+
 # A number for each row that orders the predictions.
 kind_centres <- function(data) UseMethod("kind_centres", as_kind(data))
 

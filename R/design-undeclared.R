@@ -67,8 +67,9 @@ alike_runs <- function(data) {
 
 is_order_explained <- function(residuals, runs, data) {
   centres <- kind_centres(data)
-  keys <- Filter(length, list(residuals[, 1L], centres, outcome_key(data)))
-  if (any(vapply(keys, is_mostly_sorted, NA)) || is_blocked(outcome_key(data))) return(TRUE)
+  outcomes <- lapply(Filter(length, kind_outcome_parts(data)), as.double)
+  keys <- Filter(length, c(list(residuals[, 1L], centres), outcomes))
+  if (any(vapply(keys, is_mostly_sorted, NA), vapply(outcomes, is_blocked, NA))) return(TRUE)
   for (x in c(list(centres), data$covariates)) {
     bins <- if (is.factor(x)) as.integer(x) else ceiling(10 * rank(xtfrm(x)) / length(x))
     residuals <- less_group_means(residuals, bins)
@@ -110,7 +111,6 @@ is_mostly_sorted <- function(x) {
 
 # Do a few distinct outcomes come in blocks, as the cases and the controls of each centre do?
 is_blocked <- function(y) {
-  if (is.null(y)) return(FALSE)
   shares <- tabulate(dense_ranks(list(y))) / length(y)
   length(shares) <= 30L && mean(diff(y) != 0) < 0.15 * (1 - sum(shares^2))
 }

@@ -47,6 +47,9 @@ kind_deliver.horizon <- function(fit, x, newdata) {
 }
 
 #' @export
+kind_outcome_parts.horizon <- function(data) data[c("y", "time", "ended")]
+
+#' @export
 kind_find_columns.horizon <- function(fit, table) {
   list(vapply(table, inherits, NA, "predictive"), names(table) == ".pred")
 }

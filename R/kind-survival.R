@@ -65,6 +65,9 @@ kind_read_new.survival <- function(fit, newdata) {
 }
 
 #' @export
+kind_outcome_parts.survival <- function(data) list(data$y, data$status | data$late)
+
+#' @export
 kind_find_columns.survival <- function(fit, table) {
   kind_find_columns.distribution(fit, table)[1L]
 }

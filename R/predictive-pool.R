@@ -21,8 +21,8 @@
 #'   data frame with those, and for an online result how each row was repaired: the `shift` and
 #'   `stretch` of its normal scores, and the weight of the `regression`.
 #' @examples
-#' members <- list(a = predictive("norm", mean = c(0, 1)), b = predictive("t", df = 4, location =
-#' 3)) quantile(predictive_pool(members, c(a = 2, b = 1)), c(0.05, 0.5, 0.95))
+#' members <- list(a = predictive("norm", mean = c(0, 1)), b = predictive("gamma", shape = 3))
+#' quantile(predictive_pool(members, c(a = 2, b = 1)), c(0.05, 0.5, 0.95))
 #' quantile(predictive_pool(members, type = "quantile"), c(0.05, 0.5, 0.95))
 #' @export
 predictive_pool <- function(x, weights = NULL, type = c("linear", "quantile")) {

@@ -43,7 +43,7 @@ than they are where they disagree. A \code{"quantile"} pool averages their quant
 their typical width, and one wild member moves all of it. Counts stay whole in both.
 }
 \examples{
-members <- list(a = predictive("norm", mean = c(0, 1)), b = predictive("t", df = 4, location =
-3)) quantile(predictive_pool(members, c(a = 2, b = 1)), c(0.05, 0.5, 0.95))
+members <- list(a = predictive("norm", mean = c(0, 1)), b = predictive("gamma", shape = 3))
+quantile(predictive_pool(members, c(a = 2, b = 1)), c(0.05, 0.5, 0.95))
 quantile(predictive_pool(members, type = "quantile"), c(0.05, 0.5, 0.95))
 }

@@ -151,3 +151,23 @@ test_that("the order of rows is judged among curves that never reach their media
   y <- survival::Surv(pmin(time, 3), time <= 3)
   expect_warning(recalibrate(curves, y), "err alike")
 })
+
+test_that("a cohort that is sorted by status or by time is judged as in any other order", {
+  skip_if_not_installed("survival")
+  set.seed(1)
+  rate <- rlnorm(600L, 0, 0.5)
+  time <- rexp(600L, 1.5 * rate)
+  end <- runif(600L, 0.2, 2)
+  y <- survival::Surv(pmin(time, end), time <= end)
+  # Some events come after the curves' last time.
+  curves <- predictive_survival(exp(-rate %o% (1:6 / 10)), 1:6 / 10)
+  p_values <- function(at) {
+    c(
+      calibration_report(curves[at], y[at])$p_value,
+      calibration_report(curves[at], y[at], horizon = 0.3)$p_value
+    )
+  }
+  for (key in list(y[, "status"], y[, "time"], rep(1:3, 200L) + y[, "status"] / 2)) {
+    expect_equal(expect_silent(p_values(order(key))), p_values(1:600))
+  }
+})
