@@ -58,6 +58,21 @@ score_gaps <- function(n = 500L) {
   )
 }
 
+# scoringutils' own example, in which the models do not all make the same forecasts.
+league_gaps <- function() {
+  long <- stats::na.omit(scoringutils::example_quantile)
+  scores <- suppressWarnings(scoringutils::score(long))
+  skill <- suppressWarnings(scoringutils::add_relative_skill(scores, metric = "wis"))
+  wide <- forecast_table(long, models = "model")
+  models <- unique(long$model)
+  report <- suppressWarnings(calibration_report(as.list(wide[models]), wide$observed, na.rm = TRUE))
+  by_model <- function(x) as.vector(tapply(x, skill$model, mean)[models])
+  c(
+    wis = largest_gap(report$wis, by_model(skill$wis)),
+    relative_skill = largest_gap(report$relative_skill, by_model(skill$wis_relative_skill))
+  )
+}
+
 speed <- function() {
   rows <- risk_rows(1e6, -1)
   ours <- best_seconds(function() stats::confint(calibration_report(rows$p, rows$y)))
@@ -70,6 +85,7 @@ cases <- list(
     signif(t(mapply(risk_gaps, rep(c(100, 1000, 1e4, 1e5), each = 2L), c(0, -3.5))), 2L)
   },
   `scores: relative gaps` = score_gaps,
+  `league table: relative gaps` = league_gaps,
   `speed: seconds on a million rows, with intervals` = speed
 )
 chosen <- chosen_cases(cases)
