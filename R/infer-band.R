@@ -11,7 +11,9 @@ simultaneous_band <- function(gaps, least) {
   # A simulated gap is measured without its own share in the typical one, as the observed gap is.
   typical <- (gaps > 0) * above^2 + (gaps <= 0) * below^2 - gaps^2 / ncol(gaps)
   worst <- row_max(t(abs(gaps) / sqrt(pmax(typical, least^2))))
-  stretch <- sort(worst)[[ceiling(0.95 * (ncol(gaps) + 1))]] * (1 + 1e-9)
+  # The draws are fixed, so their error does not average out: allow one standard error for it.
+  inside <- 0.95 * ncol(gaps) + sqrt(0.95 * 0.05 * ncol(gaps))
+  stretch <- sort(worst)[[ceiling(inside)]] * (1 + 1e-9)
   list(above = stretch * above, below = stretch * below)
 }
 
