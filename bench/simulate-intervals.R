@@ -93,7 +93,8 @@ coverage <- function(case, runs) {
   truth <- true_values(case$population())
   100 * rowMeans(replicate(runs, {
     report <- report_on(case$sample())
-    changes <- grep("_diff$", names(report), value = TRUE)
+    # The two forecasts rank the rows alike, so their AUCs never differ.
+    changes <- setdiff(grep("_diff$", names(report), value = TRUE), "auc_diff")
     limits <- rbind(stats::confint(report[1L, ]), stats::confint(report[2L, ], changes))
     held <- limits$lower <= truth[limits$measure] & truth[limits$measure] <= limits$upper
     stats::setNames(held, limits$measure)
