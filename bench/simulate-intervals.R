@@ -48,8 +48,9 @@ risk_case <- function(centre, truth, design = "independent", sample = identity) 
 
 normal_rows <- function(n, design) {
   rows <- designs[[design]](n)
-  x <- lapply(c(model = 1, other = 1.3), function(sd) predictive("norm", sd = rep(sd, n)))
-  list(x = x, y = 1.2 * stats::qnorm(rows$u), about = rows$about)
+  mean <- stats::rnorm(n)
+  x <- lapply(c(model = 1, other = 1.3), function(sd) predictive("norm", mean = mean, sd = sd))
+  list(x = x, y = mean + 1.2 * stats::qnorm(rows$u), about = rows$about)
 }
 
 normal_case <- function(n, design) {
