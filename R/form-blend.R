@@ -87,9 +87,9 @@ solve_blend <- function(form, rows, y, left) {
 
 # For each i, the last z in [low, high] where the non-decreasing `fn(i, z)` is at most 0: false
 # position in Anderson and Bjorck's form, with a halving every third step if it is slow.
-find_roots <- function(fn, low, high, f_low = fn(seq_along(low), low),
-                       f_high = fn(seq_along(low), high), tolerance = 1e-13) {
-  force(f_low)
+find_roots <- function(fn, low, high, tolerance = 1e-13) {
+  f_low <- fn(seq_along(low), low)
+  f_high <- fn(seq_along(low), high)
   low[f_high <= 0] <- high[f_high <= 0]
   at <- which(f_low <= 0 & f_high > 0)
   last <- rep(NA, length(low))

@@ -31,7 +31,7 @@ sum_counts <- function(form, rows, origin, pinball, range) {
   dense <- dense_levels(pinball)
   totals <- numeric(length(rows))
   for (each in unique(few)) {
-    z <- add_common_breaks(if (each) thin_breaks(dense, 21L) else dense, latent)
+    z <- add_common_breaks(if (each) thin_breaks(dense, 81L) else dense, latent)
     for (at in chunks(which(few == each), max(length(z), 200))) {
       table <- form_grid(latent, rows[at], z)
       exact <- exact_steps(latent, rows[at], table, z, pinball, each)
@@ -49,7 +49,7 @@ sum_counts <- function(form, rows, origin, pinball, range) {
 }
 
 # Further points (`row`, `y`, `z`) where lines would not do: at IDR's jumps, and at each count that
-# holds much probability. A blend's take a search, so its CRPS asks for fewer.
+# holds much probability.
 exact_steps <- function(latent, rows, table, z, pinball, each) {
   blended <- has_kind(latent, "blend")
   if (!each && has_kind(latent, "idr") && !has_kind(latent, c("blend", "unrounded"))) {
@@ -66,11 +66,38 @@ exact_steps <- function(latent, rows, table, z, pinball, each) {
   y <- steps$y
   if (!blended) return(list(row = row, y = y, z = form_z(latent, rows[row], y)))
   before <- steps$column
-  found <- find_roots(
+  found <- near_levels(
     function(at, z) form_quantile(latent, rows[row[at]], z) - y[at], z[before], z[before + 1],
-    table[cbind(row, before)] - y, table[cbind(row, before + 1)] - y, if (pinball) 1e-6 else 1e-9
+    table[cbind(row, before)] - y, table[cbind(row, before + 1)] - y
   )
   list(row = row, y = y, z = found)
+}
+
+# As find_roots(), by the secant method, and only until the levels' probabilities stop moving. Most
+# counts lie in the tails, where that is at once.
+near_levels <- function(fn, low, high, f_low, f_high) {
+  z <- low + (high - low) * f_low / (f_low - f_high)
+  last <- list(z = ifelse(z - low < high - z, low, high))
+  last$f <- ifelse(last$z == low, f_low, f_high)
+  moving <- function(at, from) {
+    tail <- stats::pnorm(-abs(z[at]))
+    at[abs(z[at] - from) * (1 + abs(z[at])) * tail > 1e-6]
+  }
+  at <- moving(seq_along(z), last$z)
+  for (step in seq_len(30L)) {
+    if (!length(at)) break
+    tried <- z[at]
+    f <- fn(at, tried)
+    high[at[f > 0]] <- tried[f > 0]
+    low[at[f <= 0]] <- tried[f <= 0]
+    guess <- tried - f * (tried - last$z[at]) / (f - last$f[at])
+    inside <- (guess >= low[at] & guess <= high[at]) %in% TRUE
+    z[at] <- ifelse(inside, guess, (low[at] + high[at]) / 2)
+    last$z[at] <- tried
+    last$f[at] <- f
+    at <- moving(at, tried)
+  }
+  z
 }
 
 # Likewise where the quantiles leap, as from a mixture's zeros to its other counts.

@@ -89,12 +89,16 @@ glance.calibration_scan <- function(x, ...) {
 #' @exportS3Method generics::glance
 glance.calibration_curve <- function(x, ...) {
   check_no_dots(...)
+  decision <- inherits(x, "decision_curve")
+  columns <- as.list(x)[if (decision) c("net_benefit", "treat_all") else c("observed", "predicted")]
   keys <- report_keys(x)
+  if (!nrow(x) || !all(vapply(columns, is.numeric, NA)) || anyNA(keys, recursive = TRUE)) {
+    abort("`x` must be a curve from `calibration_curve()`, with all its columns and some rows.")
+  }
+  gaps <- columns[[1L]] - if (decision) pmax(columns[[2L]], 0) else columns[[2L]]
   ids <- if (length(keys)) index_groups(keys) else list(index = rep(1L, nrow(x)))
   tables <- lapply(rows_by_index(ids$index, max(ids$index)), function(rows) {
-    gaps <- x[["observed"]][rows] - x[["predicted"]][rows]
-    if (!length(gaps)) gaps <- x$net_benefit[rows] - pmax(x$treat_all[rows], 0)
-    list(points = length(rows), lowest_gap = min(gaps), highest_gap = max(gaps))
+    list(points = length(rows), lowest_gap = min(gaps[rows]), highest_gap = max(gaps[rows]))
   })
   plain_tibble(stack_groups(tables, ids$table))
 }
