@@ -72,11 +72,14 @@ line_intervals <- function(line, rows) {
   information <- weighted_mean(variance, rows$weights)
   centre <- weighted_mean(variance * rows$x, rows$weights) / information
   centred <- rows$x - centre
-  slope <- (rows$y - fitted) * centred / weighted_mean(variance * centred^2, rows$weights)
-  intercept <- (rows$y - fitted) / information - centre * slope
-  list(
-    interval(line[[1L]], mean_error(intercept, rows)), interval(line[[2L]], mean_error(slope, rows))
-  )
+  slope <- centred / weighted_mean(variance * centred^2, rows$weights)
+  Map(function(estimate, pull) {
+    error <- mean_error((rows$y - fitted) * pull, rows)
+    # A line passes close to a few events, so their residuals understate its error.
+    own <- sqrt(weighted_mean(variance * pull^2, rows$weights) / total_weight(rows))
+    if (!is_sampled(rows)) error$se <- max(error$se, own)
+    interval(estimate, error)
+  }, unname(line), list(1 / information - centre * slope, slope))
 }
 
 # A row's influence is the share of the other class that it outranks (DeLong et al. 1988).

@@ -10,6 +10,8 @@
 #' Student's t with one degree of freedom fewer than there are independent rows, clusters or blocks
 #' of dates. That is done on the log scale for `oe_ratio` and on the logit scale for `auc`, whose
 #' standard error is DeLong's. Coverage has Wilson's interval. Differences in score are paired.
+#' Without sampling weights, a risk model's `slope` and `intercept` never have a smaller standard
+#' error than [glm()] gives them, since the robust one is too small where events are few.
 #'
 #' `ici`, `e50` and `e90` are distances, so noise makes them too large and never 0. Their intervals
 #' come from test inversion, by simulation, and start at 0 if the rows do not rule out a perfect

@@ -31,6 +31,8 @@ Most are the estimate plus or minus a multiple of its robust (sandwich) standard
 Student's t with one degree of freedom fewer than there are independent rows, clusters or blocks
 of dates. That is done on the log scale for \code{oe_ratio} and on the logit scale for \code{auc}, whose
 standard error is DeLong's. Coverage has Wilson's interval. Differences in score are paired.
+Without sampling weights, a risk model's \code{slope} and \code{intercept} never have a smaller standard
+error than \code{\link[=glm]{glm()}} gives them, since the robust one is too small where events are few.
 
 \code{ici}, \code{e50} and \code{e90} are distances, so noise makes them too large and never 0. Their intervals
 come from test inversion, by simulation, and start at 0 if the rows do not rule out a perfect

@@ -36,6 +36,7 @@ test_that("the intervals are the sandwich's and DeLong's, alone, in clusters and
     sums <- rowsum(model.matrix(model) * weights * (s$y - fitted(model)), unit)
     count <- sum(weights)^2 / sum(rowsum(weights, unit)^2)
     variance <- crossprod(sums %*% vcov(model))[[2L, 2L]] * count / (count - 1)
+    if (all(weights == 1)) variance <- max(variance, vcov(model)[[2L, 2L]])
     coef(model)[[2L]] + qt(c(0.05, 0.95), count - 1) * sqrt(variance)
   }
   slope <- function(...) limits_of(calibration_report(s$p, s$y, ...), "slope", level = 0.9)

@@ -111,6 +111,8 @@ valid_curve <- function(answer, args) {
   if (inherits(answer, "decision_curve")) {
     return(stopifnot(at_most(answer$net_benefit, 1), at_most(answer$lower, answer$upper)))
   }
+  # At a horizon, `n` also counts the censored rows that the known ones stand for.
+  known <- if (length(args$horizon)) nrow(answer) else sum(answer$n)
   stopifnot(
     nrow(answer) > 0L, !anyNA(answer$predicted), !anyNA(answer$observed),
     # A curve for survival times counts events.
@@ -119,7 +121,7 @@ valid_curve <- function(answer, args) {
     at_most(answer$lower, answer$upper),
     # A band needs a few independent rows.
     !anyNA(answer$lower) || any(c("weights", "cluster", "issued") %in% names(args)) ||
-      (identical(args$type, "smooth") && sum(answer$n) <= 2)
+      (identical(args$type, "smooth") && known <= 2)
   )
 }
 
