@@ -83,23 +83,40 @@ kind_curve.survival <- function(data, points = 100L, ...) {
   if (!can_test(data)) return(event_curve(totals))
   variance <- total_variance(data)
   terms <- total_weight(data) * kind_residuals.survival(data)
-  event_curve(totals, variance, shared_shocks(terms, data, variance * c(1, 1 / 4)), fewest)
+  sizes <- pmax(variance / max(totals$expected, 1e-100), event_sizes(data, cuts, totals))
+  shocks <- shared_shocks(terms, data, variance * c(1, 1 / 4))
+  event_curve(totals, event_band(totals$expected, sizes, shocks), fewest)
 }
 
-# The curve's columns. A right forecast's gaps are Brownian motion that ends with this `variance`,
-# plus the `shocks` to its level and tilt that rows share.
-event_curve <- function(totals, variance = NULL, shocks = NULL, fewest = totals$expected) {
-  band <- list(above = NA_real_, below = NA_real_)
-  if (!is.null(variance)) {
-    total <- max(totals$expected, 1e-100)
-    shares <- totals$expected / total
-    steps <- stats::qnorm(private_uniform(length(shares) * band_draws, 8L)) *
-      sqrt(variance * pmax(diff(c(0, shares)), 0))
-    gaps <- .Call(ffi_running_sums, matrix(steps, length(shares)), integer(length(shares)), FALSE)
-    if (!is.null(shocks)) gaps <- gaps + cbind(shares, 2 * pmin(shares, 1 - shares)) %*% shocks
-    # Early on, counts are too small to be normal, so no typical gap is less than one event.
-    band <- simultaneous_band(gaps, max(variance / total, 1e-100))
+# What an event up to each cut weighs in the variance. Sampling weights may depend on its time.
+event_sizes <- function(data, cuts, totals) {
+  if (!is_sampled(data)) return(0)
+  squares <- event_totals(replace(data, "weights", list(data$weights^2)), cuts)$observed
+  at <- pmax(seq_along(cuts), ceiling(length(cuts) / 5))
+  squares[at] / pmax(totals$observed[at], 1e-100)
+}
+
+# A right forecast's gaps are those of a Poisson process whose events have these `sizes`, plus the
+# `shocks` to its level and tilt that rows share.
+event_band <- function(expected, sizes, shocks = NULL) {
+  variances <- cummax(pmax(sizes * expected, 1e-100))
+  steps <- stats::qnorm(private_uniform(length(expected) * band_draws, 8L)) *
+    sqrt(diff(c(0, variances)))
+  gaps <- .Call(ffi_running_sums, matrix(steps, length(expected)), integer(length(expected)), FALSE)
+  # Early counts are skewed, which Cornish and Fisher's first term allows for.
+  gaps <- gaps + sizes / 6 * (gaps^2 / variances - 1)
+  if (!is.null(shocks)) {
+    # A shock that brings more events brings them sooner too, and the earliest most of all.
+    shocks[2L, ] <- abs(shocks[2L, ]) * sign(shocks[1L, ])
+    shares <- expected / max(expected, 1e-100)
+    gaps <- gaps + cbind(shares, (sqrt(shares) - shares) / (sqrt(0.5) - 0.5)) %*% shocks
   }
+  # No typical gap is less than one event.
+  simultaneous_band(gaps, pmax(sizes, 1e-100))
+}
+
+event_curve <- function(totals, band = list(above = NA_real_, below = NA_real_),
+                        fewest = totals$expected) {
   list(
     predicted = totals$expected, observed = totals$observed,
     lower = pmax(fewest - band$below, 0), upper = totals$expected + band$above
@@ -131,9 +148,7 @@ kind_sketch.survival <- function(data, after) {
 
 #' @export
 kind_sketch_curves.survival <- function(fit, sketch) {
-  curves <- list(
-    before = event_curve(sketch$before),
-    after = event_curve(sketch$after, if (sketch$whole) max(sketch$after$expected))
-  )
+  curves <- lapply(sketch[c("before", "after")], event_curve)
+  if (sketch$whole) curves$after <- event_curve(sketch$after, event_band(sketch$after$expected, 1))
   lapply(curves, list2DF)
 }
