@@ -30,4 +30,9 @@ export R_PROFILE_USER=$PWD/Rprofile
 manual=$(command -v pdflatex > /dev/null || echo --no-manual)
 _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
   R CMD check --as-cran $manual ${CHECK_FLAGS:-} "$tarball"
-grep -qx 'Status: OK' recalibrate.Rcheck/00check.log
+log=recalibrate.Rcheck/00check.log
+# Old versions of R note the suggested packages that a run leaves out on purpose.
+expected=OK
+grep -qx '\* checking package dependencies \.\.\. NOTE' "$log" &&
+  [[ ${_R_CHECK_FORCE_SUGGESTS_:-} == false ]] && expected='1 NOTE'
+grep -qx "Status: $expected" "$log"
