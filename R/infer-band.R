@@ -17,6 +17,12 @@ simultaneous_band <- function(gaps, least) {
   list(above = stretch * above, below = stretch * below)
 }
 
+# Normal `gaps`, a row for each point, given the skew of a count by Cornish and Fisher's first term.
+# `sizes` are the third cumulants over the `variances`.
+skew_gaps <- function(gaps, variances, sizes) {
+  gaps + sizes / 6 * (gaps^2 / variances - 1)
+}
+
 # What rows that err together add to the means of `terms`, whose variances on independent rows are
 # `null`: a row for each term and a column for each simulated curve. NULL for independent rows.
 shared_shocks <- function(terms, data, null) {

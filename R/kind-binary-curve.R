@@ -32,7 +32,7 @@ reliability_curve <- function(data, type, bins, thresholds = NULL) {
 }
 
 reliability_band <- function(data, bin, isotonic) {
-  table <- equivalent_table(data, bin, local = TRUE)
+  table <- equivalent_table(data, bin)
   band <- if (isotonic || length(independent_units(data))) {
     rates <- null_rates(data, bin, table)
     simulated_band(table, rates, if (isotonic) rep(table$weight, band_draws))

@@ -4,20 +4,19 @@
 # weights that are larger for one class shift the odds of the other among the rows, by `odds`. One
 # event too many in a bin of this table stands for the weight `unit` in the same bin of the data,
 # and `weight` is what the bin counts for when it is pooled with others.
-# With `local`, the odds may vary between bins, which must rise with the prediction.
-equivalent_table <- function(data, bin = NULL, bins = max(bin), local = FALSE) {
+# The odds may vary between bins, which must rise with the prediction.
+equivalent_table <- function(data, bin) {
+  bins <- max(bin)
   table <- bin_table(data, bin, bins)
   if (!is_sampled(data)) {
     return(c(table, list(odds = 1, unit = rep(1, length(table$n)), weight = table$n)))
   }
   odds <- sampling_odds(data)
   data$weights <- data$weights * ifelse(data$y == 1, odds, 1)
-  if (local) {
-    at <- match(bin, table$bin)
-    correction <- local_odds(data, at)
-    data$weights <- data$weights * ifelse(data$y == 1, correction[at], 1)
-    odds <- odds * correction
-  }
+  at <- match(bin, table$bin)
+  correction <- local_odds(data, at)
+  data$weights <- data$weights * ifelse(data$y == 1, correction[at], 1)
+  odds <- odds * correction
   sums <- bin_table(data, bin, bins)
   squares <- bin_table(replace(data, "weights", list(pmax(data$weights^2, 1e-300))), bin, bins)$n
   n <- pmax(sums$n^2 / squares, 1)

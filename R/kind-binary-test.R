@@ -8,7 +8,7 @@ test_calibration <- function(data, bins, norm) {
   width <- .Call(ffi_width_bins, data$x, bins)
   counted <- if (is_sampled(data)) data[c("x", "y")] else data
   cell <- rank_bins(counted, 100L, fine_ends = TRUE) + width
-  table <- equivalent_table(data, cell, local = TRUE)
+  table <- equivalent_table(data, cell)
   simulated <- null_residuals(table)
   basis <- test_basis(table)
   components <- drop(crossprod(basis, table$events - table$n * table$mean))

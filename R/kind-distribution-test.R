@@ -250,9 +250,9 @@ null_gaps <- function(n, levels, covariance) {
   # The symmetric root, unlike the eigenvectors' signs, is the same on every platform.
   gaps <- noise %*% (parts$vectors %*% (sqrt(pmax(parts$values, 0) / n) * t(parts$vectors)))
   if (!is.null(covariance)) return(gaps)
-  # The outer counts are still skewed, which Cornish and Fisher's first term allows for.
+  # The outer counts are still skewed.
   variances <- pmax(levels * (1 - levels), 1e-300) / n
-  t(t(gaps) + (1 - 2 * levels) / (6 * n) * (t(gaps)^2 / variances - 1) * (levels < 1))
+  t(skew_gaps(t(gaps), variances, (1 - 2 * levels) / n * (levels < 1)))
 }
 
 # The band for n independent rows, to whose gaps dependent ones add `shocks`. The outer levels'

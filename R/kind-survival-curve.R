@@ -103,8 +103,7 @@ event_band <- function(expected, sizes, shocks = NULL) {
   steps <- stats::qnorm(private_uniform(length(expected) * band_draws, 8L)) *
     sqrt(diff(c(0, variances)))
   gaps <- .Call(ffi_running_sums, matrix(steps, length(expected)), integer(length(expected)), FALSE)
-  # Early counts are skewed, which Cornish and Fisher's first term allows for.
-  gaps <- gaps + sizes / 6 * (gaps^2 / variances - 1)
+  gaps <- skew_gaps(gaps, variances, sizes)
   if (!is.null(shocks)) {
     # A shock that brings more events brings them sooner too, and the earliest most of all.
     shocks[2L, ] <- abs(shocks[2L, ]) * sign(shocks[1L, ])

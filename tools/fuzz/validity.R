@@ -69,7 +69,7 @@ valid_mean <- function(answer, args) {
   open <- is.na(ends[, 1L]) | (ends[, 1L] == -Inf & ends[, 2L] == Inf)
   slack <- 1e-5 * abs(replace(answer, !is.finite(answer), 0)) + 1e-300
   stopifnot(
-    length(answer) == nrow(ends), open | missing_as_due(answer[!open], FALSE, args),
+    length(answer) == nrow(ends), missing_as_due(answer[!open], FALSE, args),
     "mean outside the support" = at_most(ends[, 1L], answer + slack),
     "mean outside the support" = at_most(answer - slack, ends[, 2L])
   )
