@@ -125,32 +125,27 @@ logistic_loss <- function(model, rows, targets, with_value = TRUE) {
 
 # Minimises the loss over `theta[free]`.
 solve_logistic <- function(model, problem, free) {
-  objective <- function(rows, with_value = TRUE) {
-    function(theta) {
-      model$theta[free] <- theta
-      loss <- logistic_loss(model, rows, problem$targets, with_value)
-      loss$gradient <- loss$gradient[free]
-      loss$hessian <- loss$hessian[free, free, drop = FALSE]
-      loss
-    }
+  solve_on <- function(rows) {
+    .Call(
+      ffi_fit_logistic, model$centre, model$scale, model$theta, rows[["link"]], rows$x, rows$y,
+      rows$weights, problem$targets, free
+    )
   }
-  model$theta[free] <- newton(model$theta[free], objective(problem$nodes %||% problem$rows))$theta
+  model$theta <- solve_on(problem$nodes %||% problem$rows)
   if (is.null(problem$nodes) || is_quadrature_exact(model, problem)) return(model)
-  near <- model$theta[free]
-  model$theta[free] <- polish(near, objective(problem$rows, FALSE)) %||%
-    newton(near, objective(problem$rows))$theta
+  model$theta <- polish(model, problem, free) %||% solve_on(problem$rows)
   model
 }
 
-# Plain Newton steps from near the minimum, or NULL if `theta` is not near. Features are at most 2
-# in size, so the error after a short step is about its square.
-polish <- function(theta, objective) {
+# The coefficients after plain Newton steps on all rows, or NULL if the minimum is not near. Features
+# are at most 2 in size, so the error after a short step is about its square.
+polish <- function(model, problem, free) {
   for (i in 1:4) {
-    state <- objective(theta)
-    step <- descent_step(state$gradient, state$hessian)
-    if (!all(abs(step) < 0.1)) break
-    theta <- theta + step
-    if (all(abs(step) < 1e-4)) return(theta)
+    loss <- logistic_loss(model, problem$rows, problem$targets, FALSE)
+    step <- descent_step(loss$gradient[free], loss$hessian[free, free])
+    if (!isTRUE(all(abs(step) < 0.1))) break
+    model$theta[free] <- model$theta[free] + step
+    if (all(abs(step) < 1e-4)) return(model$theta)
   }
   NULL
 }

@@ -24,10 +24,7 @@ fit_binary_spline <- function(data, shrink, classes) {
   events <- table$events * targets[[2L]] + (table$n - table$events) * targets[[1L]]
   # Beyond this total weight, rounding errors in the loss would outweigh the penalty.
   share <- min(1, 1e9 / sum(table$n))
-  best <- smoothest_fit(slope_basis(table$mean, model$knots), share * table$n, share * events, line)
-  slopes <- exp(best$theta[-1L])
-  logits <- best$theta[[1L]] + drop(slope_basis(model$knots, model$knots) %*% slopes)
-  c(model, list(logits = cummax(logits), slopes = slopes, df = best$df))
+  c(model, smoothest_fit(table$mean, share * table$n, share * events, model$knots, line))
 }
 
 # The centre, scale and knots, from quantiles in which both classes count alike.
@@ -52,56 +49,27 @@ spline_argument <- function(model, z) {
   asinh(clamp((z / 2 - model$centre / 2) / (model$scale / 2), -1e300, 1e300))
 }
 
-# Column j is the integral, from 0 to u, of the function that is 1 at knot j and 0 at the others.
-slope_basis <- function(u, knots) {
+# Lowers the penalty until the marginal likelihood, by Laplace's approximation, clearly falls. The
+# result has the `logits` and `slopes` at the knots, and the effective degrees of freedom `df`.
+smoothest_fit <- function(u, n, events, knots, line) {
   count <- length(knots)
-  u <- c(0, u)
-  widths <- rep(diff(knots), each = length(u))
-  along <- clamp(outer(u, knots[-count], "-") / widths, 0, 1)
-  rising <- widths * along^2 / 2
-  basis <- cbind(widths * along - rising, pmax(u - knots[[count]], 0)) +
-    cbind(pmin(u - knots[[1L]], 0), rising)
-  basis[-1L, , drop = FALSE] - rep(basis[1L, ], each = length(u) - 1L)
-}
-
-# Lowers the penalty until the marginal likelihood, by Laplace's approximation, clearly falls.
-smoothest_fit <- function(basis, n, events, line) {
-  count <- ncol(basis)
-  roughness <- crossprod(diff(diag(count))) * (count - 1)
+  slopes <- diag(count + 1L)[-1L, ]
+  roughness <- crossprod(slopes[-1L, ] - slopes[-count, ]) * (count - 1)
+  # The small ridge keeps slopes finite on separable classes.
+  ridge <- crossprod(slopes) * (0.01 / count)
   start <- c(line[[1L]], rep(log(line[[2L]]), count))
-  fit <- list(theta = start)
-  best <- list(theta = start, score = Inf, df = 2)
+  fit <- best <- list(theta = start, logits = line[[1L]] + line[[2L]] * knots, score = Inf)
   for (strength in 5^(3:-3)) {
-    # The small ridge keeps slopes finite on separable classes.
-    penalty <- rbind(0, cbind(0, strength * roughness + diag(0.01 / count, count)))
-    fit <- newton(fit$theta, spline_objective(basis, n, events, penalty, start), 1e-7, 40L)
-    if (!is_finite_state(fit)) break
-    volume <- determinant(fit$information + penalty)$modulus[[1L]] - (count - 1) * log(strength)
+    penalty <- strength * roughness + ridge
+    fit <- .Call(ffi_fit_logit_spline, u, n, events, knots, start, penalty, fit$theta)
+    hessian <- fit$information + penalty
+    volume <- determinant.matrix(hessian)$modulus[[1L]] - (count - 1) * log(strength)
     score <- fit$value + volume / 2
     if (!is.finite(score) || score > best$score + 1) break
-    if (score < best$score) best <- c(fit, list(score = score, penalty = penalty))
+    if (score < best$score) best <- c(fit, list(score = score, hessian = hessian))
   }
-  if (best$score == Inf) return(best)
-  held <- qr.coef(qr(best$information + best$penalty), best$information)
-  list(theta = best$theta, df = sum(diag(held), na.rm = TRUE))
-}
-
-spline_objective <- function(basis, n, events, penalty, prior) {
-  design <- cbind(1, basis)
-  slopes <- seq.int(1L, length(penalty), by = ncol(design) + 1L)[-1L]
-  function(theta) {
-    chain <- c(1, exp(theta[-1L]))
-    loss <- .Call(ffi_binomial_loss, design, c(theta[[1L]], chain[-1L]), n, events)
-    gradient <- loss$gradient * chain
-    information <- loss$hessian * tcrossprod(chain)
-    pull <- drop(penalty %*% (theta - prior))
-    hessian <- information + penalty
-    hessian[slopes] <- hessian[slopes] + gradient[-1L]
-    list(
-      value = loss$value + sum(pull * (theta - prior)) / 2, gradient = gradient + pull,
-      information = information, hessian = hessian
-    )
-  }
+  df <- if (best$score < Inf) -sum(diag(descent_step(best$information, best$hessian))) else 2
+  list(logits = cummax(best$logits), slopes = exp(best$theta[-1L]), df = df)
 }
 
 apply_binary_spline <- function(model, x) {

@@ -43,7 +43,7 @@ refit_flexible_emos <- function(model, data) {
 # Each coefficient's effective degrees of freedom, from a penalised likelihood's Hessian.
 effective_terms <- function(hessian, precision) {
   if (!all(is.finite(hessian))) return(rep(1, ncol(hessian)))
-  held <- vapply(seq_len(ncol(hessian)), function(j) -descent_step(precision[, j], hessian)[[j]], 1)
+  held <- -diag(descent_step(precision, hessian), names = FALSE)
   clamp(replace(1 - held, is.na(held), 1), 0, 1)
 }
 

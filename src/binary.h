@@ -132,13 +132,41 @@ typedef struct {
   double value, gradient[3], hessian[9];
 } LogisticLoss;
 
-/* The log loss, with outcome y replaced by targets[y]. `link` is NULL if x holds logits. `value`
- * stays 0 unless `with_value`. */
-LogisticLoss logistic_loss(const Logistic *model, const Link *link, const Rows *rows,
-                           const double *targets, bool with_value);
+/* The log loss is taken with outcome y replaced by targets[y]. `link` is NULL if x holds logits. */
+typedef struct {
+  const Link *link;
+  Rows rows;
+  const double *targets;
+} LogisticRows;
+
+/* `value` stays 0 unless `with_value`. */
+LogisticLoss logistic_loss(const Logistic *model, const LogisticRows *data, bool with_value);
+/* Minimises the loss over `count` of the coefficients, numbered from 1 in `free`. */
+void fit_logistic(const LogisticRows *data, const int *free, int count, Logistic *model);
+/* For LANES logits: the odds of the less likely outcome, and unless `loss` is NULL the log loss of
+ * the likelier. */
+void logistic_tails(const double *restrict logit, double *restrict odds, double *restrict loss);
 double logistic_logit(const Logistic *model, double z);
 /* plogis(), kept inside (0, 1). */
 double inside_plogis(double logit);
+
+/* binary_spline.c */
+
+enum { MAX_SPLINE_KNOTS = 20 };
+
+/* Bins of `size` rows at `u`, and a normal prior whose precision is `penalty`. The coefficients are
+ * the logit at 0 and the log slope at each of `count` rising knots. */
+typedef struct {
+  const double *u, *size, *events;
+  ptrdiff_t n;
+  const double *knots, *prior, *penalty;
+  int count;
+} LogitSpline;
+
+/* Moves `theta` to the posterior mode, and returns minus the log posterior there. Also gives the
+ * `logits` at the knots and the likelihood's Fisher `information`. */
+double fit_logit_spline(const LogitSpline *spline, double *theta, double *logits,
+                        double *information);
 
 /* binomial.c */
 

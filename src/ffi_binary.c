@@ -1,12 +1,11 @@
-#include "binary.h"
-#include "ffi.h"
+#include "ffi_binary.h"
 #include "interrupt.h"
 #include "pav.h"
 
 #include <limits.h>
 #include <math.h>
 
-static Rows read_rows(SEXP x, SEXP y, SEXP weights) {
+Rows read_rows(SEXP x, SEXP y, SEXP weights) {
   const double *values = ffi_doubles(x, ANY_LENGTH);
   const R_xlen_t n = XLENGTH(x);
   Rows rows = {values, NULL, NULL, ffi_optional_doubles(weights, n), n};
@@ -193,55 +192,6 @@ SEXP ffi_link_logits(SEXP link, SEXP p) {
   SEXP result = PROTECT(Rf_allocVector(REALSXP, XLENGTH(p)));
   const Link given = make_link(parts);
   link_logits(&given, values, XLENGTH(p), REAL(result));
-  UNPROTECT(1);
-  return result;
-}
-
-/* One centre and scale make a straight model, and two a bent one. */
-static Logistic read_logistic(SEXP centre, SEXP scale, SEXP theta) {
-  const R_xlen_t k = Rf_xlength(centre);
-  ffi_require(k == 1 || k == 2);
-  Logistic model = {k == 2, {0, 0}, {1, 1}, {ffi_doubles(theta, k + 1)[0], 0, 0}};
-  for (R_xlen_t j = 0; j < k; j++) {
-    model.centre[j] = ffi_doubles(centre, k)[j];
-    model.scale[j] = ffi_doubles(scale, k)[j];
-    model.theta[j + 1] = REAL_RO(theta)[j + 1];
-  }
-  return model;
-}
-
-SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights,
-                       SEXP targets, SEXP with_value) {
-  const Logistic model = read_logistic(centre, scale, theta);
-  const Rows rows = read_rows(x, y, weights);
-  const double *parts = ffi_optional_doubles(link, 3);
-  const Link given = parts ? make_link(parts) : (Link){0};
-  const LogisticLoss loss = logistic_loss(&model, parts ? &given : NULL, &rows,
-                                          ffi_doubles(targets, 2), ffi_flag(with_value));
-  const int size = model.bent ? 3 : 2;
-  const char *names[] = {"value", "gradient", "hessian", ""};
-  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-  *ffi_add_doubles(result, 0, 1) = loss.value;
-  double *gradient = ffi_add_doubles(result, 1, size);
-  double *hessian = REAL(SET_VECTOR_ELT(result, 2, Rf_allocMatrix(REALSXP, size, size)));
-  for (int j = 0; j < size; j++) {
-    gradient[j] = loss.gradient[j];
-    for (int k = 0; k < size; k++) hessian[j * size + k] = loss.hessian[j * 3 + k];
-  }
-  UNPROTECT(1);
-  return result;
-}
-
-SEXP ffi_logistic_probabilities(SEXP centre, SEXP scale, SEXP theta, SEXP z) {
-  const Logistic model = read_logistic(centre, scale, theta);
-  const double *at = ffi_doubles(z, ANY_LENGTH);
-  const R_xlen_t n = XLENGTH(z);
-  SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
-  double *p = REAL(result);
-  for (R_xlen_t i = 0; i < n; i++) {
-    p[i] = isnan(at[i]) ? at[i] : inside_plogis(logistic_logit(&model, at[i]));
-    allow_interrupt(i);
-  }
   UNPROTECT(1);
   return result;
 }

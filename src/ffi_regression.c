@@ -106,28 +106,3 @@ SEXP ffi_weighted_gram(SEXP x, SEXP weights) {
   UNPROTECT(1);
   return result;
 }
-
-/* The negative log likelihood of `events` in `sizes` trials, whose logits are `x %*% beta`. */
-SEXP ffi_binomial_loss(SEXP x, SEXP beta, SEXP sizes, SEXP events) {
-  const R_xlen_t n = Rf_xlength(sizes), columns = Rf_xlength(beta);
-  ffi_require(columns > 0 && columns < 1000);
-  const double *values = ffi_doubles(x, n * columns), *slope = ffi_doubles(beta, columns);
-  const double *size = ffi_doubles(sizes, n), *event = ffi_doubles(events, n);
-  SEXP result = PROTECT(ffi_objective((int)columns));
-  double *value = REAL(VECTOR_ELT(result, 0)), *gradient = REAL(VECTOR_ELT(result, 1));
-  double *variance = (double *)R_alloc(n + gram_work(columns), sizeof(double));
-  for (R_xlen_t i = 0; i < n; i++) {
-    double logit = 0;
-    for (R_xlen_t j = 0; j < columns; j++) logit += slope[j] * values[j * n + i];
-    /* Working from the smaller of p and 1 - p keeps rare outcomes exact. */
-    const double tail = exp(-fabs(logit)), small = tail / (1 + tail);
-    const double unlikely = logit > 0 ? size[i] - event[i] : event[i];
-    const double residual = (logit > 0 ? 1 : -1) * (unlikely - size[i] * small);
-    *value += size[i] * log1p(tail) + unlikely * fabs(logit);
-    for (R_xlen_t j = 0; j < columns; j++) gradient[j] += residual * values[j * n + i];
-    variance[i] = size[i] * small / (1 + tail);
-  }
-  weighted_gram(values, variance, n, columns, variance + n, REAL(VECTOR_ELT(result, 2)));
-  UNPROTECT(1);
-  return result;
-}

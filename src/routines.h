@@ -11,8 +11,6 @@ SEXP ffi_isotonic_blocks(SEXP x, SEXP y, SEXP weights);
 SEXP ffi_join_points(SEXP knots, SEXP values, SEXP x);
 SEXP ffi_spline_probabilities(SEXP knots, SEXP values, SEXP slopes, SEXP x);
 SEXP ffi_link_logits(SEXP link, SEXP p);
-SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights, SEXP targets, SEXP with_value);
-SEXP ffi_logistic_probabilities(SEXP centre, SEXP scale, SEXP theta, SEXP z);
 SEXP ffi_draw_binomials(SEXP size, SEXP p, SEXP draws, SEXP stream);
 SEXP ffi_pav_columns(SEXP y, SEXP weights);
 SEXP ffi_encode_positions(SEXP positions, SEXP seal);
@@ -40,12 +38,18 @@ SEXP ffi_sum_counts(SEXP quantiles, SEXP levels, SEXP rows, SEXP values, SEXP ro
 SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest);
 SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP sizes, SEXP z, SEXP levels);
 SEXP ffi_count_half_distance(SEXP variances, SEXP sizes);
+SEXP ffi_fit_logistic(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights, SEXP targets, SEXP free);
+SEXP ffi_fit_logit_spline(SEXP u, SEXP size, SEXP events, SEXP knots, SEXP prior, SEXP penalty, SEXP theta);
+SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights, SEXP targets, SEXP with_value);
+SEXP ffi_logistic_probabilities(SEXP centre, SEXP scale, SEXP theta, SEXP z);
 SEXP ffi_temperature_map(SEXP op, SEXP temperature, SEXP z);
 SEXP ffi_temperature_best_step(SEXP values, SEXP cumulative, SEXP points, SEXP limit);
 SEXP ffi_isotonic_map(SEXP op, SEXP knots, SEXP levels, SEXP z);
 SEXP ffi_interval_levels(SEXP lower, SEXP upper, SEXP weights, SEXP knots, SEXP cumulative);
 SEXP ffi_spline_map(SEXP op, SEXP knots, SEXP theta, SEXP z);
 SEXP ffi_spline_loss(SEXP knots, SEXP theta, SEXP lower, SEXP upper, SEXP weights);
+SEXP ffi_newton(SEXP theta, SEXP function, SEXP tolerance, SEXP max_steps);
+SEXP ffi_descent_steps(SEXP gradients, SEXP hessian);
 SEXP ffi_online_pits(SEXP fields, SEXP lower, SEXP upper, SEXP levels);
 SEXP ffi_online_tracker(SEXP fields, SEXP lower, SEXP upper, SEXP levels);
 SEXP ffi_online_regression(SEXP fields, SEXP centre, SEXP spread, SEXP lower, SEXP upper, SEXP shape_knots);
@@ -67,7 +71,6 @@ SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP
 SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weights, SEXP thresholds);
 SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
 SEXP ffi_weighted_gram(SEXP x, SEXP weights);
-SEXP ffi_binomial_loss(SEXP x, SEXP beta, SEXP sizes, SEXP events);
 SEXP ffi_scan_numbers(SEXP x);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
 SEXP ffi_row_medians(SEXP x, SEXP weights);
@@ -94,8 +97,6 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_join_points, 3) \
   ENTRY(ffi_spline_probabilities, 4) \
   ENTRY(ffi_link_logits, 2) \
-  ENTRY(ffi_logistic_loss, 9) \
-  ENTRY(ffi_logistic_probabilities, 4) \
   ENTRY(ffi_draw_binomials, 4) \
   ENTRY(ffi_pav_columns, 2) \
   ENTRY(ffi_encode_positions, 2) \
@@ -123,12 +124,18 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_wide_steps, 3) \
   ENTRY(ffi_spread_quantiles, 5) \
   ENTRY(ffi_count_half_distance, 2) \
+  ENTRY(ffi_fit_logistic, 9) \
+  ENTRY(ffi_fit_logit_spline, 7) \
+  ENTRY(ffi_logistic_loss, 9) \
+  ENTRY(ffi_logistic_probabilities, 4) \
   ENTRY(ffi_temperature_map, 3) \
   ENTRY(ffi_temperature_best_step, 4) \
   ENTRY(ffi_isotonic_map, 4) \
   ENTRY(ffi_interval_levels, 5) \
   ENTRY(ffi_spline_map, 4) \
   ENTRY(ffi_spline_loss, 5) \
+  ENTRY(ffi_newton, 4) \
+  ENTRY(ffi_descent_steps, 2) \
   ENTRY(ffi_online_pits, 4) \
   ENTRY(ffi_online_tracker, 4) \
   ENTRY(ffi_online_regression, 6) \
@@ -150,7 +157,6 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_idr_fit, 6) \
   ENTRY(ffi_blend_losses, 6) \
   ENTRY(ffi_weighted_gram, 2) \
-  ENTRY(ffi_binomial_loss, 4) \
   ENTRY(ffi_scan_numbers, 1) \
   ENTRY(ffi_private_uniform, 2) \
   ENTRY(ffi_row_medians, 2) \
