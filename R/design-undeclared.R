@@ -82,8 +82,9 @@ less_group_means <- function(x, groups) {
   x - (rowsum(x, groups) / tabulate(groups))[groups, , drop = FALSE]
 }
 
-# Sums the autocorrelations at the first lag, and at the first eight. A sum must be beyond chance
-# at about the 0.01% level, must not rest on a few rare events, and must matter.
+# Sums the autocorrelations at the first lag, and at all lags with weights that fade over a dozen
+# rows: the score tests for a brief and for a lasting shock. A sum must be beyond chance at about
+# the 0.05% level, must not rest on a few rare events, and must matter.
 are_autocorrelated <- function(residuals, runs) {
   n <- nrow(residuals)
   # A row that is merely repeated is no neighbour.
@@ -93,11 +94,11 @@ are_autocorrelated <- function(residuals, runs) {
   n <- nrow(series)
   n >= 30L && any(apply(series, 2L, function(x) {
     x <- x - mean(x)
-    before <- c(0, cumsum(x))
-    any(vapply(c(1L, 8L), function(lags) {
-      products <- x * (before[seq_len(n)] - before[pmax.int(seq_len(n) - lags, 1L)])
+    any(vapply(c(0, 11 / 12), function(fade) {
+      products <- x[-1L] * as.vector(stats::filter(x, fade, "recursive"))[-n]
       total <- sum(products) / sum(x^2)
-      isTRUE(total > max(3.7 * sqrt(lags / n), 0.1) && sum(products) > 2 * sqrt(sum(products^2)))
+      chance <- 3.3 / sqrt(n * (1 - fade^2))
+      isTRUE(total > max(chance, 0.1) && sum(products) > 2 * sqrt(sum(products^2)))
     }, NA))
   }))
 }

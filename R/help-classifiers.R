@@ -95,18 +95,18 @@
 #' `"auto"` averages the probabilities of several candidates, with the weights that minimise the
 #' cross-validated log loss. Its option `folds` is a count (5 by default; the folds are stratified,
 #' and repeated for two classes under 500 rows) or each row's fold. Each candidate starts with a
-#' small weight and `"none"` with a larger one, which fades once it falls about 5 nats behind the
-#' best. A blend that gains under 1 nat in all is dropped.
-#' `summary()` shows the weights. The candidates and
-#' this rule may improve between releases.
+#' small weight, and the cautious ones with a larger one, which fades once it falls about 5 nats
+#' behind the best. A blend is dropped if it gains under 1 nat in all and under 0.002 a row.
+#' `summary()` shows the weights. The candidates and this rule may improve between releases.
 #'
 #' The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err
 #' together count for less, so `"auto"` then needs more of them to depart from `"none"`. Under
 #' sampling weights or `prevalence`, the scores in `summary()` only rank the candidates: for the
 #' population's log loss, use [calibration_report()] with the weights.
 #'
-#' For two classes the candidates are the methods above and `platt_linear`, which is Platt's method
-#' on \eqn{p} in place of \eqn{z}; they see the predictions pooled in 1,000 bins. For more classes
+#' For two classes the candidates are the methods above; `platt_linear`, which is Platt's method
+#' on \eqn{p} in place of \eqn{z}; and `platt_ridge`, whose intercept and log slope are shrunk
+#' towards no change. They see the predictions pooled in 1,000 bins. For more classes
 #' they are `"none"`, `"temperature"` and `"vector"`; up to 100 classes, also `"spline"`, `"beta"`
 #' and `"isotonic"` after the temperature; and up to 40, `"matrix"` with its usual penalty and with
 #' a twentieth of it (`matrix_light`). These are compared on at most a million cells of `x`, or

@@ -7,6 +7,9 @@
 default_prior <- 0.5
 unchanged_prior <- 8
 
+# What a risk of 50% loses by being 3 points off.
+negligible_log_loss <- 0.002
+
 # The `candidates` and `validation` of a blend. `chance(p, y)` is the probability that `p` gave to
 # what happened. Rows that err together count `discount` times less.
 weigh_candidates <- function(data, candidates, folds, chance, prepare, discount, repeats = 1L) {
@@ -29,8 +32,9 @@ weigh_candidates <- function(data, candidates, folds, chance, prepare, discount,
   raw <- result$method == "none"
   losses <- c(result$log_score[raw], log_loss(chances %*% result$weight))
   # Even a small share of a shrunken fit ruins probabilities that are rightly near 0 and 1. The
-  # weights were chosen on these rows, which by Akaike's argument flatters the blend by a nat.
-  if (sum(weights) * (losses[[1L]] - losses[[2L]]) <= 1) {
+  # weights were chosen on these rows, which by Akaike's argument flatters the blend by up to a nat.
+  # On few rows a nat is a fault that matters, so the margin is never more than is negligible.
+  if (losses[[1L]] - losses[[2L]] <= min(1 / sum(weights), negligible_log_loss)) {
     result$weight <- as.double(raw)
     losses[[2L]] <- losses[[1L]]
   }

@@ -101,7 +101,7 @@ binary_methods <- function() {
       "platt", fit_platt, "logistic regression",
       function(model) stats::setNames(logistic_coefficients(model), c("intercept", "slope")),
       quick_fit = function(...) fit_platt(..., monotone = TRUE),
-      also = list(platt_linear = linear_platt_candidate()),
+      also = list(platt_linear = linear_platt_candidate(), platt_ridge = ridge_platt_candidate()),
       separable = separated_either_way, reversed = function(model, ...) model$theta[[2L]] < 0
     ),
     logistic(
@@ -138,6 +138,19 @@ linear_platt_candidate <- function() {
     fit_platt(rows, TRUE, tally_classes(rows), monotone = TRUE)
   }
   candidate(fit, function(model, z) apply_logistic(model, stats::plogis(z)))
+}
+
+# A level and a slope that are shrunk towards no change, so that a few dozen rows can move them
+# safely. A priori, the odds and the slope are each off by under a factor of e, 19 times in 20.
+ridge_platt_candidate <- function() {
+  fit <- function(rows) {
+    z <- clamp(rows$x, -logit_limit, logit_limit)
+    centre <- weighted_mean(z, row_weights(rows) * stats::dlogis(z))
+    rows$by <- NULL
+    list(line = drop(adjust_logits(z, rows, list(centre = centre, precision = c(4, 4)))))
+  }
+  apply <- function(model, z) stats::plogis(model$line[[1L]] + model$line[[2L]] * z)
+  candidate(fit, apply, prior = unchanged_prior)
 }
 
 binary_row <- function(method) {

@@ -46,19 +46,21 @@ sampling_odds <- function(data) {
 
 # Where sampling depends on more than the class, as on how severe a case is, an event's weight may
 # be small among high risks and large among low ones. For each bin `at` which rows lie, the factor
-# on the events' weights that makes both classes' weights vary the residuals alike.
+# on the events' weights that makes both classes' weights vary the residuals alike. Each row counts
+# by the size of its residual, which compares the classes at like predictions (the overlap weights
+# of Li, Morgan and Zaslavsky 2018).
 local_odds <- function(data, at) {
   count <- clamp(rarer_outcome_count(data) %/% 10L, 1L, 10L)
   through <- cumsum(tabulate(at)) / length(at)
   part <- label_ids(ceiling(count * through - 1e-9))
-  weights <- data$weights
-  sums <- unname(rowsum(cbind(weights, weights^2, weights * data$y, weights^2 * data$y), part[at]))
+  overlap <- abs(data$y - data$x) + 1e-12
+  moments <- overlap * cbind(data$weights, data$weights^2)
+  sums <- unname(rowsum(cbind(moments * (1 - data$y), moments * data$y, overlap, 1), part[at]))
   # Two typical rows steady a class that has few in a part.
-  typical <- sums[, 2L] / sums[, 1L]
-  brought <- function(total, squares) (squares + 2 * typical^2) / (total + 2 * typical)
-  (
-    brought(sums[, 1L] - sums[, 3L], sums[, 2L] - sums[, 4L]) / brought(sums[, 3L], sums[, 4L])
-  )[part]
+  typical <- (sums[, 2L] + sums[, 4L]) / (sums[, 1L] + sums[, 3L])
+  added <- 2 * typical * sums[, 5L] / sums[, 6L]
+  brought <- function(total, squares) (squares + added * typical) / (total + added)
+  (brought(sums[, 1L], sums[, 2L]) / brought(sums[, 3L], sums[, 4L]))[part]
 }
 
 null_draws <- 1999L

@@ -30,6 +30,7 @@ member_words <- c(
   t = "a plain spread", affine = "a shift and a stretch", spline = "a smooth curve",
   emos = "a regression on the forecast", idr = "isotonic regression", intercept = "a new level",
   platt = "logistic regression", platt_linear = "logistic regression on the risk",
+  platt_ridge = "a cautious level and slope",
   temperature = "one slope", beta = "a slope for each tail", isotonic = "a rising line",
   vector = "a line for each class", matrix = "a linear map", matrix_light = "a freer linear map",
   intercept_slope = "a new level and slope", cox = "a new level, shape and slope"
