@@ -22,7 +22,19 @@ kind_align.horizon <- function(sets) {
 
 #' @export
 kind_residuals.horizon <- function(data) {
-  horizon_weights(data)$pseudo_values(kind_residuals.binary(data))
+  residuals <- horizon_weights(data)$pseudo_values(kind_residuals.binary(data))
+  if (any(is_lost(data)) && any(data$y == 1L)) cbind(residuals, early_endings(data)) else residuals
+}
+
+# Censoring blurs the outcomes at the horizon, and can hide that rows err together. When each row
+# ended, of any cause, shows more: these are martingale residuals in strata of the risk.
+early_endings <- function(data) {
+  horizon <- data$spec$horizon
+  ended <- data$ended & data$time <= horizon
+  strata <- label_ids(ceiling(max_strata * weighted_ranks(data$x, data$weights)))
+  sets <- risk_sets(data, followed_for(data, horizon), ended, strata)
+  steps <- sets$failed / later_sums(sets$weights, sets)[sets$first]
+  ended - replace(data$x, sets$order, passed_sums(steps, sets$first, sets))
 }
 
 #' @export
