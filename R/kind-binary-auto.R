@@ -43,13 +43,14 @@ blend_binary <- function(data, candidates, folds) {
   if (is_sampled(data) || !is.null(block_folds(data, folds))) {
     data <- assign_folds(data, folds, strata = data$y)
   }
+  prepare <- function(rows) c(with_classes(rows), list(discount = discount))
   choice <- weigh_candidates(
     if (is.null(data$folds)) rows else rows_by_fold(data, bin), candidates, folds,
-    chance = function(p, y) abs(1 - y - p), prepare = with_classes, discount = discount,
+    chance = function(p, y) abs(1 - y - p), prepare = prepare, discount = discount,
     # On few rows, a second deal of the folds steadies the weights.
     repeats = if (is.null(data$folds) && total_weight(data) < 500) 2L else 1L
   )
-  fit_members(with_classes(rows), candidates, choice)
+  fit_members(prepare(rows), candidates, choice)
 }
 
 with_classes <- function(rows) {

@@ -142,15 +142,16 @@ linear_platt_candidate <- function() {
 
 # A level and a slope that are shrunk towards no change, so that a few dozen rows can move them
 # safely. A priori, the odds and the slope are each off by under a factor of e, 19 times in 20.
+# Rows that err together say less about the level, by their `discount`.
 ridge_platt_candidate <- function() {
   fit <- function(rows) {
     z <- clamp(rows$x, -logit_limit, logit_limit)
     centre <- weighted_mean(z, row_weights(rows) * stats::dlogis(z))
-    rows$by <- NULL
-    list(line = drop(adjust_logits(z, rows, list(centre = centre, precision = c(4, 4)))))
+    prior <- list(centre = centre, precision = 4 * c(rows$discount, 1))
+    list(line = drop(adjust_logits(z, rows, prior)))
   }
   apply <- function(model, z) stats::plogis(model$line[[1L]] + model$line[[2L]] * z)
-  candidate(fit, apply, prior = unchanged_prior)
+  candidate(fit, apply, prior = unchanged_prior / 2)
 }
 
 binary_row <- function(method) {
