@@ -62,11 +62,12 @@ block_sizes <- function(blocks) {
 
 forecast_positions <- function(x, codes = x) {
   size <- sum(block_sizes(forecast_blocks(x)))
-  .Call(ffi_code_positions, codes, attr(x, "seal"), size) %||% abort(
+  positions <- .Call(ffi_code_positions, codes, attr(x, "seal"), size) %||% abort(
     "A forecast vector was joined or changed by a tool that dropped its parameters. ",
     "Join forecasts with `c()`, `rbind()` or `dplyr::bind_rows()`, and take their `mean()` or ",
     "`quantile()` before summing or averaging by group."
   )
+  if (isTRUE(positions)) seq_along(codes) else positions
 }
 
 # For each block that `positions` use: its `form`, the `rows` of it, and where they are (`at`).

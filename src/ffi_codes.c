@@ -1,12 +1,12 @@
-/* The elements of a forecast vector, and keys that tell forecasts apart. R/predictive-vector.R has
+/* The elements of a forecast vector, and keys that tell forecasts apart. R/form-vector.R has
  * the reasons. Saved vectors hold these codes, so they must never change. */
 #include "ffi.h"
+#include "lanes.h"
 #include "random.h"
 
 #include <R_ext/Arith.h>
 #include <limits.h>
 #include <math.h>
-#include <string.h>
 
 /* With 31 bits of position, a code has at most the 15 digits that dput() keeps. */
 enum { CHECK_BITS = 18 };
@@ -17,7 +17,7 @@ static uint64_t read_seal(SEXP seal) {
   return (uint64_t)value;
 }
 
-static double encode(int64_t position, uint64_t seal) {
+static inline double encode(int64_t position, uint64_t seal) {
   const uint64_t check = mix_bits((seal << 16) ^ (uint64_t)position) >> (64 - CHECK_BITS);
   return (double)(position << CHECK_BITS | (int64_t)check);
 }
@@ -52,13 +52,25 @@ SEXP ffi_encode_positions(SEXP positions, SEXP seal) {
   return result;
 }
 
-/* For each code, NA or a place among the `size` stored rows. NULL if any is not this vector's. */
+/* Are these the codes of the first n rows, in order? That is usual, and quicker to confirm. */
+static bool are_in_order(const Rcomplex *code, R_xlen_t n, uint64_t seal) {
+  R_xlen_t i = 0;
+  while (i < n && to_bits(code[i].r) == to_bits(INFINITY) &&
+         to_bits(code[i].i) == to_bits(encode(i + 1, seal))) {
+    i++;
+  }
+  return i == n;
+}
+
+/* For each code, NA or a place among the `size` stored rows; or TRUE if those are 1, 2, ... NULL if
+ * any is not this vector's. */
 SEXP ffi_code_positions(SEXP codes, SEXP seal, SEXP size) {
   const Rcomplex *code = TYPEOF(codes) == CPLXSXP ? COMPLEX_RO(codes) : NULL;
   const double *old = code ? NULL : ffi_doubles(codes, ANY_LENGTH);
   const uint64_t key = read_seal(seal);
   const double limit = fmin(ffi_number(size), INT_MAX);
   const R_xlen_t n = XLENGTH(codes);
+  if (code && (double)n <= limit && are_in_order(code, n, key)) return Rf_ScalarLogical(true);
   SEXP result = PROTECT(Rf_allocVector(INTSXP, n));
   int *out = INTEGER(result);
   bool own = true;
@@ -73,9 +85,7 @@ SEXP ffi_code_positions(SEXP codes, SEXP seal, SEXP size) {
 static uint64_t value_bits(double x) {
   if (isnan(x)) return UINT64_MAX;
   if (x == 0) return 0;
-  uint64_t bits = 0;
-  memcpy(&bits, &x, sizeof bits);
-  return bits;
+  return to_bits(x);
 }
 
 /* Two hashes of different make, so that they do not collide together. */

@@ -1,4 +1,5 @@
 #include "ffi.h"
+#include "lanes.h"
 #include "random.h"
 
 #include <R_ext/Utils.h>
@@ -9,23 +10,20 @@ SEXP ffi_scan_numbers(SEXP x) {
   const double *values = ffi_doubles(x, ANY_LENGTH);
   const R_xlen_t n = XLENGTH(x);
   /* Separate lanes keep each comparison from waiting for the one before. */
-  enum { LANES = 4 };
-  double low[LANES] = {INFINITY, INFINITY, INFINITY, INFINITY};
-  double high[LANES] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
+  enum { WIDTH = 16 };
+  double low[WIDTH], high[WIDTH];
+  for (int lane = 0; lane < WIDTH; lane++) high[lane] = -(low[lane] = INFINITY);
   R_xlen_t i = 0;
-  for (; i + LANES <= n; i += LANES) {
-    for (int lane = 0; lane < LANES; lane++) {
-      low[lane] = values[i + lane] < low[lane] ? values[i + lane] : low[lane];
-      high[lane] = values[i + lane] > high[lane] ? values[i + lane] : high[lane];
+  for (; i + WIDTH <= n; i += WIDTH) {
+    for (int lane = 0; lane < WIDTH; lane++) {
+      low[lane] = smaller(values[i + lane], low[lane]);
+      high[lane] = larger(values[i + lane], high[lane]);
     }
   }
-  for (int lane = 1; lane < LANES; lane++) {
-    low[0] = fmin(low[0], low[lane]);
-    high[0] = fmax(high[0], high[lane]);
-  }
-  for (; i < n; i++) {
-    low[0] = values[i] < low[0] ? values[i] : low[0];
-    high[0] = values[i] > high[0] ? values[i] : high[0];
+  for (int lane = 0; lane < WIDTH; lane++) {
+    const double value = i + lane < n ? values[i + lane] : NAN;
+    low[0] = smaller(value, smaller(low[lane], low[0]));
+    high[0] = larger(value, larger(high[lane], high[0]));
   }
   const char *names[] = {"min", "max", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
