@@ -43,8 +43,8 @@ known_mean <- function(form, rows, ...) {
 known_crps <- function(form, rows, y) {
   if (is_one_sided(form)) return(y + NA)
   crps <- form_crps(form, rows, y)
+  if (scan_numbers(crps)$max < Inf) return(crps)
   diverged <- which(crps == Inf)
-  if (!length(diverged)) return(crps)
   replace(crps, diverged, form_crps(redraw_tails(form), rows[diverged], y[diverged]))
 }
 

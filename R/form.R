@@ -35,8 +35,8 @@ form_kind <- function(form) {
   )()
 }
 
-# What the C kernels are asked for. Only families give the `cdf` itself.
-operations <- c(z = 1L, z_left = 2L, quantile = 3L, log_density = 4L, cdf = 5L)
+# What the C kernels are asked for. Only families give the `cdf` itself, and the `crps`.
+operations <- c(z = 1L, z_left = 2L, quantile = 3L, log_density = 4L, cdf = 5L, crps = 6L)
 
 # The three evaluations of a kind whose `kernel(operation, form, rows, x)` does them all.
 kernel_operations <- function(kernel) {

@@ -16,7 +16,7 @@ check_scorable <- function(data) {
 density_log_loss <- function(data) {
   loss <- -over_forecasts(check_scorable(data), known_log_density, data$y)
   # A density that is infinite on its bound gives a PIT of 0 or 1 there.
-  replace(loss, loss == -Inf, Inf)
+  if (scan_numbers(loss)$min > -Inf) loss else replace(loss, loss == -Inf, Inf)
 }
 
 crps_loss <- function(data) {

@@ -110,7 +110,7 @@ read_distributions <- function(x, y, ...) {
 
 # Outcomes of counts are whole, but for the last digits that arithmetic may leave.
 check_counts <- function(x, y) {
-  if (!any(has_trait(x, "counts")) || all(y == round(y), na.rm = TRUE)) return(y)
+  if (!any(has_trait(x, "counts")) || identical(y, floor(y))) return(y)
   is_count <- function(form, rows, y) rep(form_traits(form)[["counts"]], length(rows))
   counts <- over_forecasts(x, is_count, 0) > 0
   refuse_values(

@@ -44,9 +44,10 @@ proper_score <- function(x, y, rule, ..., data = NULL, na.rm = FALSE, event = NU
   rules <- kind_rules(data)
   loss <- rules[[check_choice(if (!missing(rule)) rule, names(rules), "rule")]]
   options <- check_options(list(...), option_names(loss))
-  losses <- rep(NA_real_, NROW(data$x))
+  n <- NROW(data$x)
   rows <- usable_rows(data, na.rm)
-  if (!length(rows %||% losses)) return(losses)
+  if (!length(rows %||% data$x)) return(rep(NA_real_, n))
   data <- keep_rows(data, rows, scoring = TRUE)
-  replace(losses, row_positions(data), call_with_options(loss, data, options))
+  losses <- as.double(call_with_options(loss, data, options))
+  if (is.null(data$position)) losses else replace(rep(NA_real_, n), data$position, losses)
 }

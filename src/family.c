@@ -1,4 +1,6 @@
-/* Each family's log tail, quantile and log density, over R's own. */
+/* Each family's log tail, quantile and log density, over R's own; and its CRPS, which is E|X - y|
+ * less half the mean distance between two draws. Jordan, Krueger and Lerch (2019) collect those
+ * formulas. Here they are centred on the mean, which keeps the digits of a narrow forecast. */
 #include "family.h"
 #include "normal_scale.h"
 
@@ -24,11 +26,31 @@ static double count_start(double z, double mean, double variance, double skewnes
   return fmin(fmax(floor(mean + deviations * sqrt(variance) + 0.5), 0), fmin(most, 1e300));
 }
 
+/* gamma(a + 1/2) / gamma(a), by Stirling's series, which from 16 on is exact to rounding. */
+static double half_gamma_ratio(double a) {
+  double above = 1, below = 1;
+  for (int step = 0; step < 16 && a < 16; step++) {
+    above *= a;
+    below *= a + 0.5;
+    a += 1;
+  }
+  const double s = 1 / (a * a);
+  const double rest = 1.0 / 192 - s * (1.0 / 640 - s * (17.0 / 14336 - s * (31.0 / 18432)));
+  return above / below * sqrt(a) * exp((s * rest - 0.125) / a);
+}
+
+static double norm_z(double y, const double *a) { return (y - a[0]) / a[1]; }
 static double norm_tail(double y, const double *a, int lower) {
   return pnorm(y, a[0], a[1], lower, 1);
 }
 static double norm_quantile(double z, const double *a) { return a[0] + a[1] * z; }
-static double norm_density(double y, const double *a) { return dnorm(y, a[0], a[1], 1); }
+static double norm_density(double y, const double *a) {
+  return log_normal_density((y - a[0]) / a[1]) - log(a[1]);
+}
+static double norm_crps(double y, const double *a) {
+  const double gap = y - a[0], z = gap / a[1] * M_SQRT1_2;
+  return gap * erf(z) + a[1] * (M_SQRT_2dPI * exp(-z * z) - 1 / M_SQRT_PI);
+}
 
 static double logis_tail(double y, const double *a, int lower) {
   return plogis(y, a[0], a[1], lower, 1);
@@ -38,15 +60,28 @@ static double logis_quantile(double z, const double *a) {
 }
 static double logis_density(double y, const double *a) {
   const double x = fabs(y - a[0]) / a[1];
-  return -x - 2 * log1p(exp(-x)) - log(a[1]);
+  return -x - 2 * log(1 + exp(-x)) - log(a[1]);
+}
+static double logis_crps(double y, const double *a) {
+  const double distance = fabs(y - a[0]);
+  return distance + a[1] * (2 * log(1 + exp(-distance / a[1])) - 1);
 }
 
+static double lnorm_z(double y, const double *a) {
+  return y > 0 ? (log(y) - a[0]) / a[1] : -INFINITY;
+}
 static double lnorm_tail(double y, const double *a, int lower) {
   return plnorm(y, a[0], a[1], lower, 1);
 }
 static double lnorm_quantile(double z, const double *a) { return exp(a[0] + a[1] * z); }
 static double lnorm_density(double y, const double *a) {
-  return y > 0 && y < INFINITY ? dnorm(log(y), a[0], a[1], 1) - log(y) : -INFINITY;
+  if (y <= 0) return -INFINITY;
+  const double log_y = log(y);
+  return norm_density(log_y, a) - log_y;
+}
+static double lnorm_crps(double y, const double *a) {
+  const double z = lnorm_z(y, a), mean = exp(a[0] + a[1] * a[1] / 2);
+  return y * erf(z * M_SQRT1_2) - mean * (erfc((a[1] - z) * M_SQRT1_2) - erfc(a[1] / 2));
 }
 
 static double t_tail(double y, const double *a, int lower) {
@@ -64,6 +99,14 @@ static double t_quantile(double z, const double *a) {
 static double t_density(double y, const double *a) {
   return dt((y - a[1]) / a[2], a[0], 1) - log(a[2]);
 }
+/* The formula needs a mean, and its terms cancel as that ceases to exist. */
+static double t_crps(double y, const double *a) {
+  if (a[0] < 1.001) return NAN;
+  const double df = fmin(a[0], 1e15), gap = y - a[1], z = gap / a[2];
+  const double ratio = half_gamma_ratio(df / 2);
+  const double bend = exp((1 - df) / 2 * log1p(z * z / df)) - ratio / half_gamma_ratio(df - 0.5);
+  return gap * (2 * pt(z, df, 1, 0) - 1) + a[2] * (M_2_SQRTPI * sqrt(df) / (df - 1) * ratio) * bend;
+}
 
 static double gamma_tail(double y, const double *a, int lower) {
   return pgamma(y, a[0], a[1], lower, 1);
@@ -76,6 +119,11 @@ static double gamma_quantile(double z, const double *a) {
   return a[1] * last.value;
 }
 static double gamma_density(double y, const double *a) { return dgamma(y, a[0], a[1], 1); }
+static double gamma_crps(double y, const double *a) {
+  const double x = y / a[1];
+  const double bend = 2 * a[0] * dgamma(x, a[0] + 1, 1, 0) - half_gamma_ratio(a[0]) / M_SQRT_PI;
+  return a[1] * ((x - a[0]) * (2 * pgamma(x, a[0], 1, 1, 0) - 1) + bend);
+}
 
 static double weibull_tail(double y, const double *a, int lower) {
   return pweibull(y, a[0], a[1], lower, 1);
@@ -88,11 +136,19 @@ static double weibull_density(double y, const double *a) {
   const double log_power = a[0] * (log(y) - log(a[1]));
   return log(a[0]) - log(y) + log_power - exp(log_power);
 }
+static double weibull_crps(double y, const double *a) {
+  const double x = pow(fmax(y, 0) / a[1], a[0]), order = 1 + 1 / a[0];
+  return y * (1 - 2 * exp(-x)) +
+         a[1] * gammafn(order) * (exp2(-1 / a[0]) - 2 * pgamma(x, order, 1, 1, 0));
+}
 
 static double exp_tail(double y, const double *a, int lower) { return pexp(y * a[0], 1, lower, 1); }
 static double exp_quantile(double z, const double *a) { return fabs(log_cdf(-z)) / a[0]; }
 static double exp_density(double y, const double *a) {
   return y < 0 ? -INFINITY : log(a[0]) - y * a[0];
+}
+static double exp_crps(double y, const double *a) {
+  return fabs(y) + (2 * (y > 0 ? exp(-a[0] * y) : 1) - 1.5) / a[0];
 }
 
 /* Is x = 1 - rest far below the mass of a beta whose first shape is large and second small? */
@@ -132,6 +188,12 @@ static double beta_quantile(double z, const double *a) {
   return qbeta(log_smaller_tail(z), a[0], a[1], z <= 0, 1);
 }
 static double beta_density(double y, const double *a) { return dbeta(y, a[0], a[1], 1); }
+static double beta_crps(double y, const double *a) {
+  const double total = a[0] + a[1], ratio = half_gamma_ratio(a[1]) / half_gamma_ratio(total);
+  const double bend = 2 * a[0] * a[1] / (total * (total + 1)) * dbeta(y, a[0] + 1, a[1] + 1, 0) -
+                      half_gamma_ratio(a[0]) * ratio / M_SQRT_PI;
+  return (y - a[0] / total) * (2 * exp(beta_tail(y, a, 1)) - 1) + bend / total;
+}
 
 static double pois_tail(double y, const double *a, int lower) { return ppois(y, a[0], lower, 1); }
 static double pois_quantile(double z, const double *a) {
@@ -174,11 +236,7 @@ static double point_tail(double y, const double *a, int lower) {
 }
 static double point_quantile(double z, const double *a) { return isinf(z) ? z : a[0]; }
 static double point_density(double y, const double *a) { return y == a[0] ? 0 : -INFINITY; }
-
-static double norm_z(double y, const double *a) { return (y - a[0]) / a[1]; }
-static double lnorm_z(double y, const double *a) {
-  return y > 0 ? (log(y) - a[0]) / a[1] : -INFINITY;
-}
+static double point_crps(double y, const double *a) { return fabs(y - a[0]); }
 
 /* R's iterative quantiles lose digits far out, and at small shapes. */
 static bool trusted_near(double z, const double *a) { return fabs(z) < 5 && a[0] >= 1; }
@@ -189,18 +247,20 @@ static bool trusted_never(double z, const double *a) {
 }
 
 static const family families[] = {
-    {"norm", 2, CONTINUOUS, norm_tail, norm_quantile, norm_density, NULL, norm_z},
-    {"logis", 2, CONTINUOUS, logis_tail, logis_quantile, logis_density, NULL, NULL},
-    {"lnorm", 2, CONTINUOUS, lnorm_tail, lnorm_quantile, lnorm_density, NULL, lnorm_z},
-    {"t", 3, CONTINUOUS, t_tail, t_quantile, t_density, trusted_near, NULL},
-    {"gamma", 2, CONTINUOUS, gamma_tail, gamma_quantile, gamma_density, trusted_near, NULL},
-    {"weibull", 2, CONTINUOUS, weibull_tail, weibull_quantile, weibull_density, NULL, NULL},
-    {"exp", 1, CONTINUOUS, exp_tail, exp_quantile, exp_density, NULL, NULL},
-    {"beta", 2, CONTINUOUS, beta_tail, beta_quantile, beta_density, trusted_never, NULL},
-    {"pois", 1, COUNT, pois_tail, pois_quantile, pois_density, trusted_never, NULL},
-    {"nbinom", 2, COUNT, nbinom_tail, nbinom_quantile, nbinom_density, trusted_never, NULL},
-    {"binom", 2, COUNT, binom_tail, binom_quantile, binom_density, trusted_never, NULL},
-    {"point", 1, POINT, point_tail, point_quantile, point_density, NULL, NULL},
+    {"norm", 2, CONTINUOUS, norm_tail, norm_quantile, norm_density, norm_crps, NULL, norm_z},
+    {"logis", 2, CONTINUOUS, logis_tail, logis_quantile, logis_density, logis_crps, NULL, NULL},
+    {"lnorm", 2, CONTINUOUS, lnorm_tail, lnorm_quantile, lnorm_density, lnorm_crps, NULL, lnorm_z},
+    {"t", 3, CONTINUOUS, t_tail, t_quantile, t_density, t_crps, trusted_near, NULL},
+    {"gamma", 2, CONTINUOUS, gamma_tail, gamma_quantile, gamma_density, gamma_crps, trusted_near,
+     NULL},
+    {"weibull", 2, CONTINUOUS, weibull_tail, weibull_quantile, weibull_density, weibull_crps, NULL,
+     NULL},
+    {"exp", 1, CONTINUOUS, exp_tail, exp_quantile, exp_density, exp_crps, NULL, NULL},
+    {"beta", 2, CONTINUOUS, beta_tail, beta_quantile, beta_density, beta_crps, trusted_never, NULL},
+    {"pois", 1, COUNT, pois_tail, pois_quantile, pois_density, NULL, trusted_never, NULL},
+    {"nbinom", 2, COUNT, nbinom_tail, nbinom_quantile, nbinom_density, NULL, trusted_never, NULL},
+    {"binom", 2, COUNT, binom_tail, binom_quantile, binom_density, NULL, trusted_never, NULL},
+    {"point", 1, POINT, point_tail, point_quantile, point_density, point_crps, NULL, NULL},
 };
 
 const family *find_family(const char *name) {

@@ -17,7 +17,9 @@ typedef struct {
   double (*log_tail)(double y, const double *a, int lower_tail);
   /* Exact at infinite z. Elsewhere, where trusted() says no, it is only a start for a search. */
   double (*quantile)(double z, const double *a);
-  double (*log_density)(double y, const double *a);
+  double (*log_density)(double y, const double *a); /* at finite y */
+  /* NULL for counts. It may overflow, or give NaN where it does not apply. */
+  double (*crps)(double y, const double *a);
   /* NULL if quantile() is a closed form. */
   bool (*trusted)(double z, const double *a);
   /* NULL unless z has a closed form. */

@@ -6,10 +6,28 @@
 #include "quantiles.h"
 
 #include <R_ext/Utils.h>
+#include <float.h>
 #include <math.h>
 
-/* The order of `operations` in R/predictive-forms.R. */
-typedef enum { OP_Z = 1, OP_Z_LEFT, OP_QUANTILE, OP_LOG_DENSITY, OP_CDF } operation;
+/* The order of `operations` in R/form.R. */
+typedef enum { OP_Z = 1, OP_Z_LEFT, OP_QUANTILE, OP_LOG_DENSITY, OP_CDF, OP_CRPS } operation;
+
+/* Scores of single components cost so little that a mixture's bookkeeping would double it. A CRPS
+ * that its formula cannot give is NA. */
+static void score_components(const family *kind, bool crps, const double *const *columns,
+                             const int *row, const double *y, R_xlen_t n, double *out) {
+  double (*const score)(double, const double *) = crps ? kind->crps : kind->log_density;
+  const double least = crps ? 0 : -INFINITY, most = crps ? DBL_MAX : INFINITY;
+  const double otherwise = crps ? NA_REAL : -INFINITY;
+  const double *first = columns[0], *second = columns[1] ? columns[1] : first;
+  const double *third = columns[2] ? columns[2] : first;
+  for (R_xlen_t i = 0; i < n; i++) {
+    allow_interrupt(i);
+    const double a[MAX_PARAMETERS] = {first[row[i] - 1], second[row[i] - 1], third[row[i] - 1]};
+    const double value = isfinite(y[i]) ? score(y[i], a) : NAN;
+    out[i] = value >= least && value <= most ? value : isnan(y[i]) ? y[i] : otherwise;
+  }
+}
 
 SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEXP x) {
   ffi_require(TYPEOF(name) == STRSXP && XLENGTH(name) == 1 && TYPEOF(parameters) == VECSXP);
@@ -24,9 +42,15 @@ SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEX
   const double *weights = ffi_optional_doubles(mixing, size), *at = ffi_doubles(x, n);
   const int *row = ffi_indices(rows, n, stride);
   const int todo = (int)ffi_number(op);
+  ffi_require(todo != OP_CRPS || (kind->crps && !weights));
 
   SEXP result = PROTECT(Rf_allocVector(REALSXP, n));
   double *out = REAL(result);
+  if (!weights && (todo == OP_CRPS || todo == OP_LOG_DENSITY)) {
+    score_components(kind, todo == OP_CRPS, columns, row, at, n, out);
+    UNPROTECT(1);
+    return result;
+  }
   mixture forecast = {kind, {NULL}, NULL, stride > 0 ? size / stride : 0, stride};
   for (R_xlen_t i = 0; i < n; i++) {
     allow_interrupt(weights ? i | 0xFF0 : i);

@@ -25,3 +25,20 @@ test_that("counts with no spread are points", {
   expect_equal(crps_by_row(sure, 3), c(3, 3, 1))
   expect_equal(crps_by_row(predictive("binom", size = 1, prob = 0.3), 0:1), c(0.09, 0.49))
 })
+
+test_that("the compiled formulas keep the digits of R's special functions", {
+  set.seed(1)
+  a <- c(exp(runif(40L, -6, 6)), 15.999, 16)
+  b <- rev(a)
+  y <- runif(42L)
+  expect_equal(
+    crps_by_row(predictive("gamma", shape = a), y),
+    y * (2 * pgamma(y, a) - 1) - a * (2 * pgamma(y, a + 1) - 1) - 1 / beta(0.5, a),
+    tolerance = 1e-13
+  )
+  z <- (y - a) / b
+  normal <- predictive("norm", mean = a, sd = b)
+  expected <- b * (z * (2 * pnorm(z) - 1) + 2 * dnorm(z) - 1 / sqrt(pi))
+  expect_equal(crps_by_row(normal, y), expected, tolerance = 1e-13)
+  expect_equal(proper_score(normal, y, "log"), -dnorm(y, a, b, log = TRUE), tolerance = 1e-13)
+})
