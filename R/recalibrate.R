@@ -187,8 +187,14 @@ fit_rows <- function(data, method, options) {
     fit_groups(data, method, options)
   )
   fit$spec$covariates <- names(data$covariates)
-  fit$spec$shares <- fit_shares(fit, data)
-  fit$sketches <- sketch_fit(fit, data)
+  with_summaries(fit, data)
+}
+
+# Shares and sketches read one `sample` and its repair, which are made only if either needs them.
+with_summaries <- function(fit, data, sample = thin_rows(data, sketch_size(data)),
+                           after = apply_fit(fit, sample)) {
+  fit$spec$shares <- fit_shares(fit, data, sample, after)
+  fit$sketches <- if (is.null(data$by)) sketch_groups(fit, sample, after) else sketch_fit(fit, data)
   fit
 }
 

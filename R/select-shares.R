@@ -2,13 +2,13 @@
 # alike (Saerens, Latinne and Decaestecker 2002).
 
 # What a fit keeps: the classes' `observed` shares, those that it `stated`, and from `n` rows. Of
-# many rows only some are read, and their stated shares are then the more precise.
-fit_shares <- function(fit, data) {
-  rows <- thin_rows(data, sketch_size(data))
+# much `data` only some `rows` are read, with their repair `after`, and their stated shares are then
+# the more precise.
+fit_shares <- function(fit, data, rows, after) {
   classes <- kind_classes(rows)
   if (is.null(classes)) return(NULL)
   weights <- row_weights(rows) / total_weight(rows)
-  stated <- unname(drop(crossprod(weights, kind_chances(fit, apply_fit(fit, rows)))))
+  stated <- unname(drop(crossprod(weights, kind_chances(fit, after))))
   observed <- drop(rowsum(c(weights, 0 * stated), c(classes, seq_along(stated))))
   thinned <- length(classes) < NROW(data$x)
   list(

@@ -14,9 +14,7 @@ sketch_size <- function(data) {
 # memory small.
 sketch_fit <- function(fit, data, most = 5e5) {
   data <- thin_groups(data, sketch_size(data))
-  if (is.null(data$by) || NROW(data$x) * NCOL(data$x) <= most) {
-    return(sketch_groups(fit, data, apply_fit(fit, data)))
-  }
+  if (NROW(data$x) * NCOL(data$x) <= most) return(sketch_groups(fit, data, apply_fit(fit, data)))
   sizes <- tabulate(data$by, nrow(data$spec$groups))
   batch <- label_ids(cumsum(as.double(sizes)) %/% (most / NCOL(data$x)))
   sketches <- lapply(rows_by_index(batch[data$by], max(batch)), function(rows) {
