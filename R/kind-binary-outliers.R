@@ -35,21 +35,12 @@ warn_far_scores <- function(scores) {
   )
 }
 
-# Rows of relative logits, scaled down where the true class's lead or lag is far beyond the others'.
-fence_logits <- function(logits, data) {
-  limit <- function(rows) far_limit(true_margins(rows$x, rows$y), rows$weights)
-  rows <- list(x = logits, y = data$y, weights = data$weights)
-  if (-min(logits) <= limit(thin_rows(rows, fence_rows)) / 2) return(logits)
-  margins <- true_margins(logits, data$y)
-  scale <- far_limit(margins, data$weights) / margins
-  far <- which(scale < 1)
-  logits[far, ] <- logits[far, ] * scale[far]
-  logits
-}
-
-# The distance between each row's logit for its true class, and the best of the others.
-true_margins <- function(logits, y) {
-  truth <- true_class(logits, y)
-  logits[cbind(seq_along(y), y)] <- -Inf
-  abs(truth - true_class(logits, max.col(logits, "first")))
+# The true class's lead or lag in a row of logits is its margin. The `rows` whose margins are far
+# beyond the others', and the `scale` that brings each back to the fence.
+far_margins <- function(margins, weights) {
+  sample <- thin_rows(list(x = margins, weights = weights), fence_rows)
+  if (max(margins) <= far_limit(sample$x, sample$weights) / 2) return(NULL)
+  scale <- far_limit(margins, weights) / margins
+  rows <- which(scale < 1)
+  if (length(rows)) list(rows = rows, scale = scale[rows])
 }

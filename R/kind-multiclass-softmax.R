@@ -1,14 +1,14 @@
 # Temperature scaling of a row of logits.
 
 fit_softmax_temperature <- function(data, shrink = TRUE) {
-  fitted <- checked_softmax_slope(data, shrink)
+  fitted <- checked_softmax_slope(data, shrink, with_logits = FALSE)
   if (fitted$separable && !shrink) warn_separable()
   fitted[c("link", "slope")]
 }
 
-checked_softmax_slope <- function(data, shrink) {
+checked_softmax_slope <- function(data, shrink, with_logits = TRUE) {
   check_two_classes(data$y)
-  fitted <- fit_softmax_slope(data, check_flag(shrink, "shrink"))
+  fitted <- fit_softmax_slope(data, check_flag(shrink, "shrink"), with_logits)
   if (fitted$reversed) warn_reversed_columns()
   fitted
 }
@@ -22,14 +22,19 @@ warn_reversed_columns <- function(classes = NULL) {
 }
 
 # `slope` is 1 / T. The loss is least where the mean logit under the softmax equals `target`.
-fit_softmax_slope <- function(data, shrink) {
+# Unless the result is wanted `with_logits`, scores need no copy.
+fit_softmax_slope <- function(data, shrink, with_logits = TRUE) {
   link <- fit_link(data, shrink)
-  logits <- relative_logits(link, data$x)
-  if (shrink && is.null(link)) logits <- fence_logits(logits, data)
-  means <- .Call(ffi_mean_logits, logits, data$y, data$weights)
-  truth <- means[[1L]]
-  rival <- means[[2L]]
-  average <- means[[3L]]
+  logits <- if (is.null(link) && !with_logits) data$x else relative_logits(link, data$x)
+  found <- .Call(ffi_mean_logits, logits, data$y, data$weights)
+  far <- if (shrink && is.null(link)) far_margins(found$margins, data$weights)
+  if (!is.null(far)) {
+    logits[far$rows, ] <- relative_logits(NULL, slice(logits, far$rows)) * far$scale
+    found <- .Call(ffi_mean_logits, logits, data$y, data$weights)
+  }
+  truth <- found$means[[1L]]
+  rival <- found$means[[2L]]
+  average <- found$means[[3L]]
   # Like Platt's smoothing: one row's worth of doubt goes to the best of the wrong classes.
   doubt <- if (shrink) 1 / (total_weight(data) + 2) else 0
   target <- (1 - doubt) * truth + doubt * rival
@@ -38,29 +43,33 @@ fit_softmax_slope <- function(data, shrink) {
   } else if (target <= average) {
     0
   } else {
-    rows <- list(x = logits, weights = data$weights)
-    solve_slope(rows, min(target, average * 1e-14), if (is.null(link)) -2 / average else 1)
+    start <- if (is.null(link)) -2 / average else 1
+    solve_slope(logits, data$weights, min(target, average * 1e-14), start)
   }
   list(
-    link = link, slope = slope, logits = logits, reversed = truth < average * (1 + 1e-9),
-    separable = truth == 0 && average < 0
+    link = link, slope = slope, logits = if (with_logits) logits,
+    reversed = truth < average * (1 + 1e-9), separable = truth == 0 && average < 0
   )
 }
 
-# Halley's method on the logarithm of the slope, inside a bracket that it narrows.
-solve_slope <- function(rows, target, slope) {
-  if (length(rows$x) > 1e6 && nrow(rows$x) > 8000L) {
-    slope <- solve_slope(thin_rows(rows, nrow(rows$x) %/% 16L), target, slope)
+# Steps on the logarithm of the slope, inside a bracket that they narrow. Many rows start from the
+# answer for a sixteenth of them, which is usually near enough for one step to finish.
+solve_slope <- function(logits, weights, target, slope, stride = 1L) {
+  if (length(logits) / stride > 1e6 && nrow(logits) / stride > 8000) {
+    slope <- solve_slope(logits, weights, target, slope, 16L * stride)
   }
   bracket <- c(-690, 690)
   at <- clamp(log(slope), -689, 689)
   reach <- 1
   for (i in 1:100) {
-    cumulants <- .Call(ffi_softmax_cumulants, rows$x, rows$weights, exp(at)) / total_weight(rows)
+    cumulants <- .Call(ffi_softmax_cumulants, logits, weights, exp(at), stride)
     gap <- cumulants[[1L]] - exp(at) * target
     bracket[[1L + (gap > 0)]] <- at
-    step <- halley_step(gap, cumulants)
-    if (abs(step) < 1e-4) return(exp(at + step))
+    terms <- slope_series(gap, cumulants)
+    step <- log1p(max(sum(terms), -1))
+    # The term after these is then about 1e-10 at most.
+    settled <- length(terms) > 1L && all(abs(terms) < 0.01^seq_along(terms))
+    if (settled || abs(step) < 1e-8) return(exp(at + step))
     if (abs(step) > reach) {
       step <- sign(step) * reach
       reach <- 2 * reach
@@ -70,11 +79,14 @@ solve_slope <- function(rows, target, slope) {
   exp(at)
 }
 
-halley_step <- function(gap, cumulants) {
-  newton <- -gap / max(cumulants[[2L]], 1e-300)
-  bend <- newton * cumulants[[3L]] / max(cumulants[[2L]], 1e-300) / 2
-  change <- if (isTRUE(abs(bend) < 0.5)) newton / (1 + bend) else newton
-  log1p(max(change, -1))
+# The terms of the relative change in the slope that closes `gap`, by reversion of the Taylor series
+# whose derivatives are the cumulants. Where they do not shrink, only the first: Newton's step.
+slope_series <- function(gap, cumulants) {
+  variance <- max(cumulants[[2L]], 1e-300)
+  newton <- -gap / variance
+  a <- cumulants[3:5] / variance * newton^(1:3) / c(2, 6, 24)
+  ratios <- c(-a[[1L]], 2 * a[[1L]]^2 - a[[2L]], 5 * a[[1L]] * (a[[2L]] - a[[1L]]^2) - a[[3L]])
+  newton * c(1, if (isTRUE(all(abs(ratios) < 0.5^(1:3)))) ratios)
 }
 
 apply_softmax_temperature <- function(model, x) {

@@ -113,12 +113,6 @@ static Buckets choose_buckets(const Rows *rows, bool first_call) {
   return make_buckets(sample, SAMPLE, wanted);
 }
 
-#ifdef __GNUC__
-#define PREFETCH(address) __builtin_prefetch(address)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
-
 /* Each batch's buckets are fetched into the cache while the batch before is added. */
 static Bucket *fill_buckets(const Buckets *map, const Rows *rows, double unit) {
   Bucket *buckets = (Bucket *)R_alloc((size_t)map->count, sizeof(Bucket));

@@ -64,16 +64,19 @@ SEXP ffi_softmax(SEXP logits, SEXP slope, SEXP take_log) {
 
 SEXP ffi_mean_logits(SEXP logits, SEXP y, SEXP weights) {
   const Matrix m = read_matrix(logits);
-  SEXP result = PROTECT(Rf_allocVector(REALSXP, 3));
-  mean_logits(&m, ffi_indices(y, m.n, m.k), ffi_optional_doubles(weights, m.n), REAL(result));
+  const char *names[] = {"means", "margins", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  double *means = ffi_add_doubles(result, 0, 3), *margins = ffi_add_doubles(result, 1, m.n);
+  mean_logits(&m, ffi_indices(y, m.n, m.k), ffi_optional_doubles(weights, m.n), means, margins);
   UNPROTECT(1);
   return result;
 }
 
-SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope) {
+SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope, SEXP stride) {
   const Matrix m = read_matrix(logits);
-  SEXP result = PROTECT(Rf_allocVector(REALSXP, 3));
-  softmax_cumulants(&m, ffi_optional_doubles(weights, m.n), ffi_number(slope), REAL(result));
+  const int step = *ffi_indices(stride, 1, 1 << 20);
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, CUMULANTS));
+  softmax_cumulants(&m, ffi_optional_doubles(weights, m.n), ffi_number(slope), step, REAL(result));
   UNPROTECT(1);
   return result;
 }

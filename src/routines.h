@@ -79,7 +79,7 @@ SEXP ffi_top_label(SEXP x, SEXP columns);
 SEXP ffi_relative_logits(SEXP link, SEXP x);
 SEXP ffi_softmax(SEXP logits, SEXP slope, SEXP take_log);
 SEXP ffi_mean_logits(SEXP logits, SEXP y, SEXP weights);
-SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope);
+SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope, SEXP stride);
 SEXP ffi_scaled_probabilities(SEXP x, SEXP bias, SEXP slopes);
 SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
 SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards);
@@ -165,7 +165,7 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_relative_logits, 2) \
   ENTRY(ffi_softmax, 3) \
   ENTRY(ffi_mean_logits, 3) \
-  ENTRY(ffi_softmax_cumulants, 3) \
+  ENTRY(ffi_softmax_cumulants, 4) \
   ENTRY(ffi_scaled_probabilities, 3) \
   ENTRY(ffi_scaled_loss, 5) \
   ENTRY(ffi_running_sums, 3) \

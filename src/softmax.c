@@ -18,29 +18,45 @@ static void fill_lanes(double *lanes, double value) {
   for (int i = 0; i < LANES; i++) lanes[i] = value;
 }
 
+/* A batch of column j, in place unless it is short and must be `padded`. Processors cannot follow
+ * so many columns, so the batch that lies `ahead` rows on is fetched, unless that is 0. */
+static inline const double *column_lanes(const Matrix *x, ptrdiff_t j, ptrdiff_t start,
+                                         ptrdiff_t ahead, double *padded) {
+  const double *column = x->x + j * x->n + start;
+  if (ahead > 0 && start + ahead + LANES <= x->n) {
+    for (int i = 0; i < LANES; i += 8) PREFETCH(column + ahead + i);
+  }
+  if (start + LANES <= x->n) return column;
+  load_lanes(padded, column, lanes_left(x->n, start), 0);
+  return padded;
+}
+
+static void largest_in_rows(const Matrix *x, ptrdiff_t start, double *restrict top) {
+  double padded[LANES];
+  fill_lanes(top, -INFINITY);
+  for (ptrdiff_t j = 0; j < x->k; j++) {
+    const double *column = column_lanes(x, j, start, 0, padded);
+    for (int i = 0; i < LANES; i++) top[i] = larger(column[i], top[i]);
+  }
+}
+
+static inline double relative_logit(double logit, double top) {
+  return larger(logit - top, -1e308);
+}
+
 void relative_logits(const Matrix *x, const Link *link, double *logits) {
   for (ptrdiff_t start = 0; start < x->n; start += LANES) {
     const int count = lanes_from(x, start);
     double top[LANES], column[LANES];
-    fill_lanes(top, -INFINITY);
-    for (ptrdiff_t j = 0; j < x->k; j++) {
-      load_lanes(column, x->x + j * x->n + start, count, 0);
-      for (int i = 0; i < LANES; i++) top[i] = larger(column[i], top[i]);
-    }
+    largest_in_rows(x, start, top);
     if (link) link_logs(link, top, count, top);
     for (ptrdiff_t j = 0; j < x->k; j++) {
       load_lanes(column, x->x + j * x->n + start, count, 0);
       if (link) link_logs(link, column, count, column);
-      for (int i = 0; i < LANES; i++) column[i] = larger(column[i] - top[i], -1e308);
+      for (int i = 0; i < LANES; i++) column[i] = relative_logit(column[i], top[i]);
       memcpy(logits + j * x->n + start, column, (size_t)count * sizeof(double));
     }
   }
-}
-
-static void scaled_column(const Matrix *logits, ptrdiff_t j, ptrdiff_t start, int count,
-                          double slope, double floor, double *lanes) {
-  load_lanes(lanes, logits->x + j * logits->n + start, count, 0);
-  for (int i = 0; i < LANES; i++) lanes[i] = larger(lanes[i] * slope, floor);
 }
 
 void softmax(const Matrix *logits, double slope, bool take_log, double *out) {
@@ -49,7 +65,8 @@ void softmax(const Matrix *logits, double slope, bool take_log, double *out) {
     double total[LANES] = {0}, column[LANES];
     for (ptrdiff_t j = 0; j < logits->k; j++) {
       double *to = out + j * logits->n + start;
-      scaled_column(logits, j, start, count, slope, -1e100, column);
+      load_lanes(column, logits->x + j * logits->n + start, count, 0);
+      for (int i = 0; i < LANES; i++) column[i] = larger(column[i] * slope, -1e100);
       if (take_log) memcpy(to, column, (size_t)count * sizeof(double));
       exp_lanes(column);
       if (!take_log) memcpy(to, column, (size_t)count * sizeof(double));
@@ -65,58 +82,79 @@ void softmax(const Matrix *logits, double slope, bool take_log, double *out) {
   }
 }
 
-void mean_logits(const Matrix *logits, const int *y, const double *weights, double *means) {
+void mean_logits(const Matrix *logits, const int *y, const double *weights, double *means,
+                 double *margins) {
   double total = 0;
   for (ptrdiff_t i = 0; i < logits->n; i++) total += weights ? weights[i] : 1;
   means[0] = means[1] = means[2] = 0;
   const double share = 1.0 / logits->k;
   for (ptrdiff_t start = 0; start < logits->n; start += LANES) {
     const int count = lanes_from(logits, start);
-    double first[LANES], second[LANES], mean[LANES] = {0}, column[LANES];
+    double first[LANES], second[LANES], origin[LANES], half_mean[LANES] = {0}, padded[LANES];
     fill_lanes(first, -INFINITY);
     fill_lanes(second, -INFINITY);
+    /* Measuring from the first column keeps the digits, and halving keeps the sum finite. */
+    load_lanes(origin, logits->x + start, count, 0);
+    for (int i = 0; i < LANES; i++) origin[i] /= 2;
     for (ptrdiff_t j = 0; j < logits->k; j++) {
-      load_lanes(column, logits->x + j * logits->n + start, count, 0);
-      for (int i = 0; i < LANES; i++) second[i] = larger(smaller(column[i], first[i]), second[i]);
+      const double *column = column_lanes(logits, j, start, LANES, padded);
       for (int i = 0; i < LANES; i++) {
-        first[i] = larger(column[i], first[i]);
-        mean[i] += column[i] * share;
+        const double logit = column[i], before = first[i];
+        second[i] = larger(smaller(logit, before), second[i]);
+        first[i] = larger(before, logit);
+        half_mean[i] += (logit / 2 - origin[i]) * share;
       }
     }
     for (int i = 0; i < count; i++) {
       const double weight = (weights ? weights[start + i] : 1) / total;
-      const double truth = logits->x[(ptrdiff_t)(y[start + i] - 1) * logits->n + start + i];
+      const ptrdiff_t at = (ptrdiff_t)(y[start + i] - 1) * logits->n + start + i;
+      const double truth = relative_logit(logits->x[at], first[i]);
+      const double rival = truth == 0 ? relative_logit(second[i], first[i]) : 0;
       means[0] += weight * truth;
-      means[1] += weight * (truth == first[i] ? second[i] : first[i]);
-      means[2] += weight * mean[i];
+      means[1] += weight * rival;
+      means[2] += weight * larger(2 * (half_mean[i] - (first[i] / 2 - origin[i])), -1e308);
+      margins[start + i] = fabs(truth - rival);
     }
   }
 }
 
-void softmax_cumulants(const Matrix *logits, const double *weights, double slope, double *sums) {
-  sums[0] = sums[1] = sums[2] = 0;
-  for (ptrdiff_t start = 0; start < logits->n; start += LANES) {
+void softmax_cumulants(const Matrix *logits, const double *weights, double slope, int stride,
+                       double *cumulants) {
+  const ptrdiff_t step = (ptrdiff_t)stride * LANES;
+  double total = 0;
+  for (int r = 0; r < CUMULANTS; r++) cumulants[r] = 0;
+  for (ptrdiff_t start = 0; start < logits->n; start += step) {
     const int count = lanes_from(logits, start);
-    double moments[4][LANES] = {{0}}, t[LANES], mass[LANES];
+    double sums[CUMULANTS + 1][LANES] = {{0}}, top[LANES], t[LANES], mass[LANES], padded[LANES];
+    largest_in_rows(logits, start, top);
     for (ptrdiff_t j = 0; j < logits->k; j++) {
-      scaled_column(logits, j, start, count, slope, -700, t);
-      memcpy(mass, t, sizeof mass);
+      const double *column = column_lanes(logits, j, start, step, padded);
+      for (int i = 0; i < LANES; i++) t[i] = relative_logit(column[i], top[i]);
+      for (int i = 0; i < LANES; i++) mass[i] = t[i] = larger(t[i] * slope, -700);
       exp_lanes(mass);
       for (int i = 0; i < LANES; i++) {
-        moments[0][i] += mass[i];
-        moments[1][i] += mass[i] * t[i];
-        moments[2][i] += mass[i] * t[i] * t[i];
-        moments[3][i] += mass[i] * t[i] * t[i] * t[i];
+        double term = mass[i];
+        sums[0][i] += term;
+        sums[1][i] += term *= t[i];
+        sums[2][i] += term *= t[i];
+        sums[3][i] += term *= t[i];
+        sums[4][i] += term *= t[i];
+        sums[5][i] += term * t[i];
       }
     }
     for (int i = 0; i < count; i++) {
-      const double weight = weights ? weights[start + i] : 1, total = moments[0][i];
-      const double mean = moments[1][i] / total, variance = moments[2][i] / total - mean * mean;
-      sums[0] += weight * mean;
-      sums[1] += weight * variance;
-      sums[2] += weight * (moments[3][i] / total - mean * (3 * variance + mean * mean));
+      const double weight = weights ? weights[start + i] : 1, share = 1 / sums[0][i];
+      const double m1 = sums[1][i] * share, m2 = sums[2][i] * share, m3 = sums[3][i] * share;
+      const double m4 = sums[4][i] * share, m5 = sums[5][i] * share;
+      const double k2 = m2 - m1 * m1, k3 = m3 - m1 * m2 - 2 * k2 * m1;
+      const double k4 = m4 - m1 * m3 - 3 * k2 * m2 - 3 * k3 * m1;
+      const double k5 = m5 - m1 * m4 - 4 * k2 * m3 - 6 * k3 * m2 - 4 * k4 * m1;
+      const double own[CUMULANTS] = {m1, k2, k3, k4, k5};
+      for (int r = 0; r < CUMULANTS; r++) cumulants[r] += weight * own[r];
+      total += weight;
     }
   }
+  for (int r = 0; r < CUMULANTS; r++) cumulants[r] /= total;
 }
 
 /* The new logits of `count` rows, less each row's largest. `batch` is LANES by k. */

@@ -17,11 +17,19 @@ void relative_logits(const Matrix *x, const Link *link, double *logits);
  */
 void softmax(const Matrix *logits, double slope, bool take_log, double *out);
 
-/* Weighted means over rows: the true class's logit, the best other class's, and the row's mean. */
-void mean_logits(const Matrix *logits, const int *y, const double *weights, double *means);
+/* The next two take any logits, and measure them from the largest in each row. */
 
-/* Weighted sums over rows of the first three cumulants of t = slope * logits under softmax(t). */
-void softmax_cumulants(const Matrix *logits, const double *weights, double slope, double *sums);
+/* Weighted means over rows: the true class's logit, the best other class's, and the row's mean.
+ * `margins` gets each row's distance between the first two. */
+void mean_logits(const Matrix *logits, const int *y, const double *weights, double *means,
+                 double *margins);
+
+enum { CUMULANTS = 5 };
+
+/* Weighted means over rows of the first cumulants of t = slope * logits under softmax(t). Of every
+ * `stride` batches of rows, one is read. */
+void softmax_cumulants(const Matrix *logits, const double *weights, double slope, int stride,
+                       double *cumulants);
 
 /* New logits x S + bias, where S is k by k if `full`, and otherwise diagonal, given as k values. */
 typedef struct {

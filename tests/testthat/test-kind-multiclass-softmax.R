@@ -91,3 +91,26 @@ test_that("matrix scaling refuses too many classes", {
   p <- matrix(1 / 101, 12, 101)
   expect_refusal(recalibrate(p, factor(1:12, 1:101), "matrix"), "at most 100 classes")
 })
+
+test_that("the kernels' means and cumulants are those of the rows", {
+  set.seed(6)
+  z <- matrix(round(rnorm(1200L, 50), 1L), 300L)
+  y <- sample(4L, 300L, TRUE)
+  weights <- rexp(300L)
+  logits <- z - apply(z, 1L, max)
+  truth <- true_class(logits, y)
+  rival <- apply(replace(logits, cbind(1:300, y), -Inf), 1L, max)
+  found <- .Call(ffi_mean_logits, z, y, weights)
+  means <- crossprod(weights, unname(cbind(truth, rival, rowMeans(logits)))) / sum(weights)
+  expect_equal(found, list(means = drop(means), margins = abs(truth - rival)))
+
+  p <- row_softmax(0.7 * z)
+  centre <- rowSums(p * 0.7 * logits)
+  m <- sapply(1:5, function(power) rowSums(p * (0.7 * logits - centre)^power))
+  each <- cbind(centre, m[, 2:3], m[, 4L] - 3 * m[, 2L]^2, m[, 5L] - 10 * m[, 2L] * m[, 3L])
+  for (stride in 1:2) {
+    read <- weights * (0:299 %/% 128L %% stride == 0L)
+    expected <- as.vector(crossprod(read, each)) / sum(read)
+    expect_equal(.Call(ffi_softmax_cumulants, z, weights, 0.7, stride), expected)
+  }
+})
