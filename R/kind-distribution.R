@@ -167,7 +167,7 @@ kind_prepare_fit.distribution <- function(data, method) {
   if (!"far outcomes" %in% method$takes) data <- without_far_outcomes(data)
   # Maps need only the PITs, which are several times quicker to split into many groups.
   only_maps <- !points && !length(method$needs) && !"design" %in% method$takes
-  if (only_maps && NROW(data$spec$groups) > 50L) data$x <- pits_from_z(with_scores(data))
+  if (only_maps && has_forecasts(data) && NROW(data$spec$groups) > 50L) data$x <- pits_from_z(data)
   data
 }
 
