@@ -143,9 +143,8 @@ thin_rows <- function(data, most) {
 
 # At most `most` rows of each group.
 thin_groups <- function(data, most) {
-  if (is.null(data$by)) return(thin_rows(data, most))
+  if (all(tabulate(data$by) <= most)) return(data)
   rows <- rows_by_index(data$by, max(data$by))
-  if (all(lengths(rows) <= most)) return(data)
   kept <- lapply(rows, function(at) thin_rows(list(x = at, weights = data$weights[at]), most))
   data <- take_rows(data, unlist(lapply(kept, `[[`, "x")))
   data$weights <- unlist(lapply(kept, `[[`, "weights"))
@@ -154,11 +153,8 @@ thin_groups <- function(data, most) {
 
 # The sums of the columns of `x` in each group, as a matrix with a row for each.
 group_sums <- function(x, data) {
-  x <- as.matrix(x)
-  if (is.null(data$by)) return(matrix(colSums(x), 1L))
-  sums <- matrix(0, nrow(data$spec$groups), ncol(x))
-  sums[sort(unique(data$by)), ] <- rowsum(x, data$by)
-  sums
+  if (is.null(data$by)) return(matrix(colSums(as.matrix(x)), 1L))
+  .Call(ffi_group_sums, if (is.double(x)) x else x + 0, data$by, nrow(data$spec$groups))
 }
 
 row_groups <- function(data) {

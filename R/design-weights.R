@@ -85,7 +85,13 @@ row_count <- function(data) {
 group_counts <- function(data) {
   if (is.null(data$by)) return(row_count(data))
   if (is_sampled(data)) data$weights <- NULL
-  drop(group_sums(row_weights(data), data))
+  group_weights(data)
+}
+
+group_weights <- function(data) {
+  if (is.null(data$by)) return(total_weight(data))
+  if (is.null(data$weights)) return(as.double(tabulate(data$by, nrow(data$spec$groups))))
+  drop(group_sums(data$weights, data))
 }
 
 # The number of independent rows of weight 1 that would give as precise a mean (Kish 1965).

@@ -10,7 +10,7 @@ pooled_prior <- 16
 
 # `adjustments` has a row for each group. `blend(rows)` gives a large group's own blend.
 group_models <- function(data, adjustments, blend) {
-  sizes <- drop(group_sums(row_weights(data), data))
+  sizes <- group_weights(data)
   large <- sizes >= max(own_blend_rows, own_blend_share * sum(sizes))
   own <- map_groups(data, chosen = large, function(rows) {
     if (!is.null(why_unrepaired(rows))) return(NULL)

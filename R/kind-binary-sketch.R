@@ -45,7 +45,7 @@ decile_bins <- function(data) {
 group_rank_bins <- function(data, bins) {
   sorted <- order(data$by, data$x, method = "radix")
   group <- data$by[sorted]
-  shares <- row_weights(data)[sorted] / group_sums(row_weights(data), data)[group]
+  shares <- row_weights(data)[sorted] / group_weights(data)[group]
   below <- cumsum(shares) - shares / 2 - (group - 1L)
   # Tied predictions share the bin of the first of them.
   starts <- c(TRUE, diff(group) != 0L | diff(data$x[sorted]) != 0)

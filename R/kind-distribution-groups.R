@@ -4,7 +4,7 @@
 large_group_share <- 0.02
 
 fit_auto_distribution_groups <- function(data, pooled, folds = 5, candidates = NULL) {
-  sizes <- drop(group_sums(row_weights(data), data))
+  sizes <- group_weights(data)
   large <- sizes >= large_group_share * sum(sizes)
   chosen <- sizes >= min_auto_rows
   if (any(chosen & !large)) chosen <- chosen & (large | seem_miscalibrated(data, pooled))
@@ -56,10 +56,14 @@ adjust_groups <- function(data, pooled, groups) {
 # two Legendre polynomials of the PITs, at a false discovery rate of 10%.
 seem_miscalibrated <- function(data, pooled) {
   data <- thin_groups(data, 1000L)
-  pits <- with_predictions(data, apply_blend(pooled, data$x))
-  a <- 2 * stats::pnorm(pits$z) - 1
-  b <- 2 * stats::pnorm(pits$upper %||% pits$z) - 1
-  sums <- group_sums(row_weights(data) * cbind(1, a + b, a^2 + a * b + b^2 - 1), data)
+  sums <- 0
+  for (rows in chunks(seq_along(data$by), 1)) {
+    part <- take_rows(data, rows)
+    pits <- with_predictions(part, apply_blend(pooled, part$x))
+    a <- 2 * stats::pnorm(pits$z) - 1
+    b <- if (is.null(pits$upper)) a else 2 * stats::pnorm(pits$upper) - 1
+    sums <- sums + group_sums(row_weights(part) * cbind(1, a + b, a^2 + a * b + b^2 - 1), part)
+  }
   statistic <- (3 * sums[, 2L]^2 + 5 * sums[, 3L]^2) / (4 * sums[, 1L])
   stats::p.adjust(stats::pchisq(statistic, 2, lower.tail = FALSE), "BH") < 0.1
 }

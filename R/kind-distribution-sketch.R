@@ -4,7 +4,7 @@
 kind_sketch.distribution <- function(data, after) {
   levels <- even_levels(100L)
   groups <- row_groups(data)
-  totals <- drop(group_sums(row_weights(data), data))
+  totals <- group_weights(data)
   curves <- lapply(list(before = data, after = with_predictions(data, after)), function(pits) {
     clamp(pit_cdf(pits, levels, groups) / totals, 0, 1)
   })

@@ -33,6 +33,22 @@ SEXP ffi_scan_numbers(SEXP x) {
   return result;
 }
 
+/* rowsum() for groups that are numbered already, which need no table as long as the rows. */
+SEXP ffi_group_sums(SEXP x, SEXP groups, SEXP count) {
+  const R_xlen_t n = Rf_xlength(groups);
+  const int size = *ffi_integers(count, 1), columns = Rf_ncols(x);
+  const double *values = ffi_doubles(x, n * columns);
+  const int *group = ffi_indices(groups, n, size);
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, size, columns));
+  double *sums = REAL(result);
+  for (int j = 0; j < columns; j++, sums += size, values += n) {
+    for (int g = 0; g < size; g++) sums[g] = 0;
+    for (R_xlen_t i = 0; i < n; i++) sums[group[i] - 1] += values[i];
+  }
+  UNPROTECT(1);
+  return result;
+}
+
 SEXP ffi_private_uniform(SEXP n, SEXP stream) {
   const double count = ffi_number(n), seed = ffi_number(stream);
   ffi_require(count >= 0 && count <= 0x1p40 && seed >= 0 && seed <= 0x1p40);

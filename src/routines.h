@@ -72,6 +72,7 @@ SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weight
 SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
 SEXP ffi_weighted_gram(SEXP x, SEXP weights);
 SEXP ffi_scan_numbers(SEXP x);
+SEXP ffi_group_sums(SEXP x, SEXP groups, SEXP count);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
 SEXP ffi_row_medians(SEXP x, SEXP weights);
 SEXP ffi_row_sums(SEXP x);
@@ -158,6 +159,7 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_blend_losses, 6) \
   ENTRY(ffi_weighted_gram, 2) \
   ENTRY(ffi_scan_numbers, 1) \
+  ENTRY(ffi_group_sums, 3) \
   ENTRY(ffi_private_uniform, 2) \
   ENTRY(ffi_row_medians, 2) \
   ENTRY(ffi_row_sums, 1) \

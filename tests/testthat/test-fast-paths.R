@@ -71,3 +71,14 @@ test_that("EMOS in chunks of rows equals EMOS on counts of those rows", {
   refitted <- emos_fitter(emos, whole)(emos$theta + 0.01, emos$df)
   expect_equal(refitted$theta, emos$theta, tolerance = 1e-6)
 })
+
+test_that("sums by group agree with rowsum(), and are 0 for a group without rows", {
+  set.seed(4)
+  data <- list(x = 1:50, by = sample(c(1L, 2L, 4L), 50L, TRUE), spec = list(groups = cbind(1:5)))
+  x <- cbind(stats::rnorm(50L), 1:50)
+  expected <- matrix(0, 5L, 2L)
+  expected[c(1L, 2L, 4L), ] <- rowsum(x, data$by)
+  expect_equal(group_sums(x, data), expected)
+  expect_equal(group_sums(1:50, data), expected[, 2L, drop = FALSE])
+  expect_identical(group_weights(data), drop(group_sums(row_weights(data), data)))
+})
