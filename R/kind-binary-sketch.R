@@ -2,7 +2,7 @@
 
 #' @export
 kind_sketch.binary <- function(data, after) {
-  cells <- tally(data, row_groups(data))
+  cells <- tally(data, data$by, max(data$by, 1L))
   extreme <- function(x, fn) fn(x[c(TRUE, FALSE)], x[c(FALSE, TRUE)])
   range <- cbind(extreme(cells$low, pmin.int), extreme(cells$high, pmax.int))
   c(sketch_tables(as_probabilities(data), replace(data, "x", list(after))), list(range = range))
@@ -27,10 +27,10 @@ sketch_tables <- function(before, after) {
 
 # bin_table() for every group at once, as matrices with a column for each bin.
 group_tables <- function(data, bin, bins) {
-  groups <- row_groups(data)
-  table <- bin_table(data, (groups - 1L) * bins + bin)
+  cells <- max(data$by, 1L) * bins
+  table <- bin_table(data, if (is.null(data$by)) bin else (data$by - 1L) * bins + bin, cells)
   lapply(table[c("n", "events", "mean")], function(values) {
-    matrix(replace(rep(NA_real_, max(groups) * bins), table$bin, values), ncol = bins, byrow = TRUE)
+    matrix(replace(rep(NA_real_, cells), table$bin, values), ncol = bins, byrow = TRUE)
   })
 }
 

@@ -9,12 +9,12 @@ fit_shares <- function(fit, data, rows, after) {
   if (is.null(classes)) return(NULL)
   weights <- row_weights(rows) / total_weight(rows)
   stated <- unname(drop(crossprod(weights, kind_chances(fit, after))))
+  if (length(classes) < NROW(data$x)) {
+    n <- min(effective_size(data), sketch_size(data))
+    return(list(observed = stated, stated = stated, n = n))
+  }
   observed <- drop(rowsum(c(weights, 0 * stated), c(classes, seq_along(stated))))
-  thinned <- length(classes) < NROW(data$x)
-  list(
-    observed = if (thinned) stated else unname(observed), stated = stated,
-    n = min(effective_size(data), if (thinned) sketch_size(data))
-  )
+  list(observed = unname(observed), stated = stated, n = effective_size(data))
 }
 
 # `x` holds the repaired predictions.
