@@ -92,7 +92,7 @@ typedef struct {
 } Block;
 
 /* The blocks of the isotonic regression of y on x, in memory from R_alloc(). `sum` is the weighted
- * sum of x times `unit`. */
+ * sum of x times `unit`. There are at most INT_MAX rows. */
 const Block *isotonic_blocks(const Rows *rows, double unit, ptrdiff_t *count);
 
 /* binary_piecewise.c */

@@ -4,7 +4,8 @@
  * rows in order of x. Rows are summed in buckets, whose ends are points of that path, so their
  * minorant lies above the true one. Inside a bucket the path is lowest if all non-events come
  * first. Unless that corner dips under the buckets' minorant, no block ends inside the bucket, and
- * it counts as one row. The few other buckets are opened and treated in the same way, and the
+ * it counts as one row. Counts of the outcomes in its quarters give higher corners, which rule out
+ * more. The few other buckets are opened and treated in the same way, and the
  * smallest are sorted. Rows pooled within any stretch of x stay pooled in the whole fit. */
 #include "binary.h"
 #include "buckets.h"
@@ -14,7 +15,7 @@
 #include <R_ext/Memory.h>
 #include <math.h>
 
-enum { FEW_ROWS = 64, ROWS_A_BUCKET = 36, SAMPLE = 8192 };
+enum { FEW_ROWS = 64, ROWS_A_BUCKET = 36, SAMPLE = 8192, PARTS = 4 };
 
 typedef struct {
   Block *blocks;
@@ -34,6 +35,7 @@ typedef struct {
     Path path;
   };
   ptrdiff_t count;
+  uint8_t parts[PARTS][2]; /* rows of each outcome, which mean nothing once they overflow */
 } Bucket;
 
 static const Block no_rows = {INFINITY, -INFINITY, 0, {0, 0}};
@@ -103,7 +105,7 @@ static void push_few(Stack *stack, const Rows *rows, Path path) {
 
 /* Only the first call may use a sample: later ones must part their least and greatest x. */
 static Buckets choose_buckets(const Rows *rows, bool first_call) {
-  const ptrdiff_t wanted = rows->n / ROWS_A_BUCKET + 8;
+  const ptrdiff_t wanted = PARTS * (rows->n / ROWS_A_BUCKET + 8);
   if (!first_call || rows->n <= SAMPLE) return make_buckets(rows->x, rows->n, wanted);
   double *sample = (double *)R_alloc(SAMPLE, sizeof(double));
   uint64_t state = random_state(3);
@@ -113,10 +115,16 @@ static Buckets choose_buckets(const Rows *rows, bool first_call) {
   return make_buckets(sample, SAMPLE, wanted);
 }
 
+/* The map finds parts of buckets. Its first is a bucket alone, which parts the least x from the
+ * greatest. */
+static inline unsigned bucket_of(int part) { return ((unsigned)part + PARTS - 1) / PARTS; }
+static inline unsigned place_of(int part) { return ((unsigned)part + PARTS - 1) % PARTS; }
+static ptrdiff_t bucket_count(const Buckets *map) { return bucket_of((int)map->count - 1) + 1; }
+
 /* Each batch's buckets are fetched into the cache while the batch before is added. */
 static Bucket *fill_buckets(const Buckets *map, const Rows *rows, double unit) {
-  Bucket *buckets = (Bucket *)R_alloc((size_t)map->count, sizeof(Bucket));
-  for (ptrdiff_t b = 0; b < map->count; b++) buckets[b] = (Bucket){.rows = no_rows};
+  Bucket *buckets = (Bucket *)R_alloc((size_t)bucket_count(map), sizeof(Bucket));
+  for (ptrdiff_t b = 0; b < bucket_count(map); b++) buckets[b] = (Bucket){.rows = no_rows};
   const Rows r = *rows;
   int batches[2][LANES] = {{0}};
   find_buckets(map, r.x, lanes_left(r.n, 0), batches[0]);
@@ -125,14 +133,16 @@ static Bucket *fill_buckets(const Buckets *map, const Rows *rows, double unit) {
     int *next = batches[1 - start / LANES % 2];
     if (start + n < r.n) find_buckets(map, r.x + start + n, lanes_left(r.n, start + n), next);
     for (int i = 0; i < n; i++) {
-      PREFETCH(&buckets[next[i]].rows.low);
-      PREFETCH(&buckets[next[i]].count);
+      PREFETCH(&buckets[bucket_of(next[i])].rows.low);
+      PREFETCH(&buckets[bucket_of(next[i])].parts);
       const double x = r.x[start + i], weight = row_weight(&r, start + i);
-      Bucket *bucket = buckets + found[i];
+      const int y = row_outcome(&r, start + i);
+      Bucket *bucket = buckets + bucket_of(found[i]);
       bucket->rows.low = smaller(bucket->rows.low, x);
       bucket->rows.high = larger(bucket->rows.high, x);
       bucket->rows.sum += x * unit * weight;
-      bucket->rows.weight[row_outcome(&r, start + i)] += weight;
+      bucket->rows.weight[y] += weight;
+      bucket->parts[place_of(found[i])][y]++;
       bucket->count++;
     }
     allow_interrupt(start / LANES);
@@ -144,9 +154,21 @@ static bool is_mixed(const Block *rows) {
   return rows->low < rows->high && rows->weight[0] > 0 && rows->weight[1] > 0;
 }
 
+/* For rows of weight 1: does the corner of any part reach the minorant? */
+static bool any_part_dips(const Bucket *bucket, Path path) {
+  if (bucket->count > UINT8_MAX) return true;
+  bool dips = false;
+  for (int part = 0; part < PARTS; part++) {
+    path.height += bucket->parts[part][0] * path.step[0];
+    dips |= path.height <= 0;
+    path.height += bucket->parts[part][1] * path.step[1];
+  }
+  return dips;
+}
+
 /* Marks the buckets in which a block may end. Their rows are about to be read again, so the path
  * at their start takes the place of their sums. */
-static bool *mark_open(Bucket *buckets, ptrdiff_t count, double unit) {
+static bool *mark_open(Bucket *buckets, ptrdiff_t count, bool weighted, double unit) {
   Stack hull = {(Block *)R_alloc(FEW_ROWS, sizeof(Block)), 0, FEW_ROWS, unit};
   for (ptrdiff_t b = 0; b < count; b++) push(&hull, &buckets[b].rows);
   bool *open = (bool *)R_alloc((size_t)count, sizeof(bool));
@@ -158,7 +180,7 @@ static bool *mark_open(Bucket *buckets, ptrdiff_t count, double unit) {
     for (; b < count && buckets[b].rows.high <= block->high; b++) {
       const Block rows = buckets[b].rows;
       const double corner = path.height + rows.weight[0] * path.step[0];
-      open[b] = corner <= 0 && is_mixed(&rows);
+      open[b] = corner <= 0 && is_mixed(&rows) && (weighted || any_part_dips(&buckets[b], path));
       if (open[b]) buckets[b].path = path;
       path.height = corner + rows.weight[1] * path.step[1];
     }
@@ -170,7 +192,7 @@ static bool *mark_open(Bucket *buckets, ptrdiff_t count, double unit) {
 /* Copies the open buckets' rows, bucket by bucket. Each such bucket's `count` becomes its end. */
 static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, const bool *open) {
   ptrdiff_t total = 0;
-  for (ptrdiff_t b = 0; b < map->count; b++) {
+  for (ptrdiff_t b = 0; b < bucket_count(map); b++) {
     if (!open[b]) continue;
     const ptrdiff_t count = buckets[b].count;
     buckets[b].count = total;
@@ -188,14 +210,18 @@ static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, c
     int count = 0;
     for (int i = 0; i < n; i++) {
       chosen[count] = i;
-      count += open[found[i]];
+      count += open[bucket_of(found[i])];
     }
     for (int i = 0; i < count; i++) {
-      const ptrdiff_t from = start + chosen[i], to = buckets[found[chosen[i]]].count++;
+      const ptrdiff_t from = start + chosen[i], to = buckets[bucket_of(found[chosen[i]])].count++;
       x[to] = rows->x[from];
-      y[to] = row_outcome(rows, from);
-      if (weights) weights[to] = rows->weights[from];
+      y[to] = (int)from;
     }
+  }
+  /* `y` holds the rows' numbers so far. In a loop of their own, the cache misses overlap. */
+  for (ptrdiff_t i = 0; i < total; i++) {
+    if (weights) weights[i] = rows->weights[y[i]];
+    y[i] = row_outcome(rows, y[i]);
   }
   return (Rows){x, y, NULL, weights, total};
 }
@@ -204,10 +230,10 @@ static Rows gather_open(const Buckets *map, const Rows *rows, Bucket *buckets, c
 static void push_rows(Stack *stack, const Rows *rows, bool first_call) {
   const Buckets map = choose_buckets(rows, first_call);
   Bucket *buckets = fill_buckets(&map, rows, stack->unit);
-  const bool *open = mark_open(buckets, map.count, stack->unit);
+  const bool *open = mark_open(buckets, bucket_count(&map), rows->weights != NULL, stack->unit);
   const Rows gathered = gather_open(&map, rows, buckets, open);
   ptrdiff_t start = 0;
-  for (ptrdiff_t b = 0; b < map.count; b++) {
+  for (ptrdiff_t b = 0; b < bucket_count(&map); b++) {
     if (open[b]) {
       const Rows inner = {gathered.x + start, gathered.y + start, NULL,
                           gathered.weights ? gathered.weights + start : NULL,

@@ -137,6 +137,7 @@ SEXP ffi_auc(SEXP x, SEXP y, SEXP weights, SEXP order) {
 
 SEXP ffi_isotonic_blocks(SEXP x, SEXP y, SEXP weights) {
   const Rows rows = read_rows(x, y, weights);
+  ffi_require(rows.n <= INT_MAX);
   ptrdiff_t count = 0;
   double unit = 1, size = 0;
   const Block *blocks = isotonic_blocks(&rows, unit, &count);
