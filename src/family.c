@@ -87,14 +87,55 @@ static double lnorm_crps(double y, const double *a) {
 static double t_tail(double y, const double *a, int lower) {
   return pt((y - a[1]) / a[2], a[0], lower, 1);
 }
+/* The standard t quantile w is summed as Taylor's series about the nearest knot in z, since qt()
+ * takes a search. Rows often share their degrees of freedom, so each knot keeps its last series. */
+enum { T_REACH = 8, T_KNOTS_PER_UNIT = 16, T_TERMS = 12 };
+
+typedef struct {
+  double df, term[T_TERMS];
+} t_series;
+
+static double product_term(const double *a, const double *b, int order) {
+  double sum = 0;
+  for (int i = 0; i <= order; i++) sum += a[i] * b[order - i];
+  return sum;
+}
+
+/* Matches powers in (1 + w^2 / df) (w'' + z w') = (1 + 1 / df) w w'^2, which follows from
+ * w' = dnorm(z) / dt(w). The two factors on the left are `stretch` and `bend`. */
+static t_series expand_t_quantile(double z, double df) {
+  t_series series = {df, {z > 0 ? qt(log_smaller_tail(z), df, 0, 1) : 0}};
+  double *w = series.term, slope[T_TERMS], pull[T_TERMS], stretch[T_TERMS], bend[T_TERMS] = {0};
+  w[1] = exp(log_normal_density(z) - dt(w[0], df, 1));
+  for (int k = 0; k + 2 < T_TERMS; k++) {
+    slope[k] = (k + 1) * w[k + 1];
+    pull[k] = product_term(w, slope, k);
+    stretch[k] = k > 0 ? 2 / (df * k) * pull[k - 1] : 1 + w[0] * w[0] / df;
+    const double right = (1 + 1 / df) * product_term(pull, slope, k);
+    bend[k] = (right - product_term(stretch, bend, k)) / stretch[0];
+    w[k + 2] = (bend[k] - z * slope[k] - k * w[k]) / ((k + 1) * (k + 2));
+  }
+  return series;
+}
+
 static double t_quantile(double z, const double *a) {
+  static t_series known[T_REACH * T_KNOTS_PER_UNIT + 1];
   static last_quantile last = {NAN, NAN, NAN};
   if (z == 0) return a[1];
   /* Below one degree of freedom qt() bisects slowly; the Cauchy is start enough. */
-  if (last.z != z || last.shape != a[0]) {
-    last = (last_quantile){z, a[0], qt(log_smaller_tail(z), fmax(a[0], 1), z <= 0, 1)};
+  const double df = a[0] > 1 ? a[0] : 1;
+  if (!(fabs(z) < T_REACH)) {
+    if (last.z != z || last.shape != df) {
+      last = (last_quantile){z, df, qt(log_smaller_tail(z), df, z <= 0, 1)};
+    }
+    return a[1] + a[2] * last.value;
   }
-  return a[1] + a[2] * last.value;
+  const int nearest = (int)(fabs(z) * T_KNOTS_PER_UNIT + 0.5);
+  const double knot = (double)nearest / T_KNOTS_PER_UNIT;
+  if (known[nearest].df != df) known[nearest] = expand_t_quantile(knot, df);
+  double w = 0;
+  for (int k = T_TERMS - 1; k >= 0; k--) w = known[nearest].term[k] + w * (fabs(z) - knot);
+  return a[1] + a[2] * copysign(w, z);
 }
 static double t_density(double y, const double *a) {
   return dt((y - a[1]) / a[2], a[0], 1) - log(a[2]);

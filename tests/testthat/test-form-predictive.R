@@ -141,3 +141,13 @@ test_that("draws follow the forecast, and a seed leaves the generator alone", {
   expect_identical(simulate(x, 500, seed = 7), draws)
   expect_equal(rowMeans(draws), c(0, 100), tolerance = 0.005)
 })
+
+test_that("the quantiles of a t are those of qt(), as its degrees of freedom change by row", {
+  set.seed(1)
+  df <- sample(c(1, 1.3, 4, 30, 1e7), 500L, TRUE)
+  p <- pnorm(-runif(500L, 0.01, 9))
+  for (lower in c(TRUE, FALSE)) {
+    found <- qpredictive(p, predictive("t", df = df), lower)
+    expect_lt(max(abs(found / qt(p, df, lower.tail = lower) - 1)), 1e-11)
+  }
+})
