@@ -55,8 +55,9 @@
 #' \eqn{g((z - \mu(x)) / \sigma(x))}. The map \eqn{g} is that of `"spline"`, fitted to out-of-fold
 #' residuals. The PITs of counts and other atoms enter as intervals. Beyond the most extreme past
 #' PIT, tails come to fall at least as fast as the forecast's own, so a finite mean stays finite.
-#' `"auto"` also tries the repair on top of its own result, which is how it serves point forecasts.
-#' For classifiers, \eqn{\mu(x)} is added to the logit from `"spline"`, or from `"auto"`.
+#' `"auto"` also tries the repair on top of its own result if half of that or more is a regression,
+#' which is how it serves point forecasts. For classifiers, \eqn{\mu(x)} is added to the logit from
+#' `"spline"`, or from `"auto"`.
 #'
 #' Each of \eqn{\mu} and \eqn{\log\sigma} is a sum of a term for each covariate, with up to 8 knots,
 #' and a joint term of 80 smooth bumps, which takes up interactions. They are fitted by a logistic

@@ -4,7 +4,7 @@
 local_binary_repair <- function() {
   list(
     try = try_local_binary, apply = apply_local_binary, gains = local_log_gains,
-    suits_raw = function(data, model) FALSE
+    stackings = function(data, model) TRUE
   )
 }
 

@@ -4,12 +4,19 @@
 local_distribution_repair <- function() {
   list(
     try = try_local_distribution, apply = apply_local_distribution, gains = local_pinball_gains,
-    # A map cannot give points a spread, and is a poor way to move an atom.
-    suits_raw = function(data, model) {
-      if (!has_forecasts(data)) return(TRUE)
-      is.null(model[["floor"]]) && !are_points(data) && !outcomes_pile_up(with_features(data))
-    }
+    stackings = distribution_stackings
   )
+}
+
+# The repair is a map, so it stands in for a blend that is mostly maps. But a map cannot give points
+# a spread, and is a poor way to move an atom.
+distribution_stackings <- function(data, model) {
+  if (!has_forecasts(data)) return(FALSE)
+  if (!is.null(model[["floor"]]) || are_points(data) || outcomes_pile_up(with_features(data))) {
+    return(TRUE)
+  }
+  parts <- blend_parts(model)
+  c(FALSE, if (!parts$has_map || parts$weights[[1L]] <= 0.5) TRUE)
 }
 
 feature_columns <- function(features) {

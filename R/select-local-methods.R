@@ -10,7 +10,8 @@
 #                                          column for each of some `weights`; its own `score`;
 #                                          and `validate(weight)`, as from new_validation()
 #   apply(local, x, covariates, baseline)  the repaired predictions, for complete rows
-#   suits_raw(data, model)                 may it act on the raw predictions, in place of `model`?
+#   stackings(data, model)                 what to try: FALSE for the repair in place of `model`,
+#                                          TRUE for it on top
 
 # `baseline` is the row of the named method that comes first.
 local_method <- function(baseline, repair) {
@@ -95,8 +96,7 @@ fit_auto_with_covariates <- function(data, options, auto, repair) {
 best_local_repair <- function(data, model, options, auto, repair) {
   baseline <- auto_baseline(data, model, auto, options)
   data <- local_rows(data)
-  raw <- is.null(data$by) && repair$suits_raw(data, model)
-  stackings <- c(if (raw) FALSE, if (!raw || !auto$is_map(model)) TRUE)
+  stackings <- if (is.null(data$by)) repair$stackings(data, model) else TRUE
   choices <- lapply(stackings, judge_local, data, baseline, repair, options[["folds"]] %||% 5L)
   choices <- Filter(Negate(is.null), choices)
   if (length(choices)) choices[[which.max(vapply(choices, `[[`, 1, "merit"))]]
