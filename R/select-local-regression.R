@@ -7,8 +7,8 @@
 
 min_local_rows <- 50
 
-# The fit's matrix is held whole. More rows than this would sharpen its few hundred coefficients
-# little.
+# The joint term's bumps are held whole. More rows than this would sharpen the few hundred
+# coefficients little.
 max_local_rows <- 100000L
 
 # Rounds of Fisher scoring. The variances settle slowly, but the predictions have by then.
@@ -47,17 +47,23 @@ scale_scores <- function(lower, upper) {
 }
 
 # One step for a `state`: the coefficients `beta`, and each term's prior `sd`.
-ridge_step <- function(state, information, gradient, term, discounts) {
+ridge_step <- function(state, information, gradient, design, discounts) {
   target <- information %*% state$beta + gradient
-  precision <- c(0.01, (discounts / state$sd^2)[term])
-  diag(information) <- diag(information) * (1 + 1e-10) + precision
-  covariance <- chol2inv(chol(information))
-  state$beta <- drop(covariance %*% target)
+  precision <- c(0.01, (discounts / state$sd^2)[design$term])
+  solved <- .Call(ffi_solve_ridge, information, target, design$root, precision)
+  state$beta <- solved$beta
+  determined <- pmax(1 - precision * solved$variances, 0)
   sums <- rowsum(
-    cbind(state$beta^2, pmax(1 - precision * diag(covariance), 0))[-1L, , drop = FALSE], term
+    cbind(crossprod(design$root, state$beta)^2, determined)[-1L, , drop = FALSE], design$term
   )
   state$sd <- clamp(sqrt(sums[, 1L] / (sums[, 2L] + term_sd_rate * state$sd)), 1e-4, 10)
   state
+}
+
+# The information sets only the length of a step, and is most of its cost. So that from the `old`
+# curvatures serves while they are within a tenth in all, and none has doubled, which may overshoot.
+is_outdated <- function(old, new) {
+  any(new > 2 * old) || sum(abs(new - old)) >= 0.1 * sum(old)
 }
 
 # Rows that err together hold this many times less evidence about each term.
@@ -67,39 +73,38 @@ term_discounts <- function(scores, term, rows) {
   }, 1)
 }
 
-# The matrix of weighted sums of squares and products.
-weighted_squares <- function(x, weights) {
-  .Call(ffi_weighted_gram, x, as.double(weights))
-}
-
 # The coefficients: a column for the location and, if `scaled`, one for the log scale.
 solve_local <- function(design, rows, scaled) {
-  x <- design$x[rows$row, , drop = FALSE]
   weights <- row_weights(rows)
-  units <- length(independent_units(rows))
+  x <- if (length(independent_units(rows))) design$standard[rows$row, , drop = FALSE]
   step <- function(state, information, scores) {
-    discounts <- if (units) term_discounts(scores * x, design$term, rows) else 1
-    ridge_step(state, information, crossprod(x, weights * scores), design$term, discounts)
+    discounts <- if (is.null(x)) 1 else term_discounts(scores * x, design$term, rows)
+    gradient <- design_sums(design, rows$row, weights * scores)
+    state <- ridge_step(state, information, gradient, design, discounts)
+    state$fitted <- drop(design_product(design, rows$row, state$beta))
+    state
   }
-  location <- list(beta = numeric(ncol(x)), sd = rep(first_term_sd, max(design$term)))
+  location <- list(beta = numeric(nrow(design$root)), sd = rep(first_term_sd, max(design$term)))
   spread <- if (scaled) location
-  information <- if (scaled) scale_information * weighted_squares(x, weights)
-  shift <- 0
+  information <- if (scaled) scale_information * design_squares(design, rows$row, weights)
+  shift <- curvatures <- 0
   scale <- 1
   for (round in seq_len(scoring_rounds)) {
     scores <- location_scores((rows$lower - shift) / scale, (rows$upper - shift) / scale)
-    squares <- weighted_squares(x, weights * scores$weight / scale^2)
+    latest <- weights * scores$weight / scale^2
+    if (is_outdated(curvatures, latest)) {
+      curvatures <- latest
+      squares <- design_squares(design, rows$row, curvatures)
+    }
     location <- step(location, squares, scores$score / scale)
-    shift <- drop(x %*% location$beta)
+    shift <- location$fitted
     if (!scaled) next
     scores <- scale_scores((rows$lower - shift) / scale, (rows$upper - shift) / scale)
     spread <- step(spread, information, scores)
-    scale <- exp(clamp(drop(x %*% spread$beta), -max_log_scale, max_log_scale))
+    scale <- exp(clamp(spread$fitted, -max_log_scale, max_log_scale))
   }
-  beta <- cbind(location$beta, spread$beta)
-  limits <- apply(x %*% beta, 2L, range)
-  if (scaled) limits[, 2L] <- clamp(limits[, 2L], -max_log_scale, max_log_scale)
-  list(beta = beta, limits = limits)
+  limits <- if (scaled) clamp(range(spread$fitted), -max_log_scale, max_log_scale)
+  list(beta = cbind(location$beta, spread$beta), limits = matrix(c(range(shift), limits), 2L))
 }
 
 within_fitted_range <- function(values, limits) {
@@ -123,8 +128,9 @@ try_local_regression <- function(data, hidden, columns, scaled, folds) {
       place = place_keys(local$terms, places)
     )
   )
+  if (length(independent_units(rows))) design$standard <- standard_columns(design)
   regression <- candidate(function(rows) solve_local(design, rows, scaled), function(model, row) {
-    within_fitted_range(design$x[row, , drop = FALSE] %*% model$beta, model$limits)
+    within_fitted_range(design_product(design, row, model$beta), model$limits)
   })
   trial <- evaluate_candidates(
     rows, list(local = regression), folds,
@@ -136,7 +142,7 @@ try_local_regression <- function(data, hidden, columns, scaled, folds) {
   test$effects <- trial$values$local
   list(test = test, fit = function() {
     model <- regression$fit(rows)
-    local <- c(local, list(coefficients = design$to_basis(model$beta), limits = model$limits))
+    local[c("coefficients", "limits")] <- list(basis_coefficients(design, model$beta), model$limits)
     c(local, list(profiles = effect_profiles(local, places, weights)))
   })
 }
@@ -144,8 +150,8 @@ try_local_regression <- function(data, hidden, columns, scaled, folds) {
 # The location, and perhaps the log scale, with a row for each of `places`.
 local_effects <- function(local, places) {
   values <- lapply(chunks(seq_len(nrow(places)), nrow(local$coefficients)), function(rows) {
-    bases <- local_bases(local, places[rows, , drop = FALSE])
-    do.call(cbind, c(list(1), bases)) %*% local$coefficients
+    basis <- local_basis(local, places[rows, , drop = FALSE])
+    .Call(ffi_basis_product, basis, seq_along(rows), local$coefficients)
   })
   within_fitted_range(do.call(rbind, values), local$limits)
 }

@@ -19,7 +19,7 @@ make_terms <- function(columns, weights) {
     )
   })
   terms <- Filter(function(term) length(term$values) > 1L, terms)
-  size <- sum(lengths(lapply(terms, `[[`, "values")))
+  size <- sum(term_sizes(terms))
   if (size > max_basis_columns) {
     abort(
       "`covariates` has ", show_count(size), " levels and knots in all, and the limit is ",
@@ -55,7 +55,7 @@ term_places <- function(term, columns) {
 
 # A matrix with a column for each term.
 find_places <- function(terms, columns) {
-  do.call(cbind, lapply(terms, term_places, columns))
+  do.call(cbind, lapply(terms, function(term) as.double(term_places(term, columns))))
 }
 
 # Weights that interpolate between a term's values; for levels, they are indicators.
@@ -68,21 +68,29 @@ term_basis <- function(term, places) {
   basis
 }
 
-# Where the rows lie for the joint term. Each covariate has a variance of about 1.
+term_sizes <- function(terms) {
+  lengths(lapply(terms, `[[`, "values"))
+}
+
+# For the joint term, how far apart each term's values lie, which gives it a variance of about 1. It
+# is 0 for levels, which have an indicator each.
+joint_steps <- function(terms) {
+  sizes <- term_sizes(terms)
+  (vapply(terms, `[[`, "", "kind") != "levels") * sqrt(ifelse(sizes == 2L, 2, 12)) / (sizes - 1L)
+}
+
 joint_coordinates <- function(terms, places) {
+  steps <- joint_steps(terms)
   do.call(cbind, lapply(seq_along(terms), function(j) {
-    size <- length(terms[[j]]$values)
-    if (terms[[j]]$kind == "levels") return(term_basis(terms[[j]], places[, j]))
-    (places[, j] - 1) / (size - 1) * sqrt(if (size == 2L) 2 else 12)
+    if (steps[[j]] > 0) (places[, j] - 1) * steps[[j]] else term_basis(terms[[j]], places[, j])
   }))
 }
 
-squared_distances <- function(points, centres) {
-  tcrossprod(cbind(points, rowSums(points^2), 1), cbind(-2 * centres, 1, rowSums(centres^2)))
-}
-
-joint_kernel <- function(joint, points) {
-  exp(squared_distances(points, joint$centres) / -joint$width)
+# A matrix with a row for each of `centres`, and a column for each of `places`.
+squared_distances <- function(terms, places, centres) {
+  .Call(
+    ffi_centre_distances, places, term_sizes(terms), joint_steps(terms), centres, rowSums(centres^2)
+  )
 }
 
 # A number for each row that tells rows apart, whatever the order of the terms and their levels.
@@ -118,62 +126,10 @@ make_joint <- function(terms, places, weights) {
   seeds <- typical_rows(terms, rows$places, rows$weights, joint_centres)$places
   centres <- joint_coordinates(terms, unique(seeds))
   for (step in 1:5) {
-    nearest <- max.col(-squared_distances(points, centres), "first")
+    nearest <- max.col(-t(squared_distances(terms, rows$places, centres)), "first")
     centres <- unname(rowsum(rows$weights * points, nearest) / drop(rowsum(rows$weights, nearest)))
   }
-  spread <- weighted_mean(rowMeans(squared_distances(points, centres)), rows$weights)
+  spread <- weighted_mean(colMeans(squared_distances(terms, rows$places, centres)), rows$weights)
   # Bumps nearly as wide as the data did best on new rows: their differences give the detail.
   list(centres = centres, width = max(spread / 1.5, 1e-6))
-}
-
-# A list with a matrix for each term, and the joint term's last.
-local_bases <- function(local, places) {
-  c(
-    lapply(seq_along(local$terms), function(j) term_basis(local$terms[[j]], places[, j])),
-    if (!is.null(local$joint)) {
-      list(joint_kernel(local$joint, joint_coordinates(local$terms, places)))
-    }
-  )
-}
-
-# Neighbouring slopes of an effect are this alike beforehand, which favours smooth trends.
-slope_correlation <- 0.7
-
-# For each basis, the matrix that turns independent coefficients of equal variance into its own.
-prior_roots <- function(local) {
-  roots <- lapply(local$terms, function(term) {
-    size <- length(term$values)
-    if (term$kind == "levels") return(diag(size))
-    slopes <- t(chol(stats::toeplitz(slope_correlation^(seq_len(size - 1L) - 1L))))
-    outer(seq_len(size), seq_len(size - 1L), `>`) %*% slopes
-  })
-  if (is.null(local$joint)) return(roots)
-  kernel <- joint_kernel(local$joint, local$joint$centres)
-  c(roots, list(backsolve(chol(kernel + diag(0.01, nrow(kernel))), diag(nrow(kernel)))))
-}
-
-# The regression's matrix `x`, whose first column is the intercept, and each other column's `term`.
-# Each term is centred and has a variance of 1. `to_basis` turns coefficients into those of an
-# intercept and the bases.
-local_design <- function(local, places, weights) {
-  shares <- weights / sum(weights)
-  blocks <- Map(function(basis, root) {
-    x <- basis %*% root
-    means <- drop(crossprod(shares, x))
-    x <- x - rep(means, each = nrow(x))
-    size <- max(sqrt(sum(crossprod(shares, x^2))), 1e-8)
-    list(x = x / size, root = root / size, means = means / size)
-  }, local_bases(local, places), prior_roots(local))
-  field <- function(name) lapply(blocks, `[[`, name)
-  roots <- field("root")
-  means <- unlist(field("means"))
-  term <- rep(seq_along(blocks), lengths(field("means")))
-  x <- do.call(cbind, c(list(1), field("x")))
-  rm(blocks)
-  list(x = x, term = term, to_basis = function(beta) {
-    own <- lapply(
-      seq_along(roots), function(j) roots[[j]] %*% beta[1L + which(term == j), , drop = FALSE]
-    )
-    do.call(rbind, c(list(crossprod(c(1, -means), beta)), own))
-  })
 }

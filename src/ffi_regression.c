@@ -2,7 +2,6 @@
 #include "blend_loss.h"
 #include "emos.h"
 #include "ffi.h"
-#include "gram.h"
 #include "interrupt.h"
 #include "pav.h"
 
@@ -91,18 +90,6 @@ SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance
       loss[b * n + i] = blend_loss(&row, weight + b * parts, outcome[i], whole[i]);
     }
   }
-  UNPROTECT(1);
-  return result;
-}
-
-SEXP ffi_weighted_gram(SEXP x, SEXP weights) {
-  ffi_require(Rf_isMatrix(x));
-  const int n = Rf_nrows(x), columns = Rf_ncols(x);
-  const double *values = ffi_doubles(x, ANY_LENGTH), *weight = ffi_doubles(weights, n);
-  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, columns, columns));
-  memset(REAL(result), 0, (size_t)XLENGTH(result) * sizeof(double));
-  weighted_gram(values, weight, n, columns, (double *)R_alloc(gram_work(columns), sizeof(double)),
-                REAL(result));
   UNPROTECT(1);
   return result;
 }

@@ -35,7 +35,8 @@ static void multiply_panels(const double *a, const double *b, int count, tile_ro
   tile[3] = fourth;
 }
 
-static void add_batch(const double *work, int count, ptrdiff_t columns, double *gram) {
+static void add_batch(const double *work, int count, ptrdiff_t columns, double *gram,
+                      ptrdiff_t stride) {
   for (ptrdiff_t j = 0; j < columns; j += TILE) {
     for (ptrdiff_t k = 0; k <= j; k += TILE) {
       tile_row tile[TILE];
@@ -43,7 +44,7 @@ static void add_batch(const double *work, int count, ptrdiff_t columns, double *
       for (ptrdiff_t a = 0; a < TILE && j + a < columns; a++) {
         const double sums[TILE] = {tile[a].first, tile[a].second, tile[a].third, tile[a].fourth};
         for (ptrdiff_t b = 0; b < TILE && k + b <= j + a; b++) {
-          gram[(j + a) * columns + k + b] += sums[b];
+          gram[(j + a) * stride + k + b] += sums[b];
         }
       }
     }
@@ -61,10 +62,27 @@ void weighted_gram(const double *x, const double *weights, ptrdiff_t n, ptrdiff_
       double *panel = work + j / TILE * PANEL + j % TILE;
       for (ptrdiff_t i = 0; i < count; i++) panel[i * TILE] = roots[i] * x[j * n + start + i];
     }
-    add_batch(work, count, columns, gram);
+    add_batch(work, count, columns, gram, columns);
     allow_interrupt(start + LANES - 1);
   }
   for (ptrdiff_t j = 0; j < columns; j++) {
     for (ptrdiff_t k = 0; k < j; k++) gram[k * columns + j] = gram[j * columns + k];
+  }
+}
+
+void add_row_squares(const double *x, ptrdiff_t columns, const int *rows, const double *weights,
+                     ptrdiff_t n, double *work, double *gram, ptrdiff_t stride) {
+  memset(work, 0, (size_t)gram_work(columns) * sizeof(double));
+  for (ptrdiff_t start = 0; start < n; start += LANES) {
+    const int count = lanes_left(n, start);
+    for (ptrdiff_t i = 0; i < count; i++) {
+      const double root = sqrt(weights[start + i]), *row = x + (rows[start + i] - 1) * columns;
+      for (ptrdiff_t j = 0; j < columns; j += TILE) {
+        double *panel = work + j * LANES + i * TILE;
+        for (ptrdiff_t k = 0; k < TILE && j + k < columns; k++) panel[k] = root * row[j + k];
+      }
+    }
+    add_batch(work, count, columns, gram, stride);
+    allow_interrupt(start + LANES - 1);
   }
 }

@@ -38,6 +38,11 @@ SEXP ffi_sum_counts(SEXP quantiles, SEXP levels, SEXP rows, SEXP values, SEXP ro
 SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest);
 SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP sizes, SEXP z, SEXP levels);
 SEXP ffi_count_half_distance(SEXP variances, SEXP sizes);
+SEXP ffi_basis_product(SEXP parts, SEXP rows, SEXP coefficients);
+SEXP ffi_basis_sums(SEXP parts, SEXP rows, SEXP weights);
+SEXP ffi_basis_gram(SEXP parts, SEXP rows, SEXP weights);
+SEXP ffi_centre_distances(SEXP places, SEXP sizes, SEXP steps, SEXP centres, SEXP norms);
+SEXP ffi_solve_ridge(SEXP information, SEXP target, SEXP root, SEXP precision);
 SEXP ffi_fit_logistic(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights, SEXP targets, SEXP free);
 SEXP ffi_fit_logit_spline(SEXP u, SEXP size, SEXP events, SEXP knots, SEXP prior, SEXP penalty, SEXP theta);
 SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, SEXP y, SEXP weights, SEXP targets, SEXP with_value);
@@ -70,7 +75,6 @@ SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights);
 SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weights, SEXP thresholds);
 SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
-SEXP ffi_weighted_gram(SEXP x, SEXP weights);
 SEXP ffi_scan_numbers(SEXP x);
 SEXP ffi_group_sums(SEXP x, SEXP groups, SEXP count);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
@@ -125,6 +129,11 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_wide_steps, 3) \
   ENTRY(ffi_spread_quantiles, 5) \
   ENTRY(ffi_count_half_distance, 2) \
+  ENTRY(ffi_basis_product, 3) \
+  ENTRY(ffi_basis_sums, 3) \
+  ENTRY(ffi_basis_gram, 3) \
+  ENTRY(ffi_centre_distances, 5) \
+  ENTRY(ffi_solve_ridge, 4) \
   ENTRY(ffi_fit_logistic, 9) \
   ENTRY(ffi_fit_logit_spline, 7) \
   ENTRY(ffi_logistic_loss, 9) \
@@ -157,7 +166,6 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_emos_loss, 6) \
   ENTRY(ffi_idr_fit, 6) \
   ENTRY(ffi_blend_losses, 6) \
-  ENTRY(ffi_weighted_gram, 2) \
   ENTRY(ffi_scan_numbers, 1) \
   ENTRY(ffi_group_sums, 3) \
   ENTRY(ffi_private_uniform, 2) \
