@@ -31,13 +31,16 @@ static double mixture_log_tail(const mixture *forecast, double y, int lower_tail
 double mixture_z(const mixture *forecast, double y, bool left) {
   const family *kind = forecast->family;
   if (isinf(y)) return y;
-  if (kind->z && !forecast->mixing) {
-    double a[MAX_PARAMETERS] = {0};
-    component(forecast, 0, a);
-    return kind->z(y, a);
-  }
+  double a[MAX_PARAMETERS] = {0};
+  if (!forecast->mixing) component(forecast, 0, a);
+  if (kind->z && !forecast->mixing) return kind->z(y, a);
   if (kind->support == COUNT) y = left ? ceil(y) - 1 : floor(y);
   if (kind->support == POINT && left) y = nextafter(y, -INFINITY);
+  /* A count's tails are slow, so the upper is tried first where it is likely to be the one used. */
+  if (kind->support == COUNT && !forecast->mixing && y >= kind->quantile(1.5, a)) {
+    const double above = mixture_log_tail(forecast, y, 0);
+    if (above < -2.4) return -z_from_log(above);
+  }
   const double below = mixture_log_tail(forecast, y, 1);
   return below < -0.1 ? z_from_log(below) : -z_from_log(mixture_log_tail(forecast, y, 0));
 }
