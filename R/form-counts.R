@@ -56,7 +56,6 @@ unrounded_form <- function() {
       share <- clamp(share, 1e-12, 1)
       k + replace(share - 0.5, is.na(share) | is.infinite(z), 0)
     },
-    grid = unrounded_grid,
     traits = function(form) c(atoms = FALSE, counts = FALSE)
   )
 }
@@ -64,19 +63,55 @@ unrounded_form <- function() {
 # Counts beyond this have no halves as doubles, and their steps do not matter.
 max_summed_count <- 2^51
 
-# A count's quantiles each take a search, so they are read off its distribution function instead.
-unrounded_grid <- function(form, rows, z) {
-  counts <- form$parts[[1L]]
-  known <- count_points(counts, rows, z, if (form_traits(counts)[["sampled"]]) 48 else 16)
-  if (is.null(known)) return(NULL)
-  sizes <- tabulate(known$row, length(rows))
-  .Call(ffi_spread_quantiles, known$k, known$z, sizes, z, stats::pnorm(z))
+# A count's quantiles each take a search, so integrals read them off a table of its distribution
+# function. This is the form of `rows` with such tables for its unrounded parts. It gives only
+# quantiles, within the range of the increasing `z`.
+tabulate_counts <- function(form, rows, z) {
+  with_count_tables(slice_form(form, rows), shared_breaks(rows, thin_breaks(z, 17L)))
 }
 
-# Counts `k` that cover the increasing levels `z`, with their `row` and their own `z`: every count,
-# or `pieces` between each two of 17 quantiles. A matrix of `more` is added. NULL if they are huge.
+# Tables are finer where a map may bring their tails into the body, or their shape is a guess.
+with_count_tables <- function(form, z, mapped = FALSE) {
+  rows <- seq_len(nrow(z))
+  if (form$kind == "mapped") {
+    map <- form_map(form, rep(rows, ncol(z)))
+    z[] <- map_kind(map)$inverse(map, as.vector(z))
+    mapped <- TRUE
+  }
+  if (form$kind %in% c("mapped", "bounded", "blend")) {
+    form$parts[] <- lapply(form$parts, with_count_tables, z, mapped)
+  }
+  if (form$kind != "unrounded") return(form)
+  counts <- form$parts[[1L]]
+  known <- count_points(counts, rows, z, if (mapped || form_traits(counts)[["sampled"]]) 48 else 16)
+  if (is.null(known)) return(form)
+  sizes <- tabulate(known$row, length(rows))
+  new_form("tabulated", list(last = cumsum(sizes), size = sizes), known[c("k", "z")])
+}
+
+tabulated_form <- function() {
+  read <- function(form, rows, z, grid) {
+    .Call(
+      ffi_spread_quantiles, form$spec$k, form$spec$z, form$data$last[rows], form$data$size[rows], z,
+      grid
+    )
+  }
+  list(
+    quantile = function(form, rows, z) read(form, rows, z, FALSE),
+    grid = function(form, rows, z) read(form, rows, z, TRUE)
+  )
+}
+
+# Counts `k` that cover each row's increasing levels `z`, with their `row` and their own `z`: every
+# count, or `pieces` between each two of the quantiles. A matrix of `more` is added. NULL if they
+# are huge.
 count_points <- function(form, rows, z, pieces, more = NULL) {
-  marks <- over_columns(form_quantile, form, rows, shared_breaks(rows, thin_breaks(z, 17L)))
+  ends <- over_columns(form_quantile, form, rows, z[, c(1L, ncol(z)), drop = FALSE])
+  range <- ends[, 2L] - ends[, 1L]
+  marks <- ends[, 1L] + round(range %o% seq(0, 1, length.out = ncol(z)))
+  # A short range is quicker to list in full than to search.
+  long <- which(range > pieces * (ncol(z) - 1L) / 2)
+  marks[long, ] <- over_columns(form_quantile, form, rows[long], z[long, , drop = FALSE])
   marks <- cbind(marks[, 1L] - 1, marks, more)
   if (!all(is.finite(z)) || !isTRUE(all(abs(marks) < max_summed_count))) return(NULL)
   sorted <- order(row(marks), marks, method = "radix")
@@ -85,27 +120,13 @@ count_points <- function(form, rows, z, pieces, more = NULL) {
   known$z <- form_z(form, rows[known$row], known$k)
   # A mixture's components may lie within one gap, so the large gaps are split again.
   for (pass in seq_len(20L)) {
-    gaps <- diff(known$k) * (diff(known$row) == 0L)
-    if (pass > 1L) pieces <- 4 * is_large_gap(known, gaps)
-    added <- pmax.int(pmin.int(gaps, pieces) - 1, 0)
-    if (!any(added > 0)) break
-    gap <- rep(seq_along(gaps), added)
-    new <- list(row = known$row[gap])
-    new$k <- known$k[gap] + floor(sequence(added) * (gaps / (added + 1))[gap] + 0.5)
-    new$z <- form_z(form, rows[new$row], new$k)
-    sorted <- order(c(seq_along(known$k), gap), method = "radix")
-    known <- Map(function(old, new) c(old, new)[sorted], known, new)
+    first <- pass == 1L
+    known <- .Call(ffi_split_gaps, known$row, known$k, known$z, if (first) pieces else 4, !first)
+    new <- which(is.na(known$z))
+    if (!length(new)) break
+    known$z[new] <- form_z(form, rows[known$row[new]], known$k[new])
   }
   known
-}
-
-# Is a gap's width times its probability large beside its row's mean distance from the median?
-is_large_gap <- function(known, gaps) {
-  if (all(gaps <= 1)) return(FALSE)
-  u <- stats::pnorm(known$z)
-  row <- known$row[-1L]
-  spread <- rowsum(gaps * pmin(u, 1 - u)[-1L], row)
-  gaps > 1 & gaps * diff(u) > 6e-4 * spread[row]
 }
 
 # The function of counts, such as a rate, that the form is or maps; otherwise NULL.

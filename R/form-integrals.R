@@ -71,8 +71,8 @@ integrate_form <- function(form, rows, origin, pinball) {
   summed <- is_summed(form) & rowSums(abs(ends) < max_summed_count) %in% 2L
   body <- numeric(length(rows))
   if (any(summed)) {
-    range <- (ends[, 2L] - ends[, 1L])[summed]
-    body[summed] <- sum_counts(form, rows[summed], origin[summed], pinball, range) - lumps[summed]
+    sums <- sum_counts(form, rows[summed], origin[summed], pinball, slice(ends, summed))
+    body[summed] <- sums - lumps[summed]
   }
   body[!summed] <- integrate_panels(form, rows[!summed], origin[!summed], pinball, edges)
   # The CRPS weighs the tails by 1e-11, so only the heaviest need more than that.
@@ -84,19 +84,23 @@ integrate_form <- function(form, rows, origin, pinball) {
 integrate_tails <- function(form, rows, origin, pinball, ends) {
   if (!length(rows)) return(numeric())
   edges <- panel_edges[panel_edges >= body_edge(pinball)]
-  both_sides <- function(at, edges) {
-    integrate_panels(form, rows[at], origin[at], pinball, edges) +
-      integrate_panels(form, rows[at], origin[at], pinball, -rev(edges))
-  }
-  # Far quantiles are slow, and tails that are about exponential have nothing left beyond z = 7.
-  inner <- form_grid(form, rows, c(-2.4, 2.4))
-  light <- (ends[, 2L] - ends[, 1L] < 8 * (inner[, 2L] - inner[, 1L])) %in% TRUE & !pinball
-  tails <- replace(numeric(length(rows)), light, both_sides(light, edges[edges <= 7]))
-  if (all(light)) return(tails)
-  above <- far_tail(form, rows[!light], origin[!light], 1, 1 + pinball)
-  below <- far_tail(form, rows[!light], origin[!light], -1, 1 + pinball)
-  far <- if (pinball) 2 * (above + below) else above - below
-  replace(tails, !light, both_sides(!light, edges) + far)
+  # Far quantiles are slow. A tail that is about exponential has nothing left beyond z = 7, and its
+  # quantile at its mean z stands for it.
+  tail <- stats::pnorm(-edges[[1L]])
+  z <- c(2.4, stats::dnorm(edges[[1L]]) / tail, 7)
+  marks <- form_grid(form, rows, c(-rev(z), z))
+  range <- ends[, 2L] - ends[, 1L]
+  light <- range < 8 * (marks[, 4L] - marks[, 3L]) & marks[, 6L] - marks[, 1L] < 8 * range
+  tails <- tail * ((marks[, 2L] - origin) + (marks[, 5L] - origin))
+  heavy <- which(!light %in% TRUE | pinball)
+  if (!length(heavy)) return(tails)
+  rows <- rows[heavy]
+  origin <- origin[heavy]
+  above <- far_tail(form, rows, origin, 1, 1 + pinball)
+  below <- far_tail(form, rows, origin, -1, 1 + pinball)
+  near <- integrate_panels(form, rows, origin, pinball, edges) +
+    integrate_panels(form, rows, origin, pinball, -rev(edges))
+  replace(tails, heavy, near + if (pinball) 2 * (above + below) else above - below)
 }
 
 # The same between the first and last of the `edges`.

@@ -13,7 +13,10 @@ link_knees <- function(form, rows) {
 unlink_values <- function(form, rows, v) {
   knees <- link_knees(form, rows)
   held <- clamp(v, knees$lower, knees$upper)
-  form$spec$origin + form$spec$unit * (sinh(held) + cosh(held) * (v - held))
+  x <- sinh(held)
+  beyond <- which(v != held)
+  x[beyond] <- x[beyond] + cosh(held[beyond]) * (v[beyond] - held[beyond])
+  form$spec$origin + form$spec$unit * x
 }
 
 # `v`, and the `slope` of y in it.

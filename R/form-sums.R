@@ -22,19 +22,28 @@ dense_levels <- function(pinball) {
   body_edge(pinball) * shares
 }
 
-# As integrate_form(), with each tail's probability at the body's end. The latent distribution
+# As integrate_form(), with each tail's probability at the body's `ends`. The latent distribution
 # function is taken as linear between many quantiles, over which the sums have closed forms.
-sum_counts <- function(form, rows, origin, pinball, range) {
+sum_counts <- function(form, rows, origin, pinball, ends) {
   latent <- latent_form(form)
+  blended <- has_kind(latent, "blend")
   # Where every count gets its own point, a few quantiles suffice to find them.
-  few <- range < if (pinball && has_kind(latent, "blend")) 60 else 200
+  few <- ends[, 2L] - ends[, 1L] < if (pinball && blended) 60 else 200
   dense <- dense_levels(pinball)
   totals <- numeric(length(rows))
   for (each in unique(few)) {
-    z <- add_common_breaks(if (each) thin_breaks(dense, 81L) else dense, latent)
+    # Only a blend has no distribution function but by search.
+    direct <- each && !blended
+    z <- if (each) thin_breaks(dense, 81L) else dense
+    z <- if (direct) range(z) else add_common_breaks(z, latent)
     for (at in chunks(which(few == each), max(length(z), 200))) {
-      table <- form_grid(latent, rows[at], z)
-      exact <- exact_steps(latent, rows[at], table, z, pinball, each)
+      quick <- if (!direct) tabulate_counts(latent, rows[at], z)
+      table <- if (direct) ends[at, , drop = FALSE] else form_grid(quick, seq_along(at), z)
+      exact <- if (blended) {
+        blend_steps(quick, table, z, each)
+      } else {
+        exact_steps(form, rows[at], table, z, pinball, each)
+      }
       if (!each && has_kind(latent, "unrounded")) {
         exact <- Map(c, exact, leap_points(latent, rows[at], table, z))
       }
@@ -48,26 +57,36 @@ sum_counts <- function(form, rows, origin, pinball, range) {
   totals
 }
 
+# The ends `y` of counts that hold much probability, with their `row`, and the `column` of `table`
+# before. `steepest` is in counts for a unit of z.
+wide_steps <- function(table, z, steepest) {
+  steps <- .Call(ffi_wide_steps, table, z, steepest)
+  replace(steps, "row", list(as.integer(steps$row)))
+}
+
 # Further points (`row`, `y`, `z`) where lines would not do: at IDR's jumps, and at each count that
 # holds much probability.
-exact_steps <- function(latent, rows, table, z, pinball, each) {
-  blended <- has_kind(latent, "blend")
-  if (!each && has_kind(latent, "idr") && !has_kind(latent, c("blend", "unrounded"))) {
+exact_steps <- function(form, rows, table, z, pinball, each) {
+  latent <- latent_form(form)
+  spread <- has_kind(latent, "unrounded")
+  if (!each && !spread && has_kind(latent, "idr")) {
     jumps <- either_side(row_breaks(latent, rows))
     inside <- which(abs(jumps) < body_edge(pinball))
     row <- (inside - 1L) %% length(rows) + 1L
     return(list(row = row, y = form_quantile(latent, rows[row], jumps[inside]), z = jumps[inside]))
   }
-  # In counts for a unit of z.
-  steepest <- rep(if (!blended && has_kind(latent, "unrounded")) 30 else 7, length(rows))
-  if (each) steepest[] <- Inf
-  steps <- .Call(ffi_wide_steps, table, z, steepest)
-  row <- as.integer(steps$row)
+  steps <- wide_steps(table, z, if (each) Inf else if (spread) 30 else 7)
+  list(row = steps$row, y = steps$y, z = form_z(form, rows[steps$row], steps$y - 0.5))
+}
+
+# The same for every row of a blend.
+blend_steps <- function(latent, table, z, each) {
+  steps <- wide_steps(table, z, if (each) Inf else 7)
+  row <- steps$row
   y <- steps$y
-  if (!blended) return(list(row = row, y = y, z = form_z(latent, rows[row], y)))
   before <- steps$column
   found <- near_levels(
-    function(at, z) form_quantile(latent, rows[row[at]], z) - y[at], z[before], z[before + 1],
+    function(at, z) form_quantile(latent, row[at], z) - y[at], z[before], z[before + 1],
     table[cbind(row, before)] - y, table[cbind(row, before + 1)] - y
   )
   list(row = row, y = y, z = found)
@@ -121,7 +140,9 @@ sum_count_function <- function(form, rows, origin, pinball, v, fn) {
   totals <- lapply(chunks(seq_along(rows), 400), function(at) {
     ends <- form_grid(form, rows[at], range(z))
     split <- floor(clamp(v[at], ends[, 1L], ends[, 2L]))
-    known <- count_points(form, rows[at], z, if (pinball) 20 else 60, cbind(split, split + 1))
+    known <- count_points(
+      form, rows[at], shared_breaks(at, z), if (pinball) 20 else 60, cbind(split, split + 1)
+    )
     if (is.null(known)) return(rep(NA_real_, length(at)))
     known$x <- fn(rows[at][known$row], clamp(known$k, ends[known$row, 1L], ends[known$row, 2L]))
     areas <- step_areas(known, origin[at], 1 + pinball)

@@ -31,7 +31,8 @@ form_kind <- function(form) {
     family = family_form, quantiles = quantiles_form, weighted = weighted_form, idr = idr_form,
     survival = survival_form, mapped = mapped_form, blend = blend_form, bounded = bounded_form,
     rounded = rounded_form, unrounded = unrounded_form, linked = linked_form,
-    transformed = transformed_form, cox = cox_form, pool = pool_form, abort_damaged()
+    transformed = transformed_form, cox = cox_form, pool = pool_form, tabulated = tabulated_form,
+    abort_damaged()
   )()
 }
 

@@ -82,7 +82,7 @@ atom_ends <- function(form, rows, levels) {
 # A blend's distribution function takes a search, so it is read off the quantiles before rounding.
 count_ends <- function(latent, rows, levels) {
   z <- sort(unique(c(stats::qnorm(levels), seq(-4.5, 4.5, by = 0.125))))
-  table <- form_grid(latent, rows, z)
+  table <- form_grid(tabulate_counts(latent, rows, z), seq_along(rows), z)
   counts <- ceiling(table[, match(stats::qnorm(levels), z), drop = FALSE] - 0.5)
   ends <- vapply(seq_along(rows), function(i) {
     y <- c(counts[i, ] - 0.5, counts[i, ] + 0.5)

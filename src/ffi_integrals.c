@@ -143,12 +143,12 @@ SEXP ffi_sum_counts(SEXP quantiles, SEXP levels, SEXP rows, SEXP values, SEXP ro
 }
 
 /* The counts k whose k + 0.5 a row of `quantiles`, at the increasing `z`, passes where it rises by
- * less than its `steepest` for a unit of z: their `row`, `y` = k + 0.5, and the `column` before. */
+ * less than `steepest` for a unit of z: their `row`, `y` = k + 0.5, and the `column` before. */
 SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest) {
   ffi_require(Rf_isMatrix(quantiles));
   const R_xlen_t n = Rf_nrows(quantiles), size = Rf_xlength(z);
   const double *table = ffi_doubles(quantiles, n * size), *at = ffi_doubles(z, size);
-  const double *limit = ffi_doubles(steepest, n);
+  const double limit = ffi_number(steepest);
   const char *names[] = {"row", "y", "column", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   double *out[3] = {NULL};
@@ -160,9 +160,9 @@ SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest) {
         const double y = next, to = table[i + j * n];
         if (!(y < to)) continue;
         next = ceil(to - 0.5) + 0.5;
-        if (!(to - table[i + (j - 1) * n] < limit[i] * (at[j] - at[j - 1]))) continue;
+        if (!(to - table[i + (j - 1) * n] < limit * (at[j] - at[j - 1]))) continue;
         /* With no limit, a cell gives all its steps, and otherwise its first. */
-        const int steps = limit[i] == INFINITY ? (int)fmin(next - y, 1000) : 1;
+        const int steps = limit == INFINITY ? (int)fmin(next - y, 1000) : 1;
         for (int step = 0; step < steps; step++, found++) {
           if (pass == 0) continue;
           out[0][found] = (double)(i + 1);
@@ -177,18 +177,57 @@ SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest) {
   return result;
 }
 
-/* A matrix of spread_quantiles(), for rows that have `sizes` of the `counts` each. */
-SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP sizes, SEXP z, SEXP levels) {
+/* The counts `k`, in order of `row`, with those of plan_splits() among them, whose `z` is NA. */
+SEXP ffi_split_gaps(SEXP rows, SEXP counts, SEXP counts_z, SEXP pieces, SEXP only_large) {
+  const R_xlen_t n = Rf_xlength(rows);
+  const int *row = ffi_integers(rows, n);
+  const double *count = ffi_doubles(counts, n), *count_z = ffi_doubles(counts_z, n);
+  const double most = ffi_number(pieces);
+  ffi_require(most >= 1 && most <= 1000);
+  int *added = (int *)R_alloc(n + 1, sizeof(int));
+  R_xlen_t size = n;
+  for (R_xlen_t first = 0, end = 0; first < n; first = end) {
+    while (end < n && row[end] == row[first]) end++;
+    plan_splits(count + first, count_z + first, end - first, (int)most, ffi_flag(only_large),
+                added + first);
+  }
+  for (R_xlen_t i = 0; i < n; i++) size += added[i];
+  const char *names[] = {"row", "k", "z", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  int *new_row = INTEGER(SET_VECTOR_ELT(result, 0, Rf_allocVector(INTSXP, size)));
+  double *k = ffi_add_doubles(result, 1, size), *z = ffi_add_doubles(result, 2, size);
+  for (R_xlen_t i = 0; i < n; i++) {
+    const double step = added[i] > 0 ? (count[i + 1] - count[i]) / (added[i] + 1) : 0;
+    for (int j = 0; j <= added[i]; j++) {
+      *new_row++ = row[i];
+      *k++ = count[i] + floor(j * step + 0.5);
+      *z++ = j > 0 ? NA_REAL : count_z[i];
+    }
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+/* spread_quantiles() for rows that have `sizes` of the `counts` each, up to their `lasts`: at a z
+ * for each row, or with `grid` as a matrix with a column for each z. */
+SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP lasts, SEXP sizes, SEXP z, SEXP grid) {
   const R_xlen_t total = Rf_xlength(counts), n = Rf_xlength(sizes), size = Rf_xlength(z);
+  const bool shared = ffi_flag(grid);
   const double *count = ffi_doubles(counts, total), *count_z = ffi_doubles(counts_z, total);
-  const double *at = ffi_doubles(z, size), *u = ffi_doubles(levels, size);
-  const int *own = ffi_integers(sizes, n);
+  const double *at = ffi_doubles(z, shared ? size : n);
+  const int *last = ffi_indices(lasts, n, total), *own = ffi_integers(sizes, n);
   ffi_require(n <= INT_MAX && size <= INT_MAX);
-  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, (int)n, (int)size));
-  for (R_xlen_t i = 0, first = 0; i < n; first += own[i++]) {
+  double *tail = (double *)R_alloc(size + 1, sizeof(double));
+  for (R_xlen_t j = 0; j < size; j++) tail[j] = signed_tail(at[j]);
+  SEXP result =
+      PROTECT(shared ? Rf_allocMatrix(REALSXP, (int)n, (int)size) : Rf_allocVector(REALSXP, n));
+  double *out = REAL(result);
+  for (R_xlen_t i = 0; i < n; i++) {
     allow_interrupt(i);
-    ffi_require(own[i] >= 2 && first + own[i] <= total);
-    spread_quantiles(count + first, count_z + first, own[i], at, u, size, REAL(result) + i, n);
+    ffi_require(own[i] >= 2 && own[i] <= last[i]);
+    const R_xlen_t first = last[i] - own[i], from = shared ? 0 : i;
+    spread_quantiles(count + first, count_z + first, own[i], at + from, tail + from,
+                     shared ? size : 1, out + i, n);
   }
   UNPROTECT(1);
   return result;

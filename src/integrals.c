@@ -75,24 +75,47 @@ static bool fit_cubic(const double *count, const double *z, double *term) {
   return isfinite(term[3] + z[0] + z[3]);
 }
 
+double signed_tail(double z) { return copysign(erfc(fabs(z) * M_SQRT1_2) / 2, -z); }
+
+/* The probability between two levels, from their signed tails. */
+static double chance_between(double from, double to) {
+  return to - from + (!signbit(from) && signbit(to));
+}
+
 void spread_quantiles(const double *count, const double *count_z, ptrdiff_t n, const double *z,
-                      const double *u, ptrdiff_t size, double *out, ptrdiff_t stride) {
-  ptrdiff_t i = 0;
-  double u_to = pnorm(count_z[0], 0, 1, 1, 0);
-  for (ptrdiff_t next = 1; next < n; next++) {
-    const double from = count[next - 1], to = count[next], u_from = u_to;
-    u_to = pnorm(count_z[next], 0, 1, 1, 0);
+                      const double *tail, ptrdiff_t size, double *out, ptrdiff_t stride) {
+  for (ptrdiff_t i = 0; i < size;) {
+    const ptrdiff_t next = 1 + count_below(count_z + 1, n - 2, 1, z[i], 0);
+    const double from = count[next - 1], to = count[next], start = signed_tail(count_z[next - 1]);
+    const double chance = chance_between(start, signed_tail(count_z[next]));
     const ptrdiff_t first = next < 2 ? 0 : next + 2 > n ? n - 4 : next - 2;
     double term[4] = {0};
     const bool cubic = to - from > 1 && n >= 4 && fit_cubic(count + first, count_z + first, term);
-    for (; i < size && (z[i] <= count_z[next] || next == n - 1); i++) {
-      double y = from + (to - from) * ((u[i] - u_from) / (u_to - u_from));
+    do {
+      double y = from + (to - from) * (chance_between(start, tail[i]) / chance);
       if (cubic) {
         y = term[3];
         for (int j = 2; j >= 0; j--) y = term[j] + y * (z[i] - count_z[first + j]);
       }
-      out[i * stride] = (y > to ? to : y > from ? y : from) + 0.5;
-    }
+      out[i++ * stride] = (y > to ? to : y > from ? y : from) + 0.5;
+    } while (i < size && z[i] <= count_z[next]);
+  }
+}
+
+void plan_splits(const double *count, const double *count_z, ptrdiff_t n, int pieces,
+                 bool only_large, int *added) {
+  for (ptrdiff_t i = 0; i < n; i++) {
+    const double gap = i + 1 < n ? count[i + 1] - count[i] : 0;
+    added[i] = gap > 1 ? (int)fmin(gap, pieces) - 1 : 0;
+  }
+  if (!only_large || count[n - 1] - count[0] < (double)n) return;
+  double spread = 0;
+  for (ptrdiff_t i = 1; i < n; i++)
+    spread += (count[i] - count[i - 1]) * fabs(signed_tail(count_z[i]));
+  for (ptrdiff_t i = 0; i + 1 < n; i++) {
+    if (added[i] == 0) continue;
+    const double chance = chance_between(signed_tail(count_z[i]), signed_tail(count_z[i + 1]));
+    if (!((count[i + 1] - count[i]) * chance > 6e-4 * spread)) added[i] = 0;
   }
 }
 

@@ -36,7 +36,8 @@ SEXP ffi_gauss_nodes(SEXP edges, SEXP breaks, SEXP pinball);
 SEXP ffi_sum_nodes(SEXP quantiles, SEXP origins, SEXP rows, SEXP above, SEXP below);
 SEXP ffi_sum_counts(SEXP quantiles, SEXP levels, SEXP rows, SEXP values, SEXP row_levels, SEXP origins, SEXP squared);
 SEXP ffi_wide_steps(SEXP quantiles, SEXP z, SEXP steepest);
-SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP sizes, SEXP z, SEXP levels);
+SEXP ffi_split_gaps(SEXP rows, SEXP counts, SEXP counts_z, SEXP pieces, SEXP only_large);
+SEXP ffi_spread_quantiles(SEXP counts, SEXP counts_z, SEXP lasts, SEXP sizes, SEXP z, SEXP grid);
 SEXP ffi_count_half_distance(SEXP variances, SEXP sizes);
 SEXP ffi_basis_product(SEXP parts, SEXP rows, SEXP coefficients);
 SEXP ffi_basis_sums(SEXP parts, SEXP rows, SEXP weights);
@@ -127,7 +128,8 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_sum_nodes, 5) \
   ENTRY(ffi_sum_counts, 7) \
   ENTRY(ffi_wide_steps, 3) \
-  ENTRY(ffi_spread_quantiles, 5) \
+  ENTRY(ffi_split_gaps, 5) \
+  ENTRY(ffi_spread_quantiles, 6) \
   ENTRY(ffi_count_half_distance, 2) \
   ENTRY(ffi_basis_product, 3) \
   ENTRY(ffi_basis_sums, 3) \
