@@ -85,48 +85,6 @@ solve_blend <- function(form, rows, y, left) {
   replace(z, open, find_roots(function(at, z) excess(open[at], z), low[open], high[open]))
 }
 
-# For each i, the last z in [low, high] where the non-decreasing `fn(i, z)` is at most 0: false
-# position in Anderson and Bjorck's form, with a halving every third step if it is slow.
-find_roots <- function(fn, low, high, tolerance = 1e-13) {
-  f_low <- fn(seq_along(low), low)
-  f_high <- fn(seq_along(low), high)
-  low[f_high <= 0] <- high[f_high <= 0]
-  at <- which(f_low <= 0 & f_high > 0)
-  last <- rep(NA, length(low))
-  least <- margin <- tolerance * (1 + pmin.int(abs(low), abs(high)))
-  for (step in seq_len(200L)) {
-    at <- at[high[at] - low[at] > 2 * pmax.int(margin[at], tolerance * abs(low[at]))]
-    if (!length(at)) break
-    width <- high[at] - low[at]
-    share <- f_low[at] / (f_low[at] - f_high[at])
-    # Rounding may flatten `fn` beside its root, so steps that hug an end grow until they cross.
-    edge <- pmin.int(least[at] / width, 0.5)
-    least[at] <- margin[at] + 64 * least[at] * (share < edge | share > 1 - edge) %in% TRUE
-    slow <- step > 7L && step %% 3L == 0L
-    share[slow | !is.finite(f_high[at] - f_low[at]) | is.na(share)] <- 0.5
-    z <- low[at] + clamp(share, edge, 1 - edge) * width
-    f <- fn(at, z)
-    past <- f > 0
-    up <- at[!past]
-    down <- at[past]
-    f_high[up] <- f_high[up] * root_damping(f[!past], f_low[up], !last[up])
-    f_low[down] <- f_low[down] * root_damping(f[past], f_high[down], last[down])
-    f_low[up] <- f[!past]
-    f_high[down] <- f[past]
-    low[up] <- z[!past]
-    high[down] <- z[past]
-    last[at] <- past
-  }
-  low
-}
-
-# When one end moves `again`, from `old` to `new`, the other end's value is scaled down.
-root_damping <- function(new, old, again) {
-  damping <- 1 - new / old
-  damping[is.na(damping) | damping <= 0] <- 0.5
-  replace(damping, is.na(again) | !again, 1)
-}
-
 # The slopes of the parts' quantile functions add. A part that sits on an atom has none.
 blend_log_density <- function(form, rows, y) {
   z <- blend_z(form, rows, y, FALSE)

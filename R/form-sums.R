@@ -85,41 +85,17 @@ blend_steps <- function(latent, table, z, each) {
   row <- steps$row
   y <- steps$y
   before <- steps$column
-  found <- near_levels(
+  # The levels matter only through their probabilities, so those in the tails need no search.
+  near <- pmin.int(abs(z[-1L]), abs(z[-length(z)]))
+  tolerance <- 1e-6 / (stats::pnorm(-near) * (1 + near)^2)
+  found <- find_roots(
     function(at, z) form_quantile(latent, row[at], z) - y[at], z[before], z[before + 1],
-    table[cbind(row, before)] - y, table[cbind(row, before + 1)] - y
+    tolerance[before], table[cbind(row, before)] - y, table[cbind(row, before + 1)] - y, TRUE
   )
   list(row = row, y = y, z = found)
 }
 
-# As find_roots(), by the secant method, and only until the levels' probabilities stop moving. Most
-# counts lie in the tails, where that is at once.
-near_levels <- function(fn, low, high, f_low, f_high) {
-  z <- low + (high - low) * f_low / (f_low - f_high)
-  last <- list(z = ifelse(z - low < high - z, low, high))
-  last$f <- ifelse(last$z == low, f_low, f_high)
-  moving <- function(at, from) {
-    tail <- stats::pnorm(-abs(z[at]))
-    at[abs(z[at] - from) * (1 + abs(z[at])) * tail > 1e-6]
-  }
-  at <- moving(seq_along(z), last$z)
-  for (step in seq_len(30L)) {
-    if (!length(at)) break
-    tried <- z[at]
-    f <- fn(at, tried)
-    high[at[f > 0]] <- tried[f > 0]
-    low[at[f <= 0]] <- tried[f <= 0]
-    guess <- tried - f * (tried - last$z[at]) / (f - last$f[at])
-    inside <- (guess >= low[at] & guess <= high[at]) %in% TRUE
-    z[at] <- ifelse(inside, guess, (low[at] + high[at]) / 2)
-    last$z[at] <- tried
-    last$f[at] <- f
-    at <- moving(at, tried)
-  }
-  z
-}
-
-# Likewise where the quantiles leap, as from a mixture's zeros to its other counts.
+# Further points where the quantiles leap, as from a mixture's zeros to its other counts.
 leap_points <- function(latent, rows, table, z) {
   u <- stats::pnorm(z)
   rises <- table[, -1L, drop = FALSE] - table[, -length(z), drop = FALSE]

@@ -76,6 +76,7 @@ SEXP ffi_bin_tally(SEXP values, SEXP cumulative, SEXP edges);
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights);
 SEXP ffi_idr_fit(SEXP centres, SEXP totals, SEXP place, SEXP passed, SEXP weights, SEXP thresholds);
 SEXP ffi_blend_losses(SEXP quantiles, SEXP weights, SEXP levels, SEXP importance, SEXP y, SEXP counts);
+SEXP ffi_find_roots(SEXP fn, SEXP lows, SEXP highs, SEXP low_values, SEXP high_values, SEXP tolerances, SEXP interpolate);
 SEXP ffi_scan_numbers(SEXP x);
 SEXP ffi_group_sums(SEXP x, SEXP groups, SEXP count);
 SEXP ffi_private_uniform(SEXP n, SEXP stream);
@@ -168,6 +169,7 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_emos_loss, 6) \
   ENTRY(ffi_idr_fit, 6) \
   ENTRY(ffi_blend_losses, 6) \
+  ENTRY(ffi_find_roots, 7) \
   ENTRY(ffi_scan_numbers, 1) \
   ENTRY(ffi_group_sums, 3) \
   ENTRY(ffi_private_uniform, 2) \
