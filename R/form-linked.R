@@ -12,11 +12,7 @@ link_knees <- function(form, rows) {
 
 unlink_values <- function(form, rows, v) {
   knees <- link_knees(form, rows)
-  held <- clamp(v, knees$lower, knees$upper)
-  x <- sinh(held)
-  beyond <- which(v != held)
-  x[beyond] <- x[beyond] + cosh(held[beyond]) * (v[beyond] - held[beyond])
-  form$spec$origin + form$spec$unit * x
+  form$spec$origin + form$spec$unit * .Call(ffi_sinh_between, v, knees$lower, knees$upper)
 }
 
 # `v`, and the `slope` of y in it.

@@ -293,3 +293,23 @@ SEXP ffi_clamp_rows(SEXP values, SEXP lower, SEXP upper) {
   UNPROTECT(1);
   return result;
 }
+
+/* sinh(x) between each row's knees, and its tangent beyond them. `x` may have many columns. */
+SEXP ffi_sinh_between(SEXP x, SEXP lower, SEXP upper) {
+  const R_xlen_t n = Rf_xlength(lower), size = Rf_xlength(x);
+  ffi_require(n > 0 ? size % n == 0 : size == 0);
+  const double *low = ffi_doubles(lower, n), *high = ffi_doubles(upper, n);
+  ffi_doubles(x, size);
+  SEXP result = PROTECT(Rf_duplicate(x));
+  double *v = REAL(result);
+  for (R_xlen_t start = 0; start < size; start += n) {
+    for (R_xlen_t i = 0; i < n; i++, v++) {
+      const double held = *v < low[i] ? low[i] : *v > high[i] ? high[i] : *v;
+      /* exp() is several times quicker, and as exact away from 0. */
+      const double rise = exp(held) / 2, fall = 0.25 / rise;
+      *v = (fabs(held) < 1 ? sinh(held) : rise - fall) + (rise + fall) * (*v - held);
+    }
+  }
+  UNPROTECT(1);
+  return result;
+}

@@ -32,6 +32,7 @@ SEXP ffi_weigh_rows(SEXP values, SEXP weights);
 SEXP ffi_sort_rows(SEXP values);
 SEXP ffi_mean_quantiles(SEXP quantiles, SEXP weights);
 SEXP ffi_clamp_rows(SEXP values, SEXP lower, SEXP upper);
+SEXP ffi_sinh_between(SEXP x, SEXP lower, SEXP upper);
 SEXP ffi_gauss_nodes(SEXP edges, SEXP breaks, SEXP pinball);
 SEXP ffi_sum_nodes(SEXP quantiles, SEXP origins, SEXP rows, SEXP above, SEXP below);
 SEXP ffi_sum_counts(SEXP quantiles, SEXP levels, SEXP rows, SEXP values, SEXP row_levels, SEXP origins, SEXP squared);
@@ -125,6 +126,7 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_sort_rows, 1) \
   ENTRY(ffi_mean_quantiles, 2) \
   ENTRY(ffi_clamp_rows, 3) \
+  ENTRY(ffi_sinh_between, 3) \
   ENTRY(ffi_gauss_nodes, 3) \
   ENTRY(ffi_sum_nodes, 5) \
   ENTRY(ffi_sum_counts, 7) \

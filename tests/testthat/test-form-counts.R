@@ -82,3 +82,25 @@ test_that("the lowest quantiles of a blend of counts stay in its support", {
   expect_identical(as.vector(quantile(x, levels)), numeric(5L))
   expect_identical(qpredictive(levels, x), numeric(5L))
 })
+
+test_that("a table of counts gives their quantiles, in both far tails and across its gaps", {
+  set.seed(4)
+  counts <- predictive("nbinom", mu = c(0.4, 25, 4000), size = c(2, 200, 50))
+  form <- spread_counts(forecast_blocks(counts)[[1L]])
+  z <- sort(runif(200L, -12, 12))
+  table <- tabulate_counts(form, 1:3, z)
+  expected <- over_columns(form_quantile, form, 1:3, shared_breaks(1:3, z))
+  found <- form_grid(table, 1:3, z)
+  expect_equal(found[2L, ], expected[2L, ], tolerance = 1e-9)
+  expect_lt(max(abs(found - expected)), 0.5)
+  expect_equal(over_columns(form_quantile, table, 1:3, shared_breaks(1:3, z)), found)
+})
+
+test_that("gaps between counts are split evenly, and again only where they hold much", {
+  k <- c(0, 10, 11, 13, 5, 105, 205)
+  z <- c(-1, 0, 1, 2, -1, 7, 8)
+  split <- function(only_large) .Call(ffi_split_gaps, rep(1:2, 4:3), k, z, 4, only_large)
+  expect_identical(split(FALSE)$k, c(0, 3, 5, 8, 10:13, seq(5, 205, 25)))
+  expect_identical(as.vector(na.omit(split(FALSE)$z)), z)
+  expect_identical(split(TRUE)$k, c(0, 3, 5, 8, 10:13, seq(5, 105, 25), 205))
+})
