@@ -51,25 +51,6 @@ static void add_batch(const double *work, int count, ptrdiff_t columns, double *
   }
 }
 
-void weighted_gram(const double *x, const double *weights, ptrdiff_t n, ptrdiff_t columns,
-                   double *work, double *gram) {
-  memset(work, 0, (size_t)gram_work(columns) * sizeof(double));
-  for (ptrdiff_t start = 0; start < n; start += LANES) {
-    const int count = lanes_left(n, start);
-    double roots[LANES];
-    for (int i = 0; i < count; i++) roots[i] = sqrt(weights[start + i]);
-    for (ptrdiff_t j = 0; j < columns; j++) {
-      double *panel = work + j / TILE * PANEL + j % TILE;
-      for (ptrdiff_t i = 0; i < count; i++) panel[i * TILE] = roots[i] * x[j * n + start + i];
-    }
-    add_batch(work, count, columns, gram, columns);
-    allow_interrupt(start + LANES - 1);
-  }
-  for (ptrdiff_t j = 0; j < columns; j++) {
-    for (ptrdiff_t k = 0; k < j; k++) gram[k * columns + j] = gram[j * columns + k];
-  }
-}
-
 void add_row_squares(const double *x, ptrdiff_t columns, const int *rows, const double *weights,
                      ptrdiff_t n, double *work, double *gram, ptrdiff_t stride) {
   memset(work, 0, (size_t)gram_work(columns) * sizeof(double));
