@@ -148,7 +148,11 @@ ridge_platt_candidate <- function() {
     z <- clamp(rows$x, -logit_limit, logit_limit)
     centre <- weighted_mean(z, row_weights(rows) * stats::dlogis(z))
     prior <- list(centre = centre, precision = 4 * c(rows$discount, 1))
-    list(line = drop(adjust_logits(z, rows, prior)))
+    line <- adjust_logits(z, rows, prior)
+    # Beyond that the prior has heavy tails, so that a gross fault is mended in full.
+    far <- pmax.int(c(line[[1L]] + (line[[2L]] - 1) * centre, log(line[[2L]]))^2, 1)
+    prior$precision <- prior$precision / far
+    list(line = drop(if (any(far > 1)) adjust_logits(z, rows, prior) else line))
   }
   apply <- function(model, z) stats::plogis(model$line[[1L]] + model$line[[2L]] * z)
   candidate(fit, apply, prior = unchanged_prior / 2)

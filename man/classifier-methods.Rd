@@ -113,18 +113,18 @@ diagnostics. Small ones such as 1e-20 and 2e-20 stay distinct.
 \code{"auto"} averages the probabilities of several candidates, with the weights that minimise the
 cross-validated log loss. Its option \code{folds} is a count (5 by default; the folds are stratified,
 and repeated for two classes under 500 rows) or each row's fold. Each candidate starts with a
-small weight and \code{"none"} with a larger one, which fades once it falls about 5 nats behind the
-best. A blend that gains under 1 nat in all is dropped.
-\code{summary()} shows the weights. The candidates and
-this rule may improve between releases.
+small weight, and the cautious ones with a larger one, which fades once it falls about 5 nats
+behind the best. A blend is dropped if it gains under 1 nat in all and under 0.002 a row.
+\code{summary()} shows the weights. The candidates and this rule may improve between releases.
 
 The folds keep clusters, blocks of dates and rows with sampling weights whole. Rows that err
 together count for less, so \code{"auto"} then needs more of them to depart from \code{"none"}. Under
 sampling weights or \code{prevalence}, the scores in \code{summary()} only rank the candidates: for the
 population's log loss, use \code{\link[=calibration_report]{calibration_report()}} with the weights.
 
-For two classes the candidates are the methods above and \code{platt_linear}, which is Platt's method
-on \eqn{p} in place of \eqn{z}; they see the predictions pooled in 1,000 bins. For more classes
+For two classes the candidates are the methods above; \code{platt_linear}, which is Platt's method
+on \eqn{p} in place of \eqn{z}; and \code{platt_ridge}, whose intercept and log slope are shrunk
+towards no change. They see the predictions pooled in 1,000 bins. For more classes
 they are \code{"none"}, \code{"temperature"} and \code{"vector"}; up to 100 classes, also \code{"spline"}, \code{"beta"}
 and \code{"isotonic"} after the temperature; and up to 40, \code{"matrix"} with its usual penalty and with
 a twentieth of it (\code{matrix_light}). These are compared on at most a million cells of \code{x}, or

@@ -97,10 +97,10 @@ test_that("a table of counts gives their quantiles, in both far tails and across
 })
 
 test_that("gaps between counts are split evenly, and again only where they hold much", {
-  k <- c(0, 10, 11, 13, 5, 105, 205)
-  z <- c(-1, 0, 1, 2, -1, 7, 8)
-  split <- function(only_large) .Call(ffi_split_gaps, rep(1:2, 4:3), k, z, 4, only_large)
-  expect_identical(split(FALSE)$k, c(0, 3, 5, 8, 10:13, seq(5, 205, 25)))
+  k <- c(0, 10, 11, 13, 5, 105, 205, 305)
+  z <- c(-1, 0, 1, 2, -1, 1, 7, 8)
+  split <- function(only_large) .Call(ffi_split_gaps, rep(1:2, each = 4L), k, z, 4, only_large)
+  expect_identical(split(FALSE)$k, c(0, 3, 5, 8, 10:13, seq(5, 305, 25)))
   expect_identical(as.vector(na.omit(split(FALSE)$z)), z)
-  expect_identical(split(TRUE)$k, c(0, 3, 5, 8, 10:13, seq(5, 105, 25), 205))
+  expect_identical(split(TRUE)$k, c(0, 3, 5, 8, 10:13, seq(5, 205, 25), 305))
 })

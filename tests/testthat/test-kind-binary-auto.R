@@ -124,3 +124,20 @@ test_that("small groups store only their adjustment, which is the posterior mode
   expected <- c(mode[[1L]] + 0.2 * (1 - exp(mode[[2L]])), exp(mode[[2L]]))
   expect_equal(adjust_logits(z, data, prior)[5L, ], expected, tolerance = 0.005)
 })
+
+test_that("40 rows mend over a third of a plain fault, and cost a right classifier little", {
+  skip_on_cran()
+  set.seed(8)
+  z <- qnorm(ppoints(200L), sd = 1.2)
+  loss <- function(p) -mean(plogis(z) * log(p) + plogis(-z) * log1p(-p))
+  repaired <- function(slope) {
+    mean(replicate(60L, {
+      past <- rnorm(40L, sd = 1.2)
+      fit <- quietly(recalibrate(plogis(slope * past), runif(40L) < plogis(past)))
+      loss(predict(fit, plogis(slope * z)))
+    }))
+  }
+  least <- loss(plogis(z))
+  expect_lt(repaired(1) / least, 1.015)
+  expect_lt((repaired(2.2) - least) / (loss(plogis(2.2 * z)) - least), 0.5)
+})

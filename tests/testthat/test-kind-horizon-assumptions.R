@@ -129,3 +129,14 @@ test_that("a horizon in other units, and a linear predictor, are named", {
   report <- calibration_report(rep(0.5, nrow(rows)), y, horizon = 1826)
   expect_equal(c(report$events, report$at_risk), c(285, sum(rows$rfstime >= 1826)))
 })
+
+test_that("on 40 rows, right risks are cleared though the well leave soonest", {
+  skip_on_cran()
+  set.seed(9)
+  expect_lte(alarm_rate(150L, function() {
+    m <- rnorm(40L)
+    time <- rlnorm(40L, m)
+    leaves <- rlnorm(40L, 0.4 - 0.7 * m)
+    calibration_report(plnorm(1, m), surv(pmin(time, leaves), time <= leaves), horizon = 1)
+  }), 0.09)
+})
