@@ -62,10 +62,12 @@ alike_runs <- function(data) {
   if (first[[length(first)]] > 2 * length(unique(data$cluster %||% first))) {
     residuals <- less_group_means(residuals, data$cluster)
   }
-  if (are_autocorrelated(residuals, first) && !is_order_explained(residuals, first, data)) runs
+  # Up to 0.2% of independent samples pass.
+  shown <- neighbour_evidence(residuals, first) > 3.7
+  if (any(shown) && !is_order_explained(residuals, first, data, shown)) runs
 }
 
-is_order_explained <- function(residuals, runs, data) {
+is_order_explained <- function(residuals, runs, data, shown) {
   centres <- kind_centres(data)
   outcomes <- lapply(Filter(length, kind_outcome_parts(data)), as.double)
   keys <- Filter(length, c(list(residuals[, 1L], centres), outcomes))
@@ -74,7 +76,10 @@ is_order_explained <- function(residuals, runs, data) {
     bins <- if (is.factor(x)) as.integer(x) else ceiling(10 * rank(xtfrm(x)) / length(x))
     residuals <- less_group_means(residuals, bins)
   }
-  !are_autocorrelated(residuals, runs)
+  # One smooth trend is the mark of sorting by something else, and makes no mean less sure.
+  place <- stats::qnorm(stats::ppoints(length(runs)))
+  residuals <- qr.resid(qr(cbind(1, place, place^2)), residuals)
+  !any(shown & neighbour_evidence(residuals, runs) > 2.5)
 }
 
 less_group_means <- function(x, groups) {
@@ -82,25 +87,26 @@ less_group_means <- function(x, groups) {
   x - (rowsum(x, groups) / tabulate(groups))[groups, , drop = FALSE]
 }
 
-# Sums the autocorrelations at the first lag, and at all lags with weights that fade over a dozen
-# rows: the score tests for a brief and for a lasting shock. A sum must be beyond chance at about
-# the 0.05% level, must not rest on a few rare events, and must matter.
-are_autocorrelated <- function(residuals, runs) {
+# For each column, the autocorrelation at the first lag, and their sum with weights that fade over a
+# dozen rows, in standard errors: the score tests for a brief and for a lasting shock. One that is
+# too small to matter, or rests on a few rare events, counts as 0.
+neighbour_evidence <- function(residuals, runs) {
   n <- nrow(residuals)
   # A row that is merely repeated is no neighbour.
   fresh <- c(TRUE, rowSums(residuals[-1L, , drop = FALSE] != residuals[-n, , drop = FALSE]) > 0)
   series <- residuals[fresh, , drop = FALSE]
   if (runs[[n]] < n) series <- rowsum(series, runs[fresh])
   n <- nrow(series)
-  n >= 30L && any(apply(series, 2L, function(x) {
+  if (n < 30L) return(0)
+  apply(series, 2L, function(x) {
     x <- x - mean(x)
-    any(vapply(c(0, 11 / 12), function(fade) {
+    vapply(c(0, 11 / 12), function(fade) {
       products <- x[-1L] * as.vector(stats::filter(x, fade, "recursive"))[-n]
       total <- sum(products) / sum(x^2)
-      chance <- 3.3 / sqrt(n * (1 - fade^2))
-      isTRUE(total > max(chance, 0.1) && sum(products) > 2 * sqrt(sum(products^2)))
-    }, NA))
-  }))
+      counts <- isTRUE(total > 0.1 && sum(products) > 2 * sqrt(sum(products^2)))
+      if (counts) total * sqrt(n * (1 - fade^2)) else 0
+    }, 1)
+  })
 }
 
 # Also true of a table that is sorted within each of its parts.

@@ -88,3 +88,27 @@ test_that("times as text may say their offset from UTC", {
   mixed <- parse_times(c("2024-01-31", text[[1L]]), "issued")
   expect_identical(as.double(mixed), noon - c(43200, 0))
 })
+
+test_that("a table that is sorted by something left out draws no warning", {
+  set.seed(5)
+  left_out <- sort(rnorm(600L))
+  y <- (left_out + 2 * rnorm(600L)) / sqrt(5)
+  expect_gt(acf(y, plot = FALSE)$acf[[2L]], 0.15)
+  expect_silent(calibration_report(standard_normal(600L), y))
+})
+
+test_that("shared shocks show through heavy censoring", {
+  skip_if_not_installed("survival")
+  set.seed(6)
+  warned <- replicate(10L, {
+    time <- exp(0.8 * walk_errors(400L, 10L) + 0.6 * rnorm(400L))
+    leaves <- rexp(400L)
+    cause <- factor((time <= leaves) * sample(2L, 400L, TRUE, c(0.25, 0.75)), 0:2)
+    y <- survival::Surv(pmin(time, leaves), cause)
+    report <- tryCatch(
+      calibration_report(rep(0.125, 400L), y, horizon = 1, event = "1"), warning = conditionMessage
+    )
+    is.character(report) && grepl("err alike", report)
+  })
+  expect_gte(sum(warned), 8L)
+})

@@ -73,11 +73,11 @@ test_that("the test holds its size, and with `cluster` also on dependent rows", 
   rejects <- replicate(60, {
     p <- runif(200)
     shared <- pnorm(sqrt(0.5) * (rnorm(20)[cluster] + rnorm(200))) < p
-    c(
+    quietly(c(
       alone = calibration_report(p, runif(200) < p)$p_value,
       ignored = calibration_report(p, shared)$p_value,
       clustered = calibration_report(p, shared, cluster = cluster)$p_value
-    ) < 0.05
+    )) < 0.05
   })
   expect_true(all(rowSums(rejects)[c("alone", "clustered")] <= 7))
   expect_gt(sum(rejects["ignored", ]), 10)

@@ -90,7 +90,7 @@ test_that("the smooth curve's band holds the true risk 95% of the time", {
   set.seed(7)
   held <- replicate(80L, {
     rows <- censored_rows(500L)
-    smooth <- calibration_curve(rows$forecast, rows$y, horizon = 0.7, type = "smooth")
+    smooth <- quietly(calibration_curve(rows$forecast, rows$y, horizon = 0.7, type = "smooth"))
     with(smooth, mean(lower <= predicted & predicted <= upper))
   })
   expect_gt(mean(held), 0.91)

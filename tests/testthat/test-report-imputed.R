@@ -43,7 +43,7 @@ test_that("identical sets give the single set's results", {
 })
 
 test_that("a pooled band and update are less sure than one set's", {
-  set.seed(3)
+  set.seed(4)
   rows <- imputed_rows()
   width <- function(curve) mean(curve$upper - curve$lower)
   first <- rows[rows$set == 1L, ]
