@@ -5,7 +5,7 @@
 #define LOG2_LOW 0x1.a39ef35793c76p-33
 
 /* exp(x) = 2^k exp(r) with |r| <= log(2) / 2, and exp(r) is its (6, 6) Pade approximant. */
-void exp_lanes(double *x) {
+ALSO_WIDE void exp_lanes(double *x) {
   for (int i = 0; i < LANES; i++) x[i] = x[i] > -700 ? x[i] : -700;
   for (int i = 0; i < LANES; i++) {
     /* Adding 1.5 * 2^52 rounds to a whole number, which the low bits then hold. */
@@ -20,7 +20,7 @@ void exp_lanes(double *x) {
 
 /* x = 2^k m with m within a factor sqrt(2) of 1, and log(m) = 2 atanh(r), r = (m - 1) / (m + 1),
  * by its series. Scaling by 2^54 first makes subnormal numbers normal. */
-void log_lanes(double *x) {
+ALSO_WIDE void log_lanes(double *x) {
   const uint64_t root_half = UINT64_C(0x3FE6A09E667F3BCD), one = UINT64_C(0x3FF) << 52;
   for (int i = 0; i < LANES; i++) {
     const uint64_t bits = to_bits(x[i] * 0x1p54) + (one - root_half);

@@ -15,6 +15,14 @@ enum { LANES = 128 };
 #define PREFETCH(address) ((void)(address))
 #endif
 
+/* Where the loader can choose, a second copy of a function uses vectors twice as wide. Its answers
+ * are the same to the bit, since it fuses no operations. */
+#if defined(__x86_64__) && defined(__GLIBC__) && __GNUC__ >= 9
+#define ALSO_WIDE __attribute__((target_clones("avx2", "default")))
+#else
+#define ALSO_WIDE
+#endif
+
 static inline double smaller(double a, double b) { return a < b ? a : b; }
 static inline double larger(double a, double b) { return a > b ? a : b; }
 

@@ -82,8 +82,8 @@ void softmax(const Matrix *logits, double slope, bool take_log, double *out) {
   }
 }
 
-void mean_logits(const Matrix *logits, const int *y, const double *weights, double *means,
-                 double *margins) {
+ALSO_WIDE void mean_logits(const Matrix *logits, const int *y, const double *weights, double *means,
+                           double *margins) {
   double total = 0;
   for (ptrdiff_t i = 0; i < logits->n; i++) total += weights ? weights[i] : 1;
   means[0] = means[1] = means[2] = 0;
@@ -118,8 +118,8 @@ void mean_logits(const Matrix *logits, const int *y, const double *weights, doub
   }
 }
 
-void softmax_cumulants(const Matrix *logits, const double *weights, double slope, int stride,
-                       double *cumulants) {
+ALSO_WIDE void softmax_cumulants(const Matrix *logits, const double *weights, double slope,
+                                 int stride, double *cumulants) {
   const ptrdiff_t step = (ptrdiff_t)stride * LANES;
   double total = 0;
   for (int r = 0; r < CUMULANTS; r++) cumulants[r] = 0;
@@ -129,8 +129,8 @@ void softmax_cumulants(const Matrix *logits, const double *weights, double slope
     largest_in_rows(logits, start, top);
     for (ptrdiff_t j = 0; j < logits->k; j++) {
       const double *column = column_lanes(logits, j, start, step, padded);
-      for (int i = 0; i < LANES; i++) t[i] = relative_logit(column[i], top[i]);
-      for (int i = 0; i < LANES; i++) mass[i] = t[i] = larger(t[i] * slope, -700);
+      for (int i = 0; i < LANES; i++) t[i] = larger((column[i] - top[i]) * slope, -700);
+      memcpy(mass, t, sizeof mass);
       exp_lanes(mass);
       for (int i = 0; i < LANES; i++) {
         double term = mass[i];
