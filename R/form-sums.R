@@ -39,14 +39,7 @@ sum_counts <- function(form, rows, origin, pinball, ends) {
     for (at in chunks(which(few == each), max(length(z), 200))) {
       quick <- if (!direct) tabulate_counts(latent, rows[at], z)
       table <- if (direct) ends[at, , drop = FALSE] else form_grid(quick, seq_along(at), z)
-      exact <- if (blended) {
-        blend_steps(quick, table, z, each)
-      } else {
-        exact_steps(form, rows[at], table, z, pinball, each)
-      }
-      if (!each && has_kind(latent, "unrounded")) {
-        exact <- Map(c, exact, leap_points(latent, rows[at], table, z))
-      }
+      exact <- further_points(form, rows[at], quick, table, z, pinball, each)
       sorted <- order(exact$row, exact$z, method = "radix", na.last = NA)
       totals[at] <- .Call(
         ffi_sum_counts, table, stats::pnorm(z), exact$row[sorted], exact$y[sorted],
@@ -57,6 +50,19 @@ sum_counts <- function(form, rows, origin, pinball, ends) {
   totals
 }
 
+# Points (`row`, `y`, `z`) where lines between the quantiles in `table` would not do. `quick` is the
+# latent form of these rows, with its counts tabulated.
+further_points <- function(form, rows, quick, table, z, pinball, each) {
+  latent <- latent_form(form)
+  steps <- if (has_kind(latent, "blend")) {
+    blend_steps(quick, table, z, each)
+  } else {
+    exact_steps(form, rows, table, z, pinball, each)
+  }
+  if (each || !has_kind(latent, "unrounded")) return(steps)
+  Map(c, steps, leap_points(latent, rows, table, z))
+}
+
 # The ends `y` of counts that hold much probability, with their `row`, and the `column` of `table`
 # before. `steepest` is in counts for a unit of z.
 wide_steps <- function(table, z, steepest) {
@@ -64,8 +70,7 @@ wide_steps <- function(table, z, steepest) {
   replace(steps, "row", list(as.integer(steps$row)))
 }
 
-# Further points (`row`, `y`, `z`) where lines would not do: at IDR's jumps, and at each count that
-# holds much probability.
+# Points at IDR's jumps, and at each count that holds much probability.
 exact_steps <- function(form, rows, table, z, pinball, each) {
   latent <- latent_form(form)
   spread <- has_kind(latent, "unrounded")
@@ -95,7 +100,7 @@ blend_steps <- function(latent, table, z, each) {
   list(row = row, y = y, z = found)
 }
 
-# Further points where the quantiles leap, as from a mixture's zeros to its other counts.
+# Points where the quantiles leap, as from a mixture's zeros to its other counts.
 leap_points <- function(latent, rows, table, z) {
   u <- stats::pnorm(z)
   rises <- table[, -1L, drop = FALSE] - table[, -length(z), drop = FALSE]

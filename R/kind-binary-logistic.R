@@ -137,8 +137,8 @@ solve_logistic <- function(model, problem, free) {
   model
 }
 
-# The coefficients after plain Newton steps on all rows, or NULL if the minimum is not near. Features
-# are at most 2 in size, so the error after a short step is about its square.
+# The coefficients after plain Newton steps on all rows, or NULL if the minimum is not near.
+# Features are at most 2 in size, so the error after a short step is about its square.
 polish <- function(model, problem, free) {
   for (i in 1:4) {
     loss <- logistic_loss(model, problem$rows, problem$targets, FALSE)

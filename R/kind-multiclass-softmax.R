@@ -68,8 +68,8 @@ solve_slope <- function(logits, weights, target, slope, stride = 1L) {
     terms <- slope_series(gap, cumulants)
     step <- log1p(max(sum(terms), -1))
     # The term after these is then about 1e-10 at most.
-    settled <- length(terms) > 1L && all(abs(terms) < 0.01^seq_along(terms))
-    if (settled || abs(step) < 1e-8) return(exp(at + step))
+    enough <- if (length(terms) > 1L) 0.01^seq_along(terms) else 1e-8
+    if (all(abs(terms) < enough)) return(exp(at + step))
     if (abs(step) > reach) {
       step <- sign(step) * reach
       reach <- 2 * reach

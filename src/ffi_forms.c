@@ -36,8 +36,8 @@ SEXP ffi_family(SEXP op, SEXP name, SEXP parameters, SEXP mixing, SEXP rows, SEX
   SEXP first = VECTOR_ELT(parameters, 0);
   ffi_doubles(first, ANY_LENGTH);
   const R_xlen_t size = XLENGTH(first), stride = Rf_nrows(first), n = Rf_xlength(rows);
-  const double *columns[MAX_PARAMETERS] = {NULL};
-  for (int j = 0; j < kind->parameters; j++)
+  const double *columns[MAX_PARAMETERS] = {REAL_RO(first)};
+  for (int j = 1; j < kind->parameters; j++)
     columns[j] = ffi_doubles(VECTOR_ELT(parameters, j), size);
   const double *weights = ffi_optional_doubles(mixing, size), *at = ffi_doubles(x, n);
   const int *row = ffi_indices(rows, n, stride);
