@@ -35,11 +35,21 @@ reliability_band <- function(data, bin, isotonic) {
   table <- equivalent_table(data, bin)
   band <- if (isotonic || length(independent_units(data))) {
     rates <- null_rates(data, bin, table)
-    simulated_band(table, rates, if (isotonic) rep(table$weight, band_draws))
+    simulated_band(table, if (isotonic) isotonic_rates(table, rates) else rates)
   } else {
     binomial_band(table)
   }
-  lapply(band, shift_odds, 1 / table$odds)
+  band <- lapply(band, shift_odds, 1 / table$odds)
+  if (!isotonic) return(band)
+  # The curve never falls, so neither need its limits.
+  list(lower = cummax(band$lower), upper = rev(cummin(rev(band$upper))))
+}
+
+# The isotonic fit to each column of `rates`. Bins are pooled as the data's are, at the population's
+# odds, since the table's may jump between bins.
+isotonic_rates <- function(table, rates) {
+  weights <- table$weight * (rates / table$odds + (1 - rates))
+  shift_odds(.Call(ffi_pav_columns, shift_odds(rates, 1 / table$odds), weights), table$odds)
 }
 
 binned_curve <- function(table, with_band) {
@@ -71,20 +81,13 @@ binomial_band <- function(table) {
   )
 }
 
-# `rates` has a column for each simulated sample. The arcsine scale steadies their variance.
-# With a weight for each rate in `pooling`, the curves are the rates' isotonic fits.
-simulated_band <- function(table, rates, pooling = NULL) {
-  isotonic <- !is.null(pooling)
-  n <- pmax(round(table$n), 1)
-  curves <- if (isotonic) .Call(ffi_pav_columns, rates, pooling) else rates
+# `curves` has a column for each simulated sample. The arcsine scale steadies their variance.
+simulated_band <- function(table, curves) {
   centre <- asin(sqrt(table$mean))
-  gaps <- asin(sqrt(curves)) - centre
-  band <- simultaneous_band(gaps, 0.5 / sqrt(sum(n)))
-  lower <- sin(pmax(centre - band$below, 0))^2
-  upper <- sin(pmin(centre + band$above, pi / 2))^2
-  if (!isotonic) return(list(lower = lower, upper = upper))
-  # The curve never falls, so neither need its limits.
-  list(lower = cummax(lower), upper = rev(cummin(rev(upper))))
+  band <- simultaneous_band(asin(sqrt(curves)) - centre, 0.5 / sqrt(sum(pmax(round(table$n), 1))))
+  lapply(list(lower = centre - band$below, upper = centre + band$above), function(angle) {
+    sin(clamp(angle, 0, pi / 2))^2
+  })
 }
 
 #' @export

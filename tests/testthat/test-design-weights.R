@@ -85,6 +85,22 @@ test_that("a thinned sample follows the weights", {
   expect_equal(heavy$weights[[1L]], 50)
 })
 
+test_that("the band holds right risks where the classes' weights swap places", {
+  skip_on_cran()
+  set.seed(12)
+  leaves <- replicate(60L, {
+    m <- rnorm(3000L)
+    severity <- m + rnorm(3000L)
+    chance <- 0.05 + 0.45 * plogis(1.5 * (severity - 1))
+    kept <- runif(3000L) < chance
+    # The likelier class is sometimes the one that is sampled most, and sometimes the other.
+    right <- (severity > 0) == (m > 0)
+    curve <- quietly(calibration_curve(pnorm(abs(m))[kept], right[kept], weights = 1 / chance[kept]))
+    any(curve$observed < curve$lower | curve$observed > curve$upper)
+  })
+  expect_lte(sum(leaves), 6L)
+})
+
 test_that("right risks are cleared when the severest cases are sampled most", {
   skip_on_cran()
   set.seed(11)
