@@ -154,7 +154,7 @@ thin_groups <- function(data, most) {
 # The sums of the columns of `x` in each group, as a matrix with a row for each.
 group_sums <- function(x, data) {
   if (is.null(data$by)) return(matrix(colSums(as.matrix(x)), 1L))
-  .Call(ffi_group_sums, if (is.double(x)) x else x + 0, data$by, nrow(data$spec$groups))
+  sums_by(x, data$by, nrow(data$spec$groups))
 }
 
 row_groups <- function(data) {

@@ -84,7 +84,7 @@ is_order_explained <- function(residuals, runs, data, shown) {
 
 less_group_means <- function(x, groups) {
   groups <- dense_ranks(list(groups))
-  x - (rowsum(x, groups) / tabulate(groups))[groups, , drop = FALSE]
+  x - (sums_by(x, groups) / tabulate(groups))[groups, , drop = FALSE]
 }
 
 # For each column, the autocorrelation at the first lag, and their sum with weights that fade over a

@@ -12,10 +12,10 @@ equivalent_table <- function(data, bin) {
     return(c(table, list(odds = 1, unit = rep(1, length(table$n)), weight = table$n)))
   }
   odds <- sampling_odds(data)
-  data$weights <- data$weights * ifelse(data$y == 1, odds, 1)
+  data$weights <- data$weights * (data$y * odds + (1 - data$y))
   at <- match(bin, table$bin)
   correction <- local_odds(data, at)
-  data$weights <- data$weights * ifelse(data$y == 1, correction[at], 1)
+  data$weights <- data$weights * (data$y * correction[at] + (1 - data$y))
   odds <- odds * correction
   sums <- bin_table(data, bin, bins)
   squares <- bin_table(replace(data, "weights", list(pmax(data$weights^2, 1e-300))), bin, bins)$n
@@ -55,10 +55,11 @@ local_odds <- function(data, at) {
   part <- label_ids(ceiling(count * through - 1e-9))
   overlap <- abs(data$y - data$x) + 1e-12
   moments <- overlap * cbind(data$weights, data$weights^2)
-  sums <- unname(rowsum(cbind(moments * (1 - data$y), moments * data$y, overlap, 1), part[at]))
+  cells <- sums_by(moments, 2L * part[at] - as.integer(data$y == 0), 2L * max(part))
+  sums <- cbind(slice(cells, c(TRUE, FALSE)), slice(cells, c(FALSE, TRUE)))
   # Two typical rows steady a class that has few in a part.
   typical <- (sums[, 2L] + sums[, 4L]) / (sums[, 1L] + sums[, 3L])
-  added <- 2 * typical * sums[, 5L] / sums[, 6L]
+  added <- 2 * typical * drop(sums_by(overlap, part[at])) / tabulate(part[at])
   brought <- function(total, squares) (squares + added * typical) / (total + added)
   (brought(sums[, 1L], sums[, 2L]) / brought(sums[, 3L], sums[, 4L]))[part]
 }

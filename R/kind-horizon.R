@@ -31,7 +31,7 @@ kind_residuals.horizon <- function(data) {
 early_endings <- function(data) {
   horizon <- data$spec$horizon
   ended <- data$ended & data$time <= horizon
-  strata <- label_ids(ceiling(max_strata * weighted_ranks(data$x, data$weights)))
+  strata <- as.integer(ceiling(max_strata * weighted_ranks(data$x, data$weights)))
   sets <- risk_sets(data, followed_for(data, horizon), ended, strata)
   steps <- sets$failed / later_sums(sets$weights, sets)[sets$first]
   ended - replace(data$x, sets$order, passed_sums(steps, sets$first, sets))

@@ -89,8 +89,9 @@ is_lost <- function(data, horizon = data$spec$horizon) {
 # Strata of `rank`, each joined to the next until enough of it is followed, or none of it is lost.
 risk_strata <- function(data, rank, horizon) {
   count <- clamp(floor(row_count(data) / stratum_rows), 1, max_strata)
-  bins <- label_ids(ceiling(count * weighted_ranks(rank, data$weights)), by_value = TRUE)
-  sums <- rowsum(cbind(row_counts(data) * (data$time >= horizon), is_lost(data, horizon)), bins)
+  bins <- 1 + ceiling(count * weighted_ranks(rank, data$weights))
+  bins <- cumsum(tabulate(bins) > 0L)[bins]
+  sums <- sums_by(cbind(row_counts(data) * (data$time >= horizon), is_lost(data, horizon)), bins)
   strata <- integer(nrow(sums))
   open <- c(0, 0)
   closed <- 0L
@@ -143,27 +144,20 @@ censoring_weights <- function(data, horizon, model = censoring_model(data, horiz
   staying <- pmax(at_risk - leaving, 1e-15 * at_risk)
   hazard <- drop(passed_sums(log(at_risk / staying) * sets$failed / leaving, sets$first, sets))
   weights <- replace(exp(pmin(risk * hazard, 50)), sets$at, 0)
-  totals <- unname(rowsum(cbind(sets$weights, sets$weights * weights), sets$strata))
+  totals <- sums_by(cbind(sets$weights, sets$weights * weights), sets$strata)
   weights <- weights * (totals[, 1L] / totals[, 2L])[sets$strata]
-  unsorted <- order(sets$order)
-
-  # A lost row stands for those who stayed, and each of those pays for the rows that it outlasted.
+  at_ties <- function(x) replace(numeric(length(risk)), sets$first, x)
+  shares <- at_ties(1 / at_risk)
+  steps <- at_ties(sets$failed / staying)
+  fitted <- model$fitted
+  pulls <- if (!is.null(fitted)) fitted$scores %*% solve(fitted$information, tol = 0)
   pseudo_values <- function(x) {
-    values <- as.matrix(x)[sets$order, , drop = FALSE]
-    values[sets$at, ] <- 0
-    means <- rowsum(sets$weights * weights * values, sets$strata) / totals[, 1L]
-    means <- unname(means)[sets$strata, , drop = FALSE]
-    values <- weights * (values - means)
-    gains <- later_sums(sets$weights * risk * values, sets)[sets$first, , drop = FALSE] / at_risk
-    owed <- gains * sets$failed / staying
-    through_beta <- if (is.null(model$fitted)) 0 else model$fitted$scores %*% solve(
-      model$fitted$information, crossprod(model$fitted$slopes, sets$weights * values), tol = 0
+    .Call(
+      ffi_pseudo_values, if (is.double(x)) x else x + 0, sets$order, sets$strata, sets$weights,
+      weights, risk, shares, steps, fitted$slopes, pulls
     )
-    values[sets$at, ] <- (gains[sets$tie, ] + risk[sets$at] * owed[sets$tie, ])
-    values <- values - risk * passed_sums(owed, sets$first, sets) + through_beta + means
-    values[unsorted, , drop = is.null(dim(x))]
   }
-  list(weights = weights[unsorted], pseudo_values = pseudo_values)
+  list(weights = replace(weights, sets$order, weights), pseudo_values = pseudo_values)
 }
 
 # A row that is lost counts for nothing, even if its loss is infinite.

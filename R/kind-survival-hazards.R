@@ -2,7 +2,7 @@
 
 # The rows of `data` in the `order` of stratum and time. The hazard is that of the rows which
 # `fail`. Others with the same time are still at risk then, unless they are `gone_first`. Each set
-# of tied failures is a `tie`, from row `first` to row `last`; `at` lists the failures.
+# of tied failures is a `tie`, from row `first` on; `at` lists the failures.
 risk_sets <- function(data, time, fail, strata = rep(1L, length(time)), gone_first = FALSE) {
   order <- order(strata, time, fail == gone_first, method = "radix")
   at <- which(fail[order])
@@ -13,7 +13,7 @@ risk_sets <- function(data, time, fail, strata = rep(1L, length(time)), gone_fir
   size <- tabulate(tie)
   sets <- list(
     order = order, strata = strata, weights = weights, at = at, tie = tie, first = at[starts],
-    last = at[starts] + size - 1L, ends = cumsum(size)
+    ends = cumsum(size)
   )
   sets$failed <- tie_sums(weights[at], sets)
   # Efron's terms: one for each failure, with the share of its tie that has already `left`.
@@ -39,31 +39,6 @@ passed_sums <- function(steps, rows, sets) {
   .Call(ffi_running_sums, placed, sets$strata, FALSE)
 }
 
-# Minus the log partial likelihood, with each row's `risk`, the `means` of `x` in each of Efron's
-# terms, and `exposed(values)`, which sums a value for each term over the hazard that each row met.
-hazard_loss <- function(beta, x, sets) {
-  at <- sets$at
-  linear <- drop(x %*% beta)
-  risk <- exp(linear)
-  moments <- (sets$weights * risk) * cbind(1, x)
-  sums <- later_sums(moments, sets)[sets$first[sets$tie], , drop = FALSE] -
-    sets$left * tie_sums(moments[at, , drop = FALSE], sets)[sets$tie, , drop = FALSE]
-  means <- sums[, -1L, drop = FALSE] / sums[, 1L]
-  exposed <- function(values) {
-    steps <- cbind(sets$term_weights / sums[, 1L] * values)
-    met <- passed_sums(tie_sums(steps, sets), sets$first, sets)
-    met[at, ] <- met[at, ] - tie_sums(sets$left * steps, sets)[sets$tie, ]
-    met
-  }
-  expected <- moments[, 1L] * drop(exposed(1))
-  list(
-    value = sum(sets$term_weights * log(sums[, 1L])) - sum(sets$weights[at] * linear[at]),
-    gradient = drop(crossprod(x, expected) - crossprod(x[at, , drop = FALSE], sets$weights[at])),
-    hessian = crossprod(x, expected * x) - crossprod(means, sets$term_weights * means),
-    risk = risk, means = means, exposed = exposed
-  )
-}
-
 # The regression on the columns of `x`, under normal priors of this `precision`: `beta`, its
 # `information`, and in the order of `sets` each row's `risk`, its `scores`, and the gradient of its
 # cumulative hazard, `slopes`.
@@ -72,15 +47,11 @@ fit_hazards <- function(x, sets, precision = 0, start = numeric(ncol(x))) {
   prior <- diag(precision, ncol(x))
   # Newton's error after a step that gains this little is under a thousandth of a standard error.
   fitted <- newton(start, function(beta) {
-    loss <- hazard_loss(beta, x, sets)
+    loss <- .Call(
+      ffi_hazard_loss, beta, x, sets$weights, sets$strata, sets$at, sets$tie, sets$left,
+      sets$term_weights
+    )
     utils::modifyList(loss, penalise(loss, beta, prior))
   }, 1e-3, 30L)
-  slopes <- fitted$risk * (x * drop(fitted$exposed(1)) - fitted$exposed(fitted$means))
-  means <- tie_sums(sets$term_weights * fitted$means, sets) / sets$failed
-  scores <- -slopes
-  scores[sets$at, ] <- scores[sets$at, ] + x[sets$at, ] - means[sets$tie, ]
-  list(
-    beta = fitted$theta, information = fitted$hessian, risk = fitted$risk, scores = scores,
-    slopes = slopes
-  )
+  c(list(beta = fitted$theta, information = fitted$hessian), fitted[c("risk", "scores", "slopes")])
 }

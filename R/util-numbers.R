@@ -40,11 +40,17 @@ weighted_quantile <- function(x, weights, p) {
   tally_quantile(tally_values(x, weights), p)
 }
 
+# rowsum() for `ids` from 1 to `count`, which needs no hash table.
+sums_by <- function(x, ids, count = max(ids)) {
+  .Call(ffi_group_sums, if (is.double(x)) x else x + 0, ids, count)
+}
+
 # The share of the weight below each value, and half of that on it.
 weighted_ranks <- function(x, weights) {
   tally <- tally_values(x, weights)
   ends <- c(0, tally$cumulative) / tally$cumulative[[length(tally$value)]]
-  ((ends[-1L] + ends[-length(ends)]) / 2)[match(x, tally$value)]
+  at <- if (isFALSE(is.unsorted(x))) findInterval(x, tally$value) else match(x, tally$value)
+  ((ends[-1L] + ends[-length(ends)]) / 2)[at]
 }
 
 # The median of the positive values, or 0 if there are none.

@@ -27,6 +27,7 @@ bool ffi_flag(SEXP x);
 const int *ffi_indices(SEXP x, R_xlen_t length, R_xlen_t limit);
 /* Allocates element `at` of a protected list, filled with zeros. */
 double *ffi_add_doubles(SEXP list, R_xlen_t at, R_xlen_t length);
+SEXP ffi_zero_matrix(R_xlen_t rows, R_xlen_t columns);
 /* The list that newton() takes, filled with zeros: `value`, `gradient` and `hessian`. */
 SEXP ffi_objective(int size);
 

@@ -54,13 +54,18 @@ double *ffi_add_doubles(SEXP list, R_xlen_t at, R_xlen_t length) {
   return values;
 }
 
+SEXP ffi_zero_matrix(R_xlen_t rows, R_xlen_t columns) {
+  SEXP result = Rf_allocMatrix(REALSXP, (int)rows, (int)columns);
+  if (rows * columns > 0) memset(REAL(result), 0, (size_t)(rows * columns) * sizeof(double));
+  return result;
+}
+
 SEXP ffi_objective(int size) {
   const char *names[] = {"value", "gradient", "hessian", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
   ffi_add_doubles(result, 0, 1);
   ffi_add_doubles(result, 1, size);
-  double *hessian = REAL(SET_VECTOR_ELT(result, 2, Rf_allocMatrix(REALSXP, size, size)));
-  memset(hessian, 0, (size_t)size * (size_t)size * sizeof(double));
+  SET_VECTOR_ELT(result, 2, ffi_zero_matrix(size, size));
   UNPROTECT(1);
   return result;
 }

@@ -36,12 +36,6 @@ static basis_cell *allocate_cells(const basis *x) {
   return (basis_cell *)R_alloc(1 + 2 * (size_t)x->terms, sizeof(basis_cell));
 }
 
-static SEXP zero_matrix(ptrdiff_t rows, ptrdiff_t columns) {
-  SEXP result = Rf_allocMatrix(REALSXP, (int)rows, (int)columns);
-  memset(REAL(result), 0, (size_t)XLENGTH(result) * sizeof(double));
-  return result;
-}
-
 SEXP ffi_basis_product(SEXP parts, SEXP rows, SEXP coefficients) {
   const basis x = read_basis(parts);
   const basis_rows some = read_rows(rows, &x);
@@ -59,7 +53,7 @@ SEXP ffi_basis_product(SEXP parts, SEXP rows, SEXP coefficients) {
 SEXP ffi_basis_sums(SEXP parts, SEXP rows, SEXP weights) {
   const basis x = read_basis(parts);
   const basis_rows some = read_rows(rows, &x);
-  SEXP result = PROTECT(zero_matrix(x.sparse + x.bumps, 1));
+  SEXP result = PROTECT(ffi_zero_matrix(x.sparse + x.bumps, 1));
   basis_sums(&x, some, ffi_doubles(weights, some.count), allocate_cells(&x), REAL(result));
   UNPROTECT(1);
   return result;
@@ -69,7 +63,7 @@ SEXP ffi_basis_gram(SEXP parts, SEXP rows, SEXP weights) {
   const basis x = read_basis(parts);
   const basis_rows some = read_rows(rows, &x);
   double *work = (double *)R_alloc(gram_work(x.bumps) + 1, sizeof(double));
-  SEXP result = PROTECT(zero_matrix(x.sparse + x.bumps, x.sparse + x.bumps));
+  SEXP result = PROTECT(ffi_zero_matrix(x.sparse + x.bumps, x.sparse + x.bumps));
   basis_gram(&x, some, ffi_doubles(weights, some.count), allocate_cells(&x), work, REAL(result));
   UNPROTECT(1);
   return result;

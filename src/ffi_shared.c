@@ -39,10 +39,9 @@ SEXP ffi_group_sums(SEXP x, SEXP groups, SEXP count) {
   const int size = *ffi_integers(count, 1), columns = Rf_ncols(x);
   const double *values = ffi_doubles(x, n * columns);
   const int *group = ffi_indices(groups, n, size);
-  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, size, columns));
+  SEXP result = PROTECT(ffi_zero_matrix(size, columns));
   double *sums = REAL(result);
   for (int j = 0; j < columns; j++, sums += size, values += n) {
-    for (int g = 0; g < size; g++) sums[g] = 0;
     for (R_xlen_t i = 0; i < n; i++) sums[group[i] - 1] += values[i];
   }
   UNPROTECT(1);

@@ -90,6 +90,8 @@ SEXP ffi_mean_logits(SEXP logits, SEXP y, SEXP weights);
 SEXP ffi_softmax_cumulants(SEXP logits, SEXP weights, SEXP slope, SEXP stride);
 SEXP ffi_scaled_probabilities(SEXP x, SEXP bias, SEXP slopes);
 SEXP ffi_scaled_loss(SEXP x, SEXP bias, SEXP slopes, SEXP y, SEXP weights);
+SEXP ffi_hazard_loss(SEXP beta, SEXP x, SEXP weights, SEXP strata, SEXP at, SEXP tie, SEXP left, SEXP term_weights);
+SEXP ffi_pseudo_values(SEXP x, SEXP order, SEXP strata, SEXP prior, SEXP weight, SEXP risk, SEXP share, SEXP hazard, SEXP slopes, SEXP pulls);
 SEXP ffi_running_sums(SEXP x, SEXP runs, SEXP backwards);
 SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
 
@@ -184,5 +186,7 @@ SEXP ffi_earlier_lower(SEXP rank, SEXP weights);
   ENTRY(ffi_softmax_cumulants, 4) \
   ENTRY(ffi_scaled_probabilities, 3) \
   ENTRY(ffi_scaled_loss, 5) \
+  ENTRY(ffi_hazard_loss, 8) \
+  ENTRY(ffi_pseudo_values, 10) \
   ENTRY(ffi_running_sums, 3) \
   ENTRY(ffi_earlier_lower, 2)
