@@ -42,7 +42,8 @@ settle_weights <- function(data) {
     )
   }
   if (type == "sampling" || !all(counts)) {
-    data$weights <- data$weights / max(data$weights)
+    # A weight that underflowed to 0 would leave a row with no bin.
+    data$weights <- pmax.int(data$weights / max(data$weights), 1e-150)
     data$weights <- data$weights / mean(data$weights)
     data$weighting <- "sampling"
   } else if (type == "frequency" || max(data$weights) < 1.5) {

@@ -112,3 +112,14 @@ test_that("right risks are cleared when the severest cases are sampled most", {
     calibration_report(pnorm(m - 0.4)[kept], severity[kept] > 0.4, weights = 1 / chance[kept])
   }), 0.11)
 })
+
+test_that("a weight that is next to nothing counts as nothing", {
+  set.seed(13)
+  p <- runif(60L)
+  y <- runif(60L) < p
+  weights <- c(5e-324, runif(59L, 1, 9))
+  curve <- calibration_curve(p, y, weights = weights)
+  without <- calibration_curve(p[-1L], y[-1L], weights = weights[-1L])
+  expect_equal(curve$observed[-rank(p)[[1L]]], without$observed)
+  expect_true(all(curve$lower <= curve$upper))
+})
