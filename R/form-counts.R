@@ -54,7 +54,9 @@ unrounded_form <- function() {
       share <- exp(log_between(from, z) - log_between(from, form_z(counts, rows, k)))
       # A share of 0 would round to the count below, which may be outside the support.
       share <- clamp(share, 1e-12, 1)
-      k + replace(share - 0.5, is.na(share) | is.infinite(z), 0)
+      share[is.na(share)] <- 0.5
+      ends <- is.infinite(z)
+      k + replace(share - 0.5, ends, sign(z[ends]) * (0.5 - 1e-6))
     },
     traits = function(form) c(atoms = FALSE, counts = FALSE)
   )

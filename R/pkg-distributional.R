@@ -101,7 +101,8 @@ cdf.dist_predictive <- function(x, q, ...) {
 #' @exportS3Method distributional::generate
 generate.dist_predictive <- function(x, times, ...) {
   draws <- rpredictive(times, x[["forecast"]])
-  counts <- has_trait(x[["forecast"]], "counts") && all(abs(draws) <= .Machine$integer.max)
+  fits <- all(abs(draws) <= .Machine$integer.max, na.rm = TRUE)
+  counts <- fits && all(has_trait(x[["forecast"]], "counts"))
   if (counts) as.integer(draws) else draws
 }
 

@@ -23,13 +23,14 @@ plot.decision_curve <- function(x, ..., overlay = NULL) {
 decision_plot <- function(x, overlay) {
   columns <- c("threshold", "net_benefit", "treat_all", "lower", "upper")
   table <- as.data.frame(x)
-  if (!all(c(columns, attr(x, "groups")) %in% names(x)) || all(is.na(table$net_benefit))) {
+  drawn <- !is.na(table$net_benefit) & !is.na(table$threshold)
+  if (!all(c(columns, attr(x, "groups")) %in% names(x)) || !any(drawn)) {
     abort(
       "`x` must be a decision curve from `calibration_curve()`, with its columns and some rows."
     )
   }
   for (name in columns) check_finite(as_numbers(table[[name]], name), name)
-  table <- table[!is.na(table$net_benefit), ]
+  table <- table[drawn, ]
   panels <- split_groups(table, x, union(attr(x, "groups"), intersect("class", names(table))))
   top <- max(table[c("net_benefit", "treat_all", "upper")], 1e-3, na.rm = TRUE)
   # Far below 0, treating nobody wins anyway.

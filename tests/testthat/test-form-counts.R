@@ -104,3 +104,12 @@ test_that("gaps between counts are split evenly, and again only where they hold 
   expect_identical(as.vector(na.omit(split(FALSE)$z)), z)
   expect_identical(split(TRUE)$k, c(0, 3, 5, 8, 10:13, seq(5, 205, 25), 305))
 })
+
+test_that("a blend of counts ends where its highest quantiles do", {
+  members <- list(
+    a = predictive("binom", size = 6, prob = 0.7), b = predictive("binom", size = 1, prob = 0.6)
+  )
+  x <- predictive_pool(members, c(0.7, 0.3), "quantile")
+  # 0.7 * 6.5 + 0.3 * 1.5 is 5, which rounds to 5.
+  expect_identical(as.vector(quantile(x, c(0, 1 - 1e-9, 1))), c(0, 5, 5))
+})
