@@ -62,7 +62,8 @@ kind_residual_variance <- function(data) UseMethod("kind_residual_variance", as_
 kind_residual_variance.default <- function(data) 1
 
 # A matrix with a row for each row, whose columns show errors of level and of spread. How these go
-# together through time says how much evidence the rows hold.
+# together through time says how much evidence the rows hold. A column named `proxy` only hints at
+# that, so it must show more.
 kind_residuals <- function(data) UseMethod("kind_residuals", as_kind(data))
 
 #' @export

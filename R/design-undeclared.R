@@ -46,6 +46,9 @@ outcomes_repeat <- function(data) {
 # The first rows show how the table is ordered.
 neighbour_rows <- 20000L
 
+# In standard errors. Up to 0.2% of independent samples pass it.
+neighbour_z <- 3.7
+
 # If neighbouring rows err alike in a way that clusters, groups, covariates and sorting do not
 # explain, each row's place in time; otherwise NULL. A run of rows of one cluster has one place.
 alike_runs <- function(data) {
@@ -62,12 +65,11 @@ alike_runs <- function(data) {
   if (first[[length(first)]] > 2 * length(unique(data$cluster %||% first))) {
     residuals <- less_group_means(residuals, data$cluster)
   }
-  # Up to 0.2% of independent samples pass.
-  shown <- neighbour_evidence(residuals, first) > 3.7
-  if (any(shown) && !is_order_explained(residuals, first, data, shown)) runs
+  evidence <- neighbour_evidence(residuals, first)
+  if (any(evidence > neighbour_z) && !is_order_explained(residuals, first, data, evidence)) runs
 }
 
-is_order_explained <- function(residuals, runs, data, shown) {
+is_order_explained <- function(residuals, runs, data, evidence) {
   centres <- kind_centres(data)
   outcomes <- lapply(Filter(length, kind_outcome_parts(data)), as.double)
   keys <- Filter(length, c(list(residuals[, 1L], centres), outcomes))
@@ -79,7 +81,9 @@ is_order_explained <- function(residuals, runs, data, shown) {
   # One smooth trend is the mark of sorting by something else, and makes no mean less sure.
   place <- stats::qnorm(stats::ppoints(length(runs)))
   residuals <- qr.resid(qr(cbind(1, place, place^2)), residuals)
-  !any(shown & neighbour_evidence(residuals, runs) > 2.5)
+  # A strong trend leaves some misfit, so a quarter of the evidence must remain.
+  remains <- neighbour_evidence(residuals, runs) > max(evidence / 4, 2.5)
+  !any(evidence > neighbour_z & remains)
 }
 
 less_group_means <- function(x, groups) {
@@ -98,15 +102,16 @@ neighbour_evidence <- function(residuals, runs) {
   if (runs[[n]] < n) series <- rowsum(series, runs[fresh])
   n <- nrow(series)
   if (n < 30L) return(0)
-  apply(series, 2L, function(x) {
-    x <- x - mean(x)
+  matters <- replace(rep(0.1, ncol(series)), colnames(series) %in% "proxy", 0.5)
+  vapply(seq_along(matters), function(j) {
+    x <- series[, j] - mean(series[, j])
     vapply(c(0, 11 / 12), function(fade) {
       products <- x[-1L] * as.vector(stats::filter(x, fade, "recursive"))[-n]
       total <- sum(products) / sum(x^2)
-      counts <- isTRUE(total > 0.1 && sum(products) > 2 * sqrt(sum(products^2)))
+      counts <- isTRUE(total > matters[[j]] && sum(products) > 2 * sqrt(sum(products^2)))
       if (counts) total * sqrt(n * (1 - fade^2)) else 0
     }, 1)
-  })
+  }, c(1, 1))
 }
 
 # Also true of a table that is sorted within each of its parts.

@@ -23,7 +23,8 @@ kind_align.horizon <- function(sets) {
 #' @export
 kind_residuals.horizon <- function(data) {
   residuals <- horizon_weights(data)$pseudo_values(kind_residuals.binary(data))
-  if (any(is_lost(data)) && any(data$y == 1L)) cbind(residuals, early_endings(data)) else residuals
+  if (!any(is_lost(data)) || !any(data$y == 1L)) return(residuals)
+  cbind(residuals, proxy = early_endings(data))
 }
 
 # Censoring blurs the outcomes at the horizon, and can hide that rows err together. When each row

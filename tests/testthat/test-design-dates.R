@@ -112,3 +112,13 @@ test_that("shared shocks show through heavy censoring", {
   })
   expect_gte(sum(warned), 8L)
 })
+
+test_that("a sound model of a cohort that is sorted by age and sex draws no warning", {
+  skip_if_not_installed("survival")
+  cohort <- split(survival::flchain, 1:2)
+  model <- survival::coxph(
+    survival::Surv(futime + 1, death) ~ age + sex + kappa + lambda, cohort[[1L]]
+  )
+  expect_silent(calibration_report(model, cohort[[2L]], horizon = 3000))
+  expect_silent(calibration_report(model, cohort[[2L]], resolution = 1))
+})
