@@ -68,9 +68,11 @@
 #' [recalibrate_online()] follows a stream of forecasts.
 #'
 #' Three kinds of dependence are noticed without being declared. If neighbouring rows err alike,
-#' their order is taken for time, with a warning. Rows that repeat in outcome and `covariates` count
-#' as one cluster. If each outcome occurs under several forecasts, as in a table of several models
-#' or horizons, `"auto"` stops and a report is not tested.
+#' their order is taken for time, with a warning. One smooth trend down the table is taken for
+#' sorting instead, and rare events can hide the dependence, so give dates where there are any. Rows
+#' that repeat in outcome and `covariates` count as one cluster. If each outcome occurs under
+#' several forecasts, as in a table of several models or horizons, `"auto"` stops and a report is
+#' not tested.
 #'
 #' @section Imputed data:
 #' Give the completed data sets in one long table, each with its rows in the same order, and say

@@ -117,8 +117,13 @@ run_scan <- function(outcome, design, n, fault = function(rows) 0) {
 
 false_alarms <- function(outcome, design, runs, n = 500L) {
   function() {
-    rate <- 100 * mean(replicate(runs, run_scan(outcome, design, n)$p_value[[1L]] <= 0.05))
-    report(sprintf("False alarms, %% (7): %s, %s, %d runs", outcome, design, runs), rate, rate <= 7)
+    # A scan is refused where the dates are worth too few independent ones.
+    p <- stats::na.omit(replicate(runs, {
+      tryCatch(run_scan(outcome, design, n)$p_value[[1L]], recalibrate_error = function(error) NA)
+    }))
+    rate <- 100 * mean(p <= 0.05)
+    label <- sprintf("False alarms, %% (7): %s, %s, %d scans", outcome, design, length(p))
+    report(label, rate, isTRUE(rate <= 7))
   }
 }
 
