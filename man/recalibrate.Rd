@@ -159,9 +159,11 @@ Named methods fit the same with or without these arguments. A fit made once goes
 \code{\link[=recalibrate_online]{recalibrate_online()}} follows a stream of forecasts.
 
 Three kinds of dependence are noticed without being declared. If neighbouring rows err alike,
-their order is taken for time, with a warning. Rows that repeat in outcome and \code{covariates} count
-as one cluster. If each outcome occurs under several forecasts, as in a table of several models
-or horizons, \code{"auto"} stops and a report is not tested.
+their order is taken for time, with a warning. One smooth trend down the table is taken for
+sorting instead, and rare events can hide the dependence, so give dates where there are any. Rows
+that repeat in outcome and \code{covariates} count as one cluster. If each outcome occurs under
+several forecasts, as in a table of several models or horizons, \code{"auto"} stops and a report is
+not tested.
 }
 
 \section{Imputed data}{
