@@ -101,13 +101,14 @@ static void sum_forwards(const cox_rows *rows, const cox_sums *sums, const cox_s
 
 void hazard_loss(const cox_rows *rows, const double *beta, double *work, const cox_state *state) {
   const ptrdiff_t k = rows->columns, size = k + 1;
-  const cox_sums sums = {work,
-                         work + size,
-                         work + 2 * size,
-                         work + 3 * size,
-                         work + 4 * size,
-                         work + 5 * size,
-                         work + 6 * size};
+  cox_sums sums;
+  sums.at_risk = work;
+  sums.tied = sums.at_risk + size;
+  sums.mean = sums.tied + size;
+  sums.step = sums.mean + size;
+  sums.missed = sums.step + size;
+  sums.centre = sums.missed + size;
+  sums.hazard = sums.centre + size;
   sum_backwards(rows, beta, &sums, state);
   sum_forwards(rows, &sums, state);
   for (ptrdiff_t c = 0; c < k; c++) {

@@ -7,8 +7,21 @@ entries <- getDLLRegisteredRoutines("recalibrate")$.Call
 recorded <- readRDS("build/sanitize/calls.rds")
 invisible(compiler::enableJIT(0L))
 
+# Solvers are given R functions, which still call the recorder.
+most_per_entry <- 0L
+
+# Only the C is on trial, and R code under torture takes minutes.
+untortured <- function(arg) {
+  if (!is.function(arg)) return(arg)
+  function(...) {
+    before <- gctorture(FALSE)
+    on.exit(gctorture(before))
+    arg(...)
+  }
+}
+
 survives <- function(args, name) {
-  call <- as.call(c(.Call, list(package[[name]]), args))
+  call <- as.call(c(.Call, list(package[[name]]), lapply(args, untortured)))
   expected <- eval(call)
   gctorture(TRUE)
   result <- eval(call)

@@ -95,7 +95,8 @@ test_that("the band holds right risks where the classes' weights swap places", {
     kept <- runif(3000L) < chance
     # The likelier class is sometimes the one that is sampled most, and sometimes the other.
     right <- (severity > 0) == (m > 0)
-    curve <- quietly(calibration_curve(pnorm(abs(m))[kept], right[kept], weights = 1 / chance[kept]))
+    p <- pnorm(abs(m))
+    curve <- quietly(calibration_curve(p[kept], right[kept], weights = 1 / chance[kept]))
     any(curve$observed < curve$lower | curve$observed > curve$upper)
   })
   expect_lte(sum(leaves), 6L)
