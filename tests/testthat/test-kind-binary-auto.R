@@ -125,7 +125,7 @@ test_that("small groups store only their adjustment, which is the posterior mode
   expect_equal(adjust_logits(z, data, prior)[5L, ], expected, tolerance = 0.005)
 })
 
-test_that("40 rows mend over a third of a plain fault, and cost a right classifier little", {
+test_that("40 rows mend over half of a plain fault, and cost a right classifier little", {
   skip_on_cran()
   set.seed(8)
   z <- qnorm(ppoints(200L), sd = 1.2)
@@ -139,5 +139,5 @@ test_that("40 rows mend over a third of a plain fault, and cost a right classifi
   }
   least <- loss(plogis(z))
   expect_lt(repaired(1) / least, 1.015)
-  expect_lt((repaired(2.2) - least) / (loss(plogis(2.2 * z)) - least), 0.5)
+  expect_lt((repaired(2.2) - least) / (loss(plogis(2.2 * z)) - least), 0.42)
 })
