@@ -60,9 +60,11 @@ fit_beta <- function(data, shrink, classes, errors = FALSE) {
 solve_beta <- function(problem) {
   flat <- flat_logistic(problem, c(1, -1) * stats::plogis(c(1, -1) * problem$centre, log.p = TRUE))
   # Two distinct values, or scores far from 0, cannot tell the two slopes apart.
-  # Some builds of LAPACK then give NaN for the condition number.
+  # The Hessian may then be NaN, which some builds of LAPACK refuse.
   hessian <- logistic_loss(flat, problem$nodes %||% problem$rows, c(0, 1))$hessian
-  if (!isTRUE(rcond(hessian) >= 1e-12)) return(straight_logistic(problem, monotone = TRUE))
+  if (!all(is.finite(hessian)) || !isTRUE(rcond(hessian) >= 1e-12)) {
+    return(straight_logistic(problem, monotone = TRUE))
+  }
   free <- 1:3
   while (length(free) > 1L) {
     model <- solve_logistic(flat, problem, free)

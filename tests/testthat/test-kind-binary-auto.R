@@ -141,3 +141,17 @@ test_that("40 rows mend over half of a plain fault, and cost a right classifier 
   expect_lt(repaired(1) / least, 1.015)
   expect_lt((repaired(2.2) - least) / (loss(plogis(2.2 * z)) - least), 0.42)
 })
+
+test_that("the ridge candidate is the mode of its posterior", {
+  set.seed(9)
+  z <- rnorm(50L, -1)
+  y <- as.double(runif(50L) < plogis(0.7 * z))
+  centre <- weighted.mean(z, dlogis(z))
+  risks <- function(theta) plogis(centre + theta[[1L]] + exp(theta[[2L]]) * (z - centre))
+  mode <- optim(c(0, 0), function(theta) {
+    2 * sum(theta^2) - sum(dbinom(y, 1L, risks(theta), log = TRUE))
+  }, method = "BFGS")$par
+  ridge <- method_candidates("binary")$platt_ridge
+  model <- ridge$fit(list(x = z, y = y, discount = 1))
+  expect_equal(ridge$apply(model, z), risks(mode), tolerance = 2e-3)
+})
