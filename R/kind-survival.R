@@ -37,13 +37,13 @@ kind_residual_variance.survival <- function(data) {
   (data$status - ratio * exposure)^2 + 1e-12
 }
 
-# Martingale residuals, and their tilt from early on the curve to late.
 # Many curves never reach their median.
 #' @export
 kind_centres.survival <- function(data) {
   typical_risks(data)
 }
 
+# Martingale residuals, and their tilt from early on the curve to late.
 #' @export
 kind_residuals.survival <- function(data) {
   half <- events_until(data, exposure_cuts(data, 0.5))

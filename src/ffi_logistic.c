@@ -65,11 +65,9 @@ SEXP ffi_logistic_loss(SEXP centre, SEXP scale, SEXP theta, SEXP link, SEXP x, S
   const LogisticRows data = {read_link(link), read_rows(x, y, weights), ffi_doubles(targets, 2)};
   const LogisticLoss loss = logistic_loss(&model, &data, ffi_flag(with_value));
   const int size = model.bent ? 3 : 2;
-  const char *names[] = {"value", "gradient", "hessian", ""};
-  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-  *ffi_add_doubles(result, 0, 1) = loss.value;
-  double *gradient = ffi_add_doubles(result, 1, size);
-  double *hessian = REAL(SET_VECTOR_ELT(result, 2, Rf_allocMatrix(REALSXP, size, size)));
+  SEXP result = PROTECT(ffi_objective(size));
+  *REAL(VECTOR_ELT(result, 0)) = loss.value;
+  double *gradient = REAL(VECTOR_ELT(result, 1)), *hessian = REAL(VECTOR_ELT(result, 2));
   for (int j = 0; j < size; j++) {
     gradient[j] = loss.gradient[j];
     for (int k = 0; k < size; k++) hessian[j * size + k] = loss.hessian[j * 3 + k];

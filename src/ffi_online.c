@@ -43,12 +43,6 @@ static schedule read_schedule(SEXP fields) {
   return plan;
 }
 
-static SEXP zero_matrix(R_xlen_t rows, int columns) {
-  SEXP result = Rf_allocMatrix(REALSXP, (int)rows, columns);
-  if (XLENGTH(result) > 0) memset(REAL(result), 0, (size_t)XLENGTH(result) * sizeof(double));
-  return result;
-}
-
 SEXP ffi_online_pits(SEXP fields, SEXP lower, SEXP upper, SEXP levels) {
   const schedule plan = read_schedule(fields);
   const char *names[] = {"shift", "stretch", ""};
@@ -69,7 +63,7 @@ SEXP ffi_online_pits(SEXP fields, SEXP lower, SEXP upper, SEXP levels) {
 SEXP ffi_online_tracker(SEXP fields, SEXP lower, SEXP upper, SEXP levels) {
   const schedule plan = read_schedule(fields);
   ffi_require(Rf_length(levels) > 0 && Rf_length(levels) <= MAX_TRACKED);
-  SEXP result = PROTECT(zero_matrix(plan.n, Rf_length(levels)));
+  SEXP result = PROTECT(ffi_zero_matrix(plan.n, Rf_length(levels)));
   const tracker_task task = {.lower = ffi_doubles(lower, plan.n),
                              .upper = ffi_doubles(upper, plan.n),
                              .levels = ffi_doubles(levels, ANY_LENGTH),
@@ -85,7 +79,7 @@ SEXP ffi_online_regression(SEXP fields, SEXP centre, SEXP spread, SEXP lower, SE
   const schedule plan = read_schedule(fields);
   const char *names[] = {"location", "scale", "unit", "shape", ""};
   SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
-  SEXP shape = SET_VECTOR_ELT(result, 3, zero_matrix(plan.n, SHAPE_KNOTS));
+  SEXP shape = SET_VECTOR_ELT(result, 3, ffi_zero_matrix(plan.n, SHAPE_KNOTS));
   const regression_task task = {.centre = ffi_doubles(centre, plan.n),
                                 .spread = ffi_doubles(spread, plan.n),
                                 .lower = ffi_doubles(lower, plan.n),
@@ -106,7 +100,7 @@ SEXP ffi_online_blend(SEXP fields, SEXP first, SEXP second, SEXP levels, SEXP lo
                       SEXP lowest, SEXP highest, SEXP unit) {
   const schedule plan = read_schedule(fields);
   const R_xlen_t cells = plan.n * Rf_length(levels);
-  SEXP result = PROTECT(zero_matrix(plan.n, 2));
+  SEXP result = PROTECT(ffi_zero_matrix(plan.n, 2));
   const quantile_task task = {.parts = {ffi_doubles(first, cells), ffi_doubles(second, cells)},
                               .levels = ffi_doubles(levels, ANY_LENGTH),
                               .lower = ffi_doubles(lower, plan.n),
@@ -124,7 +118,7 @@ SEXP ffi_online_blend(SEXP fields, SEXP first, SEXP second, SEXP levels, SEXP lo
 SEXP ffi_online_classes(SEXP fields, SEXP logit, SEXP y) {
   const schedule plan = read_schedule(fields);
   const int classes = Rf_ncols(logit);
-  SEXP result = PROTECT(zero_matrix(plan.n, classes));
+  SEXP result = PROTECT(ffi_zero_matrix(plan.n, classes));
   const class_task task = {
       .logit = ffi_doubles(logit, plan.n * classes),
       .y = ffi_indices(y, plan.n, classes),

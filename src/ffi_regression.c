@@ -7,7 +7,6 @@
 
 #include <R_ext/Utils.h>
 #include <math.h>
-#include <string.h>
 
 SEXP ffi_emos_loss(SEXP theta, SEXP df, SEXP terms, SEXP lower, SEXP upper, SEXP weights) {
   const R_xlen_t n = Rf_xlength(lower);
